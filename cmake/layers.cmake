@@ -1,0 +1,33 @@
+# Builds each folder under src/ as a library. docs/architecture.md says which may include which.
+string(TOLOWER "${CMAKE_SYSTEM_NAME}" HOTSPUR_OS)
+
+add_library(hotspur_options INTERFACE)
+target_include_directories(hotspur_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(hotspur_options INTERFACE HOTSPUR_VERSION="${PROJECT_VERSION}")
+if(HOTSPUR_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(hotspur_options INTERFACE ${sanitizers} -O1 -fno-omit-frame-pointer)
+    target_link_options(hotspur_options INTERFACE ${sanitizers})
+endif()
+
+# The sources of a folder, without those that are named for another operating system.
+function(hotspur_sources folder out)
+    file(GLOB_RECURSE all CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.[ch])
+    set(ours ${all})
+    list(FILTER ours INCLUDE REGEX "_${HOTSPUR_OS}\\.c$")
+    list(FILTER all EXCLUDE REGEX "_(linux|windows)\\.c$")
+    set(${out} ${all} ${ours} PARENT_SCOPE)
+endfunction()
+
+function(hotspur_layer name)
+    cmake_parse_arguments(layer "" "" "USES;LIBRARIES" ${ARGN})
+    hotspur_sources(${name} sources)
+    add_library(hotspur_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/src/base/cleanup.h)
+    set_target_properties(hotspur_${name} PROPERTIES LINKER_LANGUAGE C)
+    if(NOT name STREQUAL base)
+        list(APPEND layer_USES base)
+    endif()
+    list(TRANSFORM layer_USES PREPEND hotspur_)
+    target_link_libraries(hotspur_${name} PUBLIC hotspur_options ${layer_USES} ${layer_LIBRARIES})
+    set(HOTSPUR_LAYERS ${HOTSPUR_LAYERS} hotspur_${name} PARENT_SCOPE)
+endfunction()

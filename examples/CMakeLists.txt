@@ -1,0 +1,2 @@
+# `./run` without arguments profiles this example.
+add_executable(split split.c)

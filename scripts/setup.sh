@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Shared by ./run, ./test, .ci/run and the benchmarks: installs packages, and builds.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# install_packages GROUP...: installs what scripts/packages.txt lists for those groups.
+install_packages() {
+    local group names name wanted=() missing=() installed as_root=()
+    while read -r group names; do
+        if [[ " $* " == *" $group "* ]]; then
+            read -ra names <<<"$names"
+            wanted+=("${names[@]}")
+        fi
+    done <"$root/scripts/packages.txt"
+    if ! command -v dpkg-query >/dev/null; then
+        [[ -e $root/build/hotspur ]] ||
+            echo "Without apt, install the like of these yourself: ${wanted[*]}" >&2
+        return
+    fi
+    installed=$(dpkg-query -W -f '${db:Status-Status}=${Package} ' "${wanted[@]}" 2>/dev/null) || true
+    for name in "${wanted[@]}"; do
+        [[ " $installed" == *" installed=$name "* ]] || missing+=("$name")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing: ${missing[*]}" >&2
+    if ((EUID != 0)); then
+        as_root=(sudo)
+    fi
+    if ! { "${as_root[@]}" apt-get update -qq && "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2 </dev/null; then
+        echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+        return 1
+    fi
+}
+
+# build FOLDER [CMAKE_OPTION...]: brings that build up to date. Shows its output only on failure.
+build() {
+    local folder=$root/$1 generator=() log
+    shift
+    if [[ ! -e $folder/CMakeCache.txt ]]; then
+        echo "Building hotspur in $folder" >&2
+        generator=(-G Ninja)
+    fi
+    if ! log=$({
+        if (($#)) || [[ ! -e $folder/build.ninja && ! -e $folder/Makefile ]]; then
+            cmake -S "$root" -B "$folder" "${generator[@]}" "$@" || exit
+        fi
+        cmake --build "$folder" --parallel "$(nproc)"
+    } 2>&1 </dev/null); then
+        echo "$log" >&2
+        return 1
+    fi
+}

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Runs clang-tidy on one file, and prints only findings. Usage: tidy.sh COMPILER_FLAG... FILE
+set -euo pipefail
+file=${*: -1}
+standard=gnu17
+if [[ $file == *.cpp ]]; then
+    standard=gnu++17
+fi
+if ! findings=$(clang-tidy --quiet "$file" -- "-std=$standard" "${@:1:$#-1}" 2>&1); then
+    echo "$findings" >&2
+    exit 1
+fi

@@ -1,0 +1,52 @@
+/* error.h: failures as values. NULL is success.
+ * The code that fails names the cause and the remedy, callers add what they were doing, and only
+ * the top level prints. Whoever receives an error owns it. */
+#pragma once
+
+#include "base/cleanup.h"
+
+enum error_code {
+    ERROR_FAILED,
+    ERROR_USAGE, /* The user's arguments are wrong. */
+    ERROR_NOT_FOUND,
+    ERROR_EXISTS,
+    ERROR_DENIED,
+    ERROR_CORRUPT,
+    ERROR_VERSION,
+    ERROR_UNSUPPORTED,
+};
+
+struct error;
+
+PRINTF_LIKE(2, 3)
+__attribute__((returns_nonnull, warn_unused_result)) struct error *
+error_new(enum error_code code, const char *format, ...);
+
+/* Gives "WHAT: the system's reason; the usual remedy" for an errno value. */
+PRINTF_LIKE(2, 3)
+__attribute__((returns_nonnull, warn_unused_result)) struct error *
+error_from_errno(int number, const char *format, ...);
+
+/* Puts "CONTEXT: " before the message, and returns the same error. */
+PRINTF_LIKE(2, 3)
+__attribute__((returns_nonnull, warn_unused_result)) struct error *
+error_wrap(struct error *error, const char *format, ...);
+
+enum error_code error_code(const struct error *error);
+const char *error_message(const struct error *error);
+void error_destroy(struct error *error);
+DEFINE_CLEANUP(error, error_destroy)
+
+#define TRY(call)                    \
+    do {                             \
+        struct error *err_ = (call); \
+        if (err_)                    \
+            return err_;             \
+    } while (0)
+
+#define TRY_CONTEXT(call, ...)                    \
+    do {                                          \
+        struct error *err_ = (call);              \
+        if (err_)                                 \
+            return error_wrap(err_, __VA_ARGS__); \
+    } while (0)

@@ -1,0 +1,16 @@
+/* memory.h: heap allocation that never returns NULL. Running out ends the program with a message,
+ * so check a size that comes from outside before asking for it. */
+#pragma once
+
+#include <stddef.h>
+
+/* Zeroed. Release with free(). */
+void *memory_alloc(size_t count, size_t item_bytes);
+/* New bytes are not zeroed. */
+void *memory_resize(void *block, size_t count, size_t item_bytes);
+char *memory_copy_string(const char *string);
+
+/* For CLEANUP, on a pointer of any type. */
+void memory_cleanup(void *pointer_to_block);
+
+#define MEMORY_NEW(type) ((type *)memory_alloc(1, sizeof(type)))

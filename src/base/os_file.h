@@ -1,0 +1,52 @@
+/* os_file.h: files and folders. Paths are UTF-8, and errors name them. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/text.h"
+
+struct os_file_info {
+    bool is_regular, is_folder;
+    uint64_t size_bytes;
+    uint64_t modified_ns; /* Wall time. */
+    uint64_t device, inode;
+};
+
+/* Follows links. False if nothing can be found at the path. */
+bool os_file_info(const char *path, struct os_file_info *out);
+/* Appends a whole regular file, also one that states no size, as those under /proc do. */
+struct error *os_file_read(const char *path, size_t limit_bytes, struct text *out);
+/* Calls visit() with each name in the folder, but for "." and "..", in no order. */
+struct error *os_file_list(const char *folder, void (*visit)(void *context, const char *name),
+                           void *context);
+void os_file_remove(const char *path);
+
+/* A regular file, mapped for reading. It stays readable if it is deleted or renamed; bytes that
+ * someone cuts off read as zeros. */
+struct os_mapping;
+
+struct error *os_mapping_open(const char *path, struct os_mapping **out);
+void os_mapping_close(struct os_mapping *mapping);
+DEFINE_CLEANUP(os_mapping, os_mapping_close)
+/* A library may write to these bytes: that changes a private copy, never the file. */
+struct bytes os_mapping_bytes(const struct os_mapping *mapping);
+/* As it was when opened. */
+const struct os_file_info *os_mapping_info(const struct os_mapping *mapping);
+/* Whether the file was written to since it was opened. */
+bool os_mapping_changed(const struct os_mapping *mapping);
+
+/* A file that is written from front to back. */
+struct os_output;
+
+/* Fails with ERROR_EXISTS if there is anything at the path. */
+struct error *os_output_create(const char *path, struct os_output **out);
+/* Leaves the path alone until os_output_publish() puts the new file there in one step. */
+struct error *os_output_create_draft(const char *path, struct os_output **out);
+struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes);
+/* Does nothing for a file that is in place already. Writing can go on afterwards. */
+struct error *os_output_publish(struct os_output *output);
+/* A draft that was not published vanishes. */
+void os_output_close(struct os_output *output);
+DEFINE_CLEANUP(os_output, os_output_close)

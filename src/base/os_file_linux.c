@@ -1,0 +1,174 @@
+#include "base/os_file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+
+enum {
+    PAGE_BYTES = 4096,
+    READ_STEP_BYTES = 16384
+};
+
+struct os_mapping {
+    int descriptor;
+    struct bytes bytes;
+    struct os_file_info info;
+};
+
+static struct os_file_info info_from(const struct stat *status)
+{
+    return (struct os_file_info){
+        .is_regular = S_ISREG(status->st_mode),
+        .is_folder = S_ISDIR(status->st_mode),
+        .size_bytes = (uint64_t)status->st_size,
+        .modified_ns =
+            (uint64_t)status->st_mtim.tv_sec * NS_PER_S + (uint64_t)status->st_mtim.tv_nsec,
+        .device = status->st_dev,
+        .inode = status->st_ino,
+    };
+}
+
+bool os_file_info(const char *path, struct os_file_info *out)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    *out = info_from(&status);
+    return true;
+}
+
+/* Looks before it opens, because opening a device or a pipe can block or have effects. */
+static struct error *open_regular(const char *path, int *out)
+{
+    struct os_file_info info;
+    if (os_file_info(path, &info) && !info.is_regular)
+        return error_new(ERROR_FAILED, "%s is %s; name a regular file", path,
+                         info.is_folder ? "a folder" : "a device or a pipe");
+    *out = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return *out < 0 ? error_from_errno(errno, "cannot open %s", path) : NULL;
+}
+
+static void descriptor_cleanup(const int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+}
+
+struct error *os_file_read(const char *path, size_t limit_bytes, struct text *out)
+{
+    CLEANUP(descriptor_cleanup) int descriptor = -1;
+    TRY(open_regular(path, &descriptor));
+    for (size_t total_bytes = 0; total_bytes <= limit_bytes;) {
+        ssize_t count = read(descriptor, text_reserve(out, READ_STEP_BYTES), READ_STEP_BYTES);
+        if (count == 0)
+            return NULL;
+        if (count < 0)
+            return error_from_errno(errno, "cannot read %s", path);
+        text_set_length(out, out->length + (size_t)count);
+        total_bytes += (size_t)count;
+    }
+    return error_new(ERROR_UNSUPPORTED, "%s is larger than the limit of %zu bytes", path,
+                     limit_bytes);
+}
+
+struct error *os_file_list(const char *folder, void (*visit)(void *context, const char *name),
+                           void *context)
+{
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return error_from_errno(errno, "cannot list %s", folder);
+    for (struct dirent *entry = readdir(stream); entry; entry = readdir(stream)) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            visit(context, entry->d_name);
+    }
+    closedir(stream);
+    return NULL;
+}
+
+void os_file_remove(const char *path)
+{
+    unlink(path);
+}
+
+/* Reading a mapped page that was cut from its file raises SIGBUS, as when a build copies over a
+ * library that was recorded. Zeros take the page's place, and os_mapping_changed() tells. */
+static void replace_lost_page(int number, siginfo_t *fault, void *unused)
+{
+    (void)unused;
+    void *page = (void *)((uintptr_t)fault->si_addr & ~(uintptr_t)(PAGE_BYTES - 1));
+    if (fault->si_code != BUS_ADRERR ||
+        mmap(page, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+             0) == MAP_FAILED) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+static void guard_against_lost_pages(void)
+{
+    struct sigaction action = {.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO};
+    sigaction(SIGBUS, &action, NULL);
+}
+
+struct error *os_mapping_open(const char *path, struct os_mapping **out)
+{
+    static pthread_once_t guarded = PTHREAD_ONCE_INIT;
+    pthread_once(&guarded, guard_against_lost_pages);
+
+    CLEANUP(os_mapping_cleanup) struct os_mapping *mapping = MEMORY_NEW(struct os_mapping);
+    mapping->descriptor = -1;
+    TRY(open_regular(path, &mapping->descriptor));
+    struct stat status;
+    if (fstat(mapping->descriptor, &status) != 0)
+        return error_from_errno(errno, "cannot read %s", path);
+    mapping->info = info_from(&status);
+    if (mapping->info.size_bytes > 0) {
+        void *data = mmap(NULL, mapping->info.size_bytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_NORESERVE, mapping->descriptor, 0);
+        if (data == MAP_FAILED)
+            return error_from_errno(errno, "cannot map %s", path);
+        mapping->bytes = (struct bytes){data, mapping->info.size_bytes};
+    }
+    *out = TAKE(mapping);
+    return NULL;
+}
+
+void os_mapping_close(struct os_mapping *mapping)
+{
+    if (!mapping)
+        return;
+    if (mapping->bytes.data)
+        munmap((void *)mapping->bytes.data, mapping->bytes.size_bytes);
+    descriptor_cleanup(&mapping->descriptor);
+    free(mapping);
+}
+
+struct bytes os_mapping_bytes(const struct os_mapping *mapping)
+{
+    return mapping->bytes;
+}
+
+const struct os_file_info *os_mapping_info(const struct os_mapping *mapping)
+{
+    return &mapping->info;
+}
+
+bool os_mapping_changed(const struct os_mapping *mapping)
+{
+    struct stat status;
+    if (fstat(mapping->descriptor, &status) != 0)
+        return true;
+    struct os_file_info now = info_from(&status);
+    return now.size_bytes != mapping->info.size_bytes ||
+           now.modified_ns != mapping->info.modified_ns;
+}

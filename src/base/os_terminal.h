@@ -1,0 +1,15 @@
+/* os_terminal.h: what a standard stream can show. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct os_terminal {
+    bool is_terminal;
+    bool has_colour;  /* A terminal that is not dumb, and NO_COLOR is not set. */
+    bool has_unicode; /* The locale is UTF-8. */
+    unsigned columns; /* From COLUMNS or the terminal; 0 where there is no limit. */
+    unsigned rows;    /* Likewise, from LINES. */
+};
+
+struct os_terminal os_terminal_of(FILE *stream);

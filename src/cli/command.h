@@ -1,0 +1,53 @@
+/* command.h: the declaration of a command, from which its parsing and its help follow. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/option.h"
+#include "base/vec.h"
+
+enum exit_status {
+    EXIT_STATUS_FAILED = 1,
+    EXIT_STATUS_USAGE = 2,
+    EXIT_STATUS_RECORDER_FAILED = 125,
+    EXIT_STATUS_NOT_EXECUTABLE = 126,
+    EXIT_STATUS_NOT_FOUND = 127,
+};
+
+struct argument {
+    const struct option_spec *option;
+    const char *value; /* "" for a flag. */
+};
+
+struct arguments {
+    VEC(struct argument) options; /* In the order given. */
+    VEC(char *) words;            /* The rest, followed by a NULL that is not counted. */
+    bool wants_help;
+};
+
+enum {
+    COMMAND_OPTION_TABLE_LIMIT = 4
+};
+
+struct command {
+    const char *name;
+    const char *summary; /* One line, for the list of commands. */
+    const char *usage;   /* What follows the name. */
+    const char *description;
+    const struct option_spec *options[COMMAND_OPTION_TABLE_LIMIT];
+    void (*print_more_help)(FILE *out); /* Optional; comes after the options. */
+    const char *examples;
+    /* The first word ends the options, and every failure exits with 125, because the other
+     * statuses belong to the target. */
+    bool runs_a_target;
+    /* A non-zero `*status_out` is the exit status, with an error or without. */
+    struct error *(*run)(const struct arguments *arguments, int *status_out);
+};
+
+/* `argv` starts after the command's name, and must outlive `out`. */
+struct error *command_parse(const struct command *command, char **argv, struct arguments *out);
+void command_print_help(const struct command *command, FILE *out);
+
+/* The last value given for the option, or NULL. */
+const char *arguments_value(const struct arguments *arguments, const char *name);
+void arguments_release(struct arguments *arguments);

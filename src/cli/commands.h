@@ -1,0 +1,9 @@
+/* commands.h: every command. Each is defined in its own NAME_command.c. */
+#pragma once
+
+#include "cli/command.h"
+
+#define COMMANDS(X) X(verify)
+
+#define AS_DECLARATION(name) extern const struct command name##_command;
+COMMANDS(AS_DECLARATION)

@@ -1,0 +1,58 @@
+/* section_contents.c: undoes the three kinds of section compression. */
+#include "object/object_file.h"
+
+#include <elf.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/cursor.h"
+
+enum {
+    COMPRESSION_ZLIB = 1,
+    COMPRESSION_ZSTD = 2,
+    /* Deflate cannot pass this, and debug info under zstd comes nowhere near it. */
+    RATIO_LIMIT = 1100,
+};
+
+static bool expand(uint32_t method, struct bytes packed, void *out, size_t size_bytes)
+{
+    if (method == COMPRESSION_ZSTD)
+        return ZSTD_decompress(out, size_bytes, packed.data, packed.size_bytes) == size_bytes;
+    uLongf length = size_bytes;
+    return uncompress(out, &length, packed.data, packed.size_bytes) == Z_OK && length == size_bytes;
+}
+
+struct error *object_file_section_contents(const struct object_file *object,
+                                           const struct object_section *section,
+                                           struct text *storage, struct bytes *out)
+{
+    struct cursor in = cursor_over(section->stored);
+    uint32_t method = COMPRESSION_ZLIB;
+    uint64_t size_bytes = 0;
+    if (section->flags & SHF_COMPRESSED) {
+        size_t word_bytes = object_file_is_32_bit(object) ? 4 : 8;
+        method = (uint32_t)cursor_uint(&in, word_bytes);
+        size_bytes = cursor_uint(&in, word_bytes);
+        cursor_bytes(&in, word_bytes);
+    } else if (text_starts_with(section->name, ".zdebug")) {
+        cursor_bytes(&in, strlen("ZLIB"));
+        size_bytes = __builtin_bswap64(cursor_u64(&in));
+    } else {
+        *out = section->stored;
+        return NULL;
+    }
+
+    if (method != COMPRESSION_ZLIB && method != COMPRESSION_ZSTD)
+        return error_new(ERROR_UNSUPPORTED,
+                         "%s: %s is compressed by the unknown method %u; use zlib or zstd",
+                         object_file_name(object), section->name, method);
+    struct bytes packed = cursor_bytes(&in, cursor_left(&in));
+    text_set_length(storage, 0);
+    if (in.failed || size_bytes / RATIO_LIMIT > packed.size_bytes ||
+        !expand(method, packed, text_reserve(storage, size_bytes), size_bytes))
+        return error_new(ERROR_CORRUPT, "%s: the section %s is damaged; build or copy it again",
+                         object_file_name(object), section->name);
+    text_set_length(storage, size_bytes);
+    *out = (struct bytes){(const uint8_t *)storage->data, size_bytes};
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* resolver.h: gives a result's addresses their meaning, in two passes. Names from symbol tables are
+ * cheap enough to go with every commit; inlines, lines, code and sources follow at the end.
+ * It alone fills the tables from `files` on. A module that cannot be read gets a `problem` in its
+ * state, and never stops the rest.
+ * Threads: one at a time. */
+#pragma once
+
+#include "object/object_file.h"
+#include "store/batch.h"
+#include "store/reader.h"
+
+struct resolver_options {
+    bool no_sources;
+};
+
+struct resolver;
+
+struct resolver *resolver_create(const struct resolver_options *options);
+void resolver_destroy(struct resolver *resolver);
+DEFINE_CLEANUP(resolver, resolver_destroy)
+
+/* Call for every module, in order of id. Copies `module`. Borrows `object`, which is NULL where the
+ * module has no file or it could not be read. Reads nothing until an address needs it. */
+void resolver_add_module(struct resolver *resolver, const struct module_row *module,
+                         const struct object_file *object);
+
+/* Names the batch's addresses, whose ids carry on from those of the call before, and adds the
+ * outcome to the batch. */
+void resolver_name_addresses(struct resolver *resolver, struct store_batch *batch);
+
+/* The second pass. `result` holds all that was committed, with this resolver's earlier rows. */
+struct error *resolver_complete(struct resolver *resolver, const struct store_reader *result,
+                                struct store_batch *batch);

@@ -1,0 +1,251 @@
+#include "store/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/os_file.h"
+
+/* No real table comes near this many rows for each byte of its file; a made-up one that does would
+ * take all memory. */
+enum {
+    ROWS_PER_FILE_BYTE_LIMIT = 256
+};
+
+struct store_reader {
+    struct os_mapping *mapping;
+    struct store_layout layout;
+    struct {
+        VEC(struct store_block) blocks;
+        char *rows;
+        uint32_t count;
+    } tables[TABLE_COUNT];
+    struct arena values;
+    const char *incomplete_reason;
+};
+
+static struct error *malformed(const char *table_name)
+{
+    return error_new(ERROR_CORRUPT, "the table '%s' is malformed; record again", table_name);
+}
+
+/* Puts the rows, which are in the order written, at the ids in their first column. */
+static struct error *place_by_key(struct store_reader *reader, enum table table)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    const struct schema_column *key = &schema->columns[0];
+    __auto_type loaded = &reader->tables[table];
+    CLEANUP(memory_cleanup) char *written = TAKE(loaded->rows);
+    uint32_t written_count = loaded->count, id_limit = reader->tables[key->target].count;
+
+    loaded->rows = memory_resize(NULL, (size_t)id_limit + 1, schema->row_bytes);
+    schema_clear_rows(table, loaded->rows, (size_t)id_limit + 1);
+    loaded->count = key->target == table ? 0 : id_limit;
+    for (size_t i = 1; i <= written_count; i++) {
+        const char *row = written + i * schema->row_bytes;
+        uint64_t id = schema_get_number(key, row);
+        if (id == 0 || id > id_limit)
+            return malformed(schema->name);
+        memcpy(loaded->rows + id * schema->row_bytes, row, schema->row_bytes);
+        loaded->count = MAX(loaded->count, (uint32_t)id);
+    }
+    return NULL;
+}
+
+static struct error *load_table(struct store_reader *reader, enum table table,
+                                struct column_codec *codec)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    __auto_type loaded = &reader->tables[table];
+    uint64_t count = 0;
+    VEC_EACH(block, &loaded->blocks)
+        count += block->row_count;
+    if (count >= UINT32_MAX || count / ROWS_PER_FILE_BYTE_LIMIT > reader->layout.file.size_bytes)
+        return malformed(schema->name);
+
+    loaded->count = (uint32_t)count;
+    loaded->rows = memory_resize(NULL, count + 1, schema->row_bytes);
+    schema_clear_rows(table, loaded->rows, 1);
+    char *next = loaded->rows + schema->row_bytes;
+    VEC_EACH(block, &loaded->blocks) {
+        struct bytes payload = {reader->layout.file.data + block->file_offset + BLOCK_HEADER_BYTES,
+                                block->payload_bytes};
+        if (!columns_decode(codec, table, payload, block->row_count, &reader->values, next))
+            return malformed(schema->name);
+        next += block->row_count * schema->row_bytes;
+    }
+    return schema->kind == TABLE_KIND_KEYED ? place_by_key(reader, table) : NULL;
+}
+
+/* `rows` starts with the row whose id is 1. */
+static bool references_hold(const struct store_reader *reader, enum table table, const char *rows,
+                            size_t count)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    for (size_t i = schema->kind == TABLE_KIND_KEYED; i < schema->column_count; i++) {
+        const struct schema_column *column = &schema->columns[i];
+        if (column->type != COLUMN_TYPE_REF)
+            continue;
+        size_t highest_id = reader->tables[column->target].count;
+        const char *field = rows + column->offset_bytes;
+        for (size_t row = 0; row < count; row++, field += schema->row_bytes) {
+            if (*(const uint32_t *)field > (column->target == table ? row : highest_id))
+                return false;
+        }
+    }
+    return true;
+}
+
+static struct error *load_tables(struct store_reader *reader)
+{
+    VEC_EACH(block, &reader->layout.blocks) {
+        enum table table = schema_find_table(block->name);
+        if (table != TABLE_NONE)
+            VEC_PUSH(&reader->tables[table].blocks, *block);
+    }
+    CLEANUP(column_codec_release) struct column_codec codec = {0};
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        if (schema_tables[table].kind != TABLE_KIND_EVENTS)
+            TRY(load_table(reader, table, &codec));
+    }
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        __auto_type loaded = &reader->tables[table];
+        if (loaded->rows &&
+            !references_hold(reader, table, loaded->rows + schema_tables[table].row_bytes,
+                             loaded->count))
+            return malformed(schema_tables[table].name);
+    }
+    return NULL;
+}
+
+static const char *find_incomplete_reason(struct store_reader *reader)
+{
+    bool finished = store_reader_statistic(reader, STATISTIC_FINISHED);
+    if (reader->layout.condition == STORE_DAMAGED)
+        return arena_printf(&reader->values,
+                            "the file is damaged at byte %" PRIu64 ", and only what was committed "
+                            "before that is read; copy it again, or record again",
+                            reader->layout.damage_offset);
+    if (!finished)
+        return "it ends at its last commit, because the recorder was killed, failed or is still "
+               "running, or the file was cut short; record or copy it again for the rest";
+    if (reader->layout.condition == STORE_UNFINISHED)
+        return "it has all samples but lacks its end, because the recorder was killed or the file "
+               "was cut short; copy it again, or run 'hotspur resolve' on it";
+    return NULL;
+}
+
+struct error *store_reader_open(const char *path, struct store_reader **out)
+{
+    CLEANUP(store_reader_cleanup) struct store_reader *reader = MEMORY_NEW(struct store_reader);
+    TRY(os_mapping_open(path, &reader->mapping));
+    struct bytes file = os_mapping_bytes(reader->mapping);
+    TRY_CONTEXT(block_read_file_header(file), "reading %s", path);
+    layout_find(file, &reader->layout);
+    TRY_CONTEXT(load_tables(reader), "reading %s", path);
+    reader->incomplete_reason = find_incomplete_reason(reader);
+    *out = TAKE(reader);
+    return NULL;
+}
+
+void store_reader_close(struct store_reader *reader)
+{
+    if (!reader)
+        return;
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        vec_release(&reader->tables[table].blocks);
+        free(reader->tables[table].rows);
+    }
+    arena_release(&reader->values);
+    layout_release(&reader->layout);
+    os_mapping_close(reader->mapping);
+    free(reader);
+}
+
+const void *store_reader_rows(const struct store_reader *reader, enum table table)
+{
+    return reader->tables[table].rows;
+}
+
+uint32_t store_reader_count(const struct store_reader *reader, enum table table)
+{
+    return reader->tables[table].count;
+}
+
+const char *store_reader_property(const struct store_reader *reader, enum property property)
+{
+    const struct property_row *rows = store_reader_rows(reader, TABLE_PROPERTIES);
+    uint32_t id = store_reader_count(reader, TABLE_PROPERTIES);
+    while (id > 0 && strcmp(rows[id].name, schema_property_names[property]) != 0)
+        id--;
+    return rows[id].value;
+}
+
+uint64_t store_reader_statistic(const struct store_reader *reader, enum statistic statistic)
+{
+    const struct statistic_row *rows = store_reader_rows(reader, TABLE_STATISTICS);
+    uint32_t id = store_reader_count(reader, TABLE_STATISTICS);
+    while (id > 0 && strcmp(rows[id].name, schema_statistic_names[statistic]) != 0)
+        id--;
+    return rows[id].value;
+}
+
+const struct store_block *store_reader_blocks(const struct store_reader *reader, enum table table,
+                                              size_t *count_out)
+{
+    *count_out = reader->tables[table].blocks.count;
+    return reader->tables[table].blocks.items;
+}
+
+void store_scratch_release(struct store_scratch *scratch)
+{
+    column_codec_release(&scratch->codec);
+    arena_release(&scratch->values);
+    text_release(&scratch->rows);
+}
+
+struct error *store_reader_read_block(const struct store_reader *reader,
+                                      const struct store_block *block,
+                                      struct store_scratch *scratch, const void **rows_out)
+{
+    enum table table = schema_find_table(block->name);
+    char *rows = text_reserve(&scratch->rows, block->row_count * schema_tables[table].row_bytes);
+    arena_release(&scratch->values);
+    struct bytes payload;
+    if (!block_payload(reader->layout.file, block, &payload) ||
+        !columns_decode(&scratch->codec, table, payload, block->row_count, &scratch->values,
+                        rows) ||
+        !references_hold(reader, table, rows, block->row_count))
+        return error_new(ERROR_CORRUPT,
+                         "a block of %" PRIu32 " %s at byte %" PRIu64 " is damaged; "
+                         "copy the file again, or record again",
+                         block->row_count, block->name, block->file_offset);
+    *rows_out = rows;
+    return NULL;
+}
+
+const char *store_reader_incomplete_reason(const struct store_reader *reader)
+{
+    return reader->incomplete_reason;
+}
+
+struct error *store_reader_verify(const struct store_reader *reader)
+{
+    CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        if (schema_tables[table].kind != TABLE_KIND_EVENTS)
+            continue;
+        const void *rows = NULL;
+        VEC_EACH(block, &reader->tables[table].blocks)
+            TRY(store_reader_read_block(reader, block, &scratch, &rows));
+    }
+    TRY(layout_verify(&reader->layout));
+    if (reader->incomplete_reason)
+        return error_new(ERROR_CORRUPT, "the result is incomplete: %s", reader->incomplete_reason);
+    return NULL;
+}
+
+const struct store_layout *store_reader_layout(const struct store_reader *reader)
+{
+    return &reader->layout;
+}

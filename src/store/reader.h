@@ -1,0 +1,50 @@
+/* reader.h: reads what a result file has committed. The file is untrusted: every id in a row that
+ * this gives out is 0 or names a row that exists, and chains within a table end. Other numbers,
+ * such as kinds, flags and times, may hold anything.
+ * Threads: any number may share a reader. */
+#pragma once
+
+#include "store/columns.h"
+#include "store/layout.h"
+
+struct store_reader;
+
+/* Loads the LIST and KEYED tables. A cut or damaged file opens, up to its last sound commit. */
+struct error *store_reader_open(const char *path, struct store_reader **out);
+void store_reader_close(struct store_reader *reader);
+DEFINE_CLEANUP(store_reader, store_reader_close)
+
+/* A LIST or KEYED table's rows, indexed by id. Row 0, and a KEYED row that was never written, hold
+ * zeros and empty texts. */
+const void *store_reader_rows(const struct store_reader *reader, enum table table);
+/* The highest id. */
+uint32_t store_reader_count(const struct store_reader *reader, enum table table);
+
+/* "" and 0 where absent. */
+const char *store_reader_property(const struct store_reader *reader, enum property property);
+uint64_t store_reader_statistic(const struct store_reader *reader, enum statistic statistic);
+
+/* An EVENTS table's blocks, in the order written. */
+const struct store_block *store_reader_blocks(const struct store_reader *reader, enum table table,
+                                              size_t *count_out);
+
+/* What one thread needs to read event blocks. A zeroed one is ready. */
+struct store_scratch {
+    struct column_codec codec;
+    struct arena values;
+    struct text rows;
+};
+
+void store_scratch_release(struct store_scratch *scratch);
+
+/* Gives block->row_count rows, valid until the scratch is used again. Fails with ERROR_CORRUPT if
+ * this block is damaged; the others can still be read. */
+struct error *store_reader_read_block(const struct store_reader *reader,
+                                      const struct store_block *block,
+                                      struct store_scratch *scratch, const void **rows_out);
+
+/* Why the result may lack data, as a sentence with a remedy, or NULL if it is complete. */
+const char *store_reader_incomplete_reason(const struct store_reader *reader);
+/* Reads everything, and fails on the first thing that is wrong or missing. */
+struct error *store_reader_verify(const struct store_reader *reader);
+const struct store_layout *store_reader_layout(const struct store_reader *reader);

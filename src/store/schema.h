@@ -1,0 +1,88 @@
+/* schema.h: the row structs and the descriptions that follow from tables.h. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/bytes.h"
+#include "store/tables.h"
+#include "store/values.h"
+
+#define AS_TABLE_ID(id, row, name, kind) TABLE_##id,
+enum table {
+    STORE_TABLES(AS_TABLE_ID) TABLE_COUNT,
+    TABLE_NONE = TABLE_COUNT
+};
+
+#define FIELD_U32 uint32_t
+#define FIELD_U64 uint64_t
+#define FIELD_REF uint32_t
+#define FIELD_TIME uint64_t     /* Widens its block's time range. A table may have several. */
+#define FIELD_WEIGHT uint64_t   /* Adds to its block's total. */
+#define FIELD_TEXT const char * /* NULL is written as "". */
+#define FIELD_BLOB struct bytes
+#define AS_FIELD(row, type, name, target) FIELD_##type name;
+#define AS_ROW_STRUCT(id, row, name, kind) \
+    struct row##_row {                     \
+        id##_COLUMNS(AS_FIELD, row)        \
+    };
+STORE_TABLES(AS_ROW_STRUCT)
+
+enum table_kind {
+    TABLE_KIND_LIST,
+    TABLE_KIND_KEYED,
+    TABLE_KIND_EVENTS,
+};
+
+enum column_type {
+    COLUMN_TYPE_U32,
+    COLUMN_TYPE_U64,
+    COLUMN_TYPE_REF,
+    COLUMN_TYPE_TIME,
+    COLUMN_TYPE_WEIGHT,
+    COLUMN_TYPE_TEXT,
+    COLUMN_TYPE_BLOB,
+};
+
+struct schema_column {
+    const char *name;
+    enum column_type type;
+    enum table target;
+    size_t offset_bytes; /* In the row struct. */
+};
+
+struct schema_table {
+    const char *name;
+    enum table_kind kind;
+    size_t row_bytes;
+    const struct schema_column *columns;
+    size_t column_count;
+};
+
+extern const struct schema_table schema_tables[TABLE_COUNT];
+extern const char *const schema_property_names[PROPERTY_COUNT];
+extern const char *const schema_statistic_names[STATISTIC_COUNT];
+
+/* TABLE_NONE for a table that this version does not know. */
+enum table schema_find_table(const char *name);
+
+static inline bool schema_is_bytes(const struct schema_column *column)
+{
+    return column->type == COLUMN_TYPE_TEXT || column->type == COLUMN_TYPE_BLOB;
+}
+
+static inline bool schema_is_narrow(const struct schema_column *column)
+{
+    return column->type == COLUMN_TYPE_U32 || column->type == COLUMN_TYPE_REF;
+}
+
+static inline uint64_t schema_get_number(const struct schema_column *column, const void *row)
+{
+    const void *field = (const char *)row + column->offset_bytes;
+    return schema_is_narrow(column) ? *(const uint32_t *)field : *(const uint64_t *)field;
+}
+
+struct bytes schema_get_bytes(const struct schema_column *column, const void *row);
+/* Borrows `value`, which must be followed by a NUL. */
+void schema_set_bytes(const struct schema_column *column, void *row, struct bytes value);
+/* Makes rows of zeros and empty texts. */
+void schema_clear_rows(enum table table, void *rows, size_t row_count);

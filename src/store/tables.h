@@ -1,0 +1,175 @@
+/* tables.h: the declaration of every table and column in a result. docs/format.md says what each
+ * means. Names reach the disk: add tables and columns freely, but never rename or reuse one.
+ *
+ * Table kinds:
+ *   LIST    The nth row written has id n. Id 0 means "none".
+ *   KEYED   The first column is the row's id, and a later row replaces an earlier one. That column
+ *           refers to the table itself, or to an earlier table whose rows this one extends.
+ *   EVENTS  Too many rows to load; read by blocks, which state their time range and total weight.
+ *
+ * A column is X(row, TYPE, name, table that a REF refers to). The reader checks every REF, and one
+ * into its own table must refer to a smaller id, so that chains end. */
+#pragma once
+
+/* T(ID, row struct without "_row", name on disk, kind) */
+#define STORE_TABLES(T)                             \
+    T(PROPERTIES, property, "properties", LIST)     \
+    T(STATISTICS, statistic, "statistics", LIST)    \
+    T(ANCHORS, anchor, "anchors", LIST)             \
+    T(STRINGS, string, "strings", LIST)             \
+    T(EVENTS, event, "events", LIST)                \
+    T(PROCESSES, process, "processes", KEYED)       \
+    T(THREADS, thread, "threads", KEYED)            \
+    T(FIBERS, fiber, "fibers", KEYED)               \
+    T(TASK_STACKS, task_stack, "task_stacks", LIST) \
+    T(MODULES, module, "modules", LIST)             \
+    T(ADDRESSES, address, "addresses", LIST)        \
+    T(STACKS, stack, "stacks", LIST)                \
+    T(LOSSES, loss, "losses", LIST)                 \
+    T(NOTES, note, "notes", LIST)                   \
+    T(SAMPLES, sample, "samples", EVENTS)           \
+    T(FILES, file, "files", LIST)                   \
+    T(FUNCTIONS, function, "functions", LIST)       \
+    T(LOCATIONS, location, "locations", LIST)       \
+    T(SKIDS, skid, "skids", LIST)                   \
+    T(SYMBOLS, symbol, "symbols", KEYED)            \
+    T(MODULE_STATES, module_state, "module_states", KEYED)
+
+/* Facts about the run: enum property. The last row of a name counts. */
+#define PROPERTIES_COLUMNS(X, row) \
+    X(row, TEXT, name, NONE)       \
+    X(row, TEXT, value, NONE)
+
+/* Numbers about the run: enum statistic. The last row of a name counts. */
+#define STATISTICS_COLUMNS(X, row) \
+    X(row, TEXT, name, NONE)       \
+    X(row, U64, value, NONE)
+
+/* One instant on three clocks. */
+#define ANCHORS_COLUMNS(X, row) \
+    X(row, U64, time_ns, NONE)  \
+    X(row, U64, tsc, NONE)      \
+    X(row, U64, wall_ns, NONE)
+
+/* The names that annotations use. */
+#define STRINGS_COLUMNS(X, row) X(row, TEXT, text, NONE)
+
+/* What was sampled. `period` is the usual weight of one sample. */
+#define EVENTS_COLUMNS(X, row) \
+    X(row, TEXT, name, NONE)   \
+    X(row, U64, period, NONE)  \
+    X(row, U32, flags, NONE)
+
+/* One program in one process: an exec starts a new row with the same pid. `end_ns` is 0 until it
+ * ends. */
+#define PROCESSES_COLUMNS(X, row)  \
+    X(row, REF, id, PROCESSES)     \
+    X(row, REF, parent, PROCESSES) \
+    X(row, U32, pid, NONE)         \
+    X(row, TEXT, name, NONE)       \
+    X(row, U64, start_ns, NONE)    \
+    X(row, U64, end_ns, NONE)
+
+#define THREADS_COLUMNS(X, row)     \
+    X(row, REF, id, THREADS)        \
+    X(row, REF, process, PROCESSES) \
+    X(row, U32, tid, NONE)          \
+    X(row, TEXT, name, NONE)        \
+    X(row, U64, start_ns, NONE)     \
+    X(row, U64, end_ns, NONE)
+
+#define FIBERS_COLUMNS(X, row)      \
+    X(row, REF, id, FIBERS)         \
+    X(row, REF, process, PROCESSES) \
+    X(row, TEXT, name, NONE)
+
+/* The tasks that were open, innermost first through `parent`. */
+#define TASK_STACKS_COLUMNS(X, row)  \
+    X(row, REF, parent, TASK_STACKS) \
+    X(row, REF, name, STRINGS)       \
+    X(row, REF, domain, STRINGS)
+
+/* One build of one file, or other code: enum module_kind, enum module_flag. */
+#define MODULES_COLUMNS(X, row)   \
+    X(row, TEXT, path, NONE)      \
+    X(row, BLOB, build_id, NONE)  \
+    X(row, U32, kind, NONE)       \
+    X(row, U32, flags, NONE)      \
+    X(row, U64, size_bytes, NONE) \
+    X(row, U64, modified_ns, NONE)
+
+/* `offset` is the address as the module's file states it, before loading. enum address_kind. */
+#define ADDRESSES_COLUMNS(X, row) \
+    X(row, REF, module, MODULES)  \
+    X(row, U64, offset, NONE)     \
+    X(row, U32, kind, NONE)
+
+/* A stack is its innermost address and the stack of its caller. */
+#define STACKS_COLUMNS(X, row)  \
+    X(row, REF, parent, STACKS) \
+    X(row, REF, address, ADDRESSES)
+
+/* When samples were lost, and how many. */
+#define LOSSES_COLUMNS(X, row)  \
+    X(row, U64, start_ns, NONE) \
+    X(row, U64, end_ns, NONE)   \
+    X(row, U64, count, NONE)
+
+/* Warnings from the recorder that every summary repeats. */
+#define NOTES_COLUMNS(X, row) X(row, TEXT, text, NONE)
+
+/* Nearly, but not exactly, in order of time. enum sample_flag. */
+#define SAMPLES_COLUMNS(X, row)          \
+    X(row, TIME, time_ns, NONE)          \
+    X(row, WEIGHT, weight, NONE)         \
+    X(row, REF, thread, THREADS)         \
+    X(row, U32, cpu, NONE)               \
+    X(row, REF, event, EVENTS)           \
+    X(row, REF, stack, STACKS)           \
+    X(row, REF, fiber, FIBERS)           \
+    X(row, REF, task_stack, TASK_STACKS) \
+    X(row, U32, flags, NONE)
+
+/* Source files, as the debug info names them. */
+#define FILES_COLUMNS(X, row) X(row, TEXT, path, NONE)
+
+/* `name` is demangled and has no parameter list; `parameters` is that list with what follows it,
+ * or empty. `start` is an offset in the module, and 0 for a function that was only seen inlined.
+ * `aliases` holds the other names of folded code, one a line. enum function_flag. */
+#define FUNCTIONS_COLUMNS(X, row)  \
+    X(row, TEXT, name, NONE)       \
+    X(row, TEXT, parameters, NONE) \
+    X(row, REF, module, MODULES)   \
+    X(row, U64, start, NONE)       \
+    X(row, REF, file, FILES)       \
+    X(row, U32, line, NONE)        \
+    X(row, U32, flags, NONE)       \
+    X(row, TEXT, aliases, NONE)
+
+/* A line in a function. Where the function was inlined, `caller` is the line that called it. */
+#define LOCATIONS_COLUMNS(X, row)    \
+    X(row, REF, function, FUNCTIONS) \
+    X(row, REF, file, FILES)         \
+    X(row, U32, line, NONE)          \
+    X(row, REF, caller, LOCATIONS)
+
+/* An instruction that may have run just before a sampled one. The shares along `next` add up to
+ * SKID_WHOLE_SHARE. */
+#define SKIDS_COLUMNS(X, row)        \
+    X(row, U64, offset, NONE)        \
+    X(row, REF, location, LOCATIONS) \
+    X(row, U32, share, NONE)         \
+    X(row, REF, next, SKIDS)
+
+/* What an address means. `skid` is 0 where corrected attribution leaves samples in place. */
+#define SYMBOLS_COLUMNS(X, row)      \
+    X(row, REF, address, ADDRESSES)  \
+    X(row, REF, location, LOCATIONS) \
+    X(row, REF, skid, SKIDS)
+
+/* How well a module was resolved: enum module_state_flag. `problem` is a whole sentence with its
+ * remedy, or empty. */
+#define MODULE_STATES_COLUMNS(X, row) \
+    X(row, REF, module, MODULES)      \
+    X(row, U32, flags, NONE)          \
+    X(row, TEXT, problem, NONE)

@@ -1,0 +1,125 @@
+#include "store/writer.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "store/columns.h"
+#include "store/layout.h"
+
+/* Event blocks are small enough for their rows to stay in the cache, and for a query to skip. */
+enum {
+    EVENT_BLOCK_ROWS = 1 << 14
+};
+#define BLOCK_VALUES_BYTES (4 * MIB)
+
+struct store_writer {
+    struct os_output *output;
+    uint64_t written_bytes;
+    struct text pending, payload, index;
+    struct column_codec codec;
+};
+
+static struct error *flush(struct store_writer *writer)
+{
+    TRY(os_output_write(writer->output, writer->pending.data, writer->pending.length));
+    writer->written_bytes += writer->pending.length;
+    text_set_length(&writer->pending, 0);
+    return NULL;
+}
+
+struct error *store_writer_create(struct os_output *output, struct store_writer **out)
+{
+    CLEANUP(store_writer_cleanup) struct store_writer *writer = MEMORY_NEW(struct store_writer);
+    writer->output = output;
+    block_write_file_header(&writer->pending);
+    TRY(flush(writer));
+    *out = TAKE(writer);
+    return NULL;
+}
+
+struct error *store_writer_extend(struct os_output *output, const struct store_reader *result,
+                                  struct store_writer **out)
+{
+    const struct store_layout *layout = store_reader_layout(result);
+    TRY(os_output_write(output, layout->file.data, layout->committed_bytes));
+    struct store_writer *writer = MEMORY_NEW(struct store_writer);
+    writer->output = output;
+    writer->written_bytes = layout->committed_bytes;
+    VEC_EACH(block, &layout->blocks)
+        block_write_header(block, &writer->index);
+    *out = writer;
+    return NULL;
+}
+
+void store_writer_destroy(struct store_writer *writer)
+{
+    if (!writer)
+        return;
+    text_release(&writer->pending);
+    text_release(&writer->payload);
+    text_release(&writer->index);
+    column_codec_release(&writer->codec);
+    free(writer);
+}
+
+static void add_block(struct store_writer *writer, const char *name, struct store_block block,
+                      const struct text *payload)
+{
+    snprintf(block.name, sizeof block.name, "%s", name);
+    block.file_offset = writer->written_bytes + writer->pending.length;
+    block.payload_bytes = (uint32_t)payload->length;
+    block.payload_checksum =
+        block_checksum((struct bytes){(uint8_t *)payload->data, payload->length});
+    block_write_header(&block, &writer->pending);
+    text_append(&writer->pending, payload->data, payload->length);
+    block_write_header(&block, &writer->index);
+}
+
+static size_t rows_for_one_block(const struct schema_table *schema, const char *rows, size_t count)
+{
+    count = MIN(count, schema->kind == TABLE_KIND_EVENTS ? (size_t)EVENT_BLOCK_ROWS
+                                                         : (size_t)BLOCK_ROW_LIMIT);
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (!schema_is_bytes(&schema->columns[i]))
+            continue;
+        size_t row = 0;
+        for (size_t size_bytes = 0; row < count && size_bytes < BLOCK_VALUES_BYTES; row++)
+            size_bytes +=
+                schema_get_bytes(&schema->columns[i], rows + row * schema->row_bytes).size_bytes;
+        count = row;
+    }
+    return count;
+}
+
+struct error *store_writer_commit(struct store_writer *writer, const struct store_batch *batch)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        const struct schema_table *schema = &schema_tables[table];
+        size_t left = 0;
+        const char *rows = store_batch_rows(batch, table, &left);
+        while (left > 0) {
+            struct store_block block = {.row_count = rows_for_one_block(schema, rows, left)};
+            text_set_length(&writer->payload, 0);
+            columns_encode(&writer->codec, table, rows, &block, &writer->payload);
+            add_block(writer, schema->name, block, &writer->payload);
+            rows += block.row_count * schema->row_bytes;
+            left -= block.row_count;
+        }
+    }
+    add_block(writer, BLOCK_COMMIT, (struct store_block){0}, &(struct text){0});
+    return flush(writer);
+}
+
+struct error *store_writer_finish(struct store_writer *writer)
+{
+    text_set_length(&writer->payload, 0);
+    layout_write_index(&writer->index, writer->written_bytes, &writer->payload);
+    add_block(writer, BLOCK_INDEX, (struct store_block){0}, &writer->payload);
+    return flush(writer);
+}
+
+uint64_t store_writer_size_bytes(const struct store_writer *writer)
+{
+    return writer->written_bytes;
+}

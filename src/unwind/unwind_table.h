@@ -1,0 +1,17 @@
+/* unwind_table.h: finds the unwind entry that covers an address of one object, in .eh_frame or
+ * .debug_frame, and gives its range or its rule.
+ * Threads: no locking. Give each thread its own table; making one is cheap. */
+#pragma once
+
+#include "object/object_file.h"
+
+struct unwind_table;
+
+/* Borrows `object`. A table over damaged or absent data finds nothing. */
+struct unwind_table *unwind_table_create(const struct object_file *object);
+void unwind_table_destroy(struct unwind_table *table);
+DEFINE_CLEANUP(unwind_table, unwind_table_destroy)
+
+/* The code that one entry covers: as a rule a function, or its cold part. False if none does. */
+bool unwind_table_range(struct unwind_table *table, uint64_t vaddr, uint64_t *start_vaddr_out,
+                        uint64_t *end_vaddr_out);

@@ -1,0 +1,15 @@
+# Each unit/*_test.c is one cmocka program. The other sources there are fixtures that all share.
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB fixtures CONFIGURE_DEPENDS unit/*.[ch])
+list(FILTER fixtures EXCLUDE REGEX "_test\\.c$")
+
+add_library(test_fixtures STATIC ${fixtures})
+target_link_libraries(test_fixtures PUBLIC ${HOTSPUR_LAYERS} PkgConfig::cmocka)
+
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_fixtures)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()

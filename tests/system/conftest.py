@@ -1,0 +1,43 @@
+"""Fixtures for the tests that run the real executable on real programs."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import Hotspur, Workloads
+
+
+def open_folder():
+    """A temporary folder that an ordinary user can use too."""
+    folder = Path(tempfile.mkdtemp(prefix="hotspur-test-"))
+    folder.chmod(0o777)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def shared_folder():
+    yield from open_folder()
+
+
+@pytest.fixture
+def folder():
+    yield from open_folder()
+
+
+@pytest.fixture(scope="session")
+def workloads(shared_folder):
+    return Workloads(shared_folder)
+
+
+@pytest.fixture(scope="session")
+def executable(shared_folder):
+    return Hotspur.install(shared_folder / "install")
+
+
+@pytest.fixture
+def hotspur(executable, folder):
+    """hotspur as an ordinary user runs it, in an empty folder."""
+    return Hotspur(executable, folder)
