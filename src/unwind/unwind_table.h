@@ -4,6 +4,7 @@
 #pragma once
 
 #include "object/object_file.h"
+#include "unwind/rule.h"
 
 struct unwind_table;
 
@@ -15,3 +16,7 @@ DEFINE_CLEANUP(unwind_table, unwind_table_destroy)
 /* The code that one entry covers: as a rule a function, or its cold part. False if none does. */
 bool unwind_table_range(struct unwind_table *table, uint64_t vaddr, uint64_t *start_vaddr_out,
                         uint64_t *end_vaddr_out);
+
+/* The rule for a frame of 64-bit code that is at `vaddr`, or that returns there. It comes from the
+ * entry, or else from what the code is known to be. Valid for as long as the table. */
+struct unwind_rule unwind_table_rule(struct unwind_table *table, uint64_t vaddr, bool is_return);
