@@ -62,6 +62,16 @@ static uint64_t number_at(const struct slice *slice, size_t row)
     return schema_get_number(slice->column, slice->rows + row * slice->row_bytes);
 }
 
+static uint64_t last_end_ns(const struct slice *durations)
+{
+    struct slice starts = *durations;
+    starts.column--;
+    uint64_t last_ns = 0;
+    for (size_t row = 0; row < durations->row_count; row++)
+        last_ns = MAX(last_ns, number_at(&starts, row) + number_at(durations, row));
+    return last_ns;
+}
+
 /* Also adds the column to the block's time range or total. */
 static enum encoding choose_encoding(const struct slice *slice, struct store_block *block)
 {
@@ -78,6 +88,10 @@ static enum encoding choose_encoding(const struct slice *slice, struct store_blo
     if (slice->column->type == COLUMN_TYPE_TIME) {
         block->first_ns = MIN(block->first_ns, least);
         block->last_ns = MAX(block->last_ns, most);
+    }
+    if (slice->column->type == COLUMN_TYPE_DURATION) {
+        uint64_t last_ns = last_end_ns(slice);
+        block->last_ns = MAX(block->last_ns, last_ns);
     }
     if (slice->column->type == COLUMN_TYPE_WEIGHT)
         block->total_weight += sum;

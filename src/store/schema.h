@@ -17,6 +17,7 @@ enum table {
 #define FIELD_U64 uint64_t
 #define FIELD_REF uint32_t
 #define FIELD_TIME uint64_t     /* Widens its block's time range. A table may have several. */
+#define FIELD_DURATION uint64_t /* From the TIME just before it. Its end widens the range too. */
 #define FIELD_WEIGHT uint64_t   /* Adds to its block's total. */
 #define FIELD_TEXT const char * /* NULL is written as "". */
 #define FIELD_BLOB struct bytes
@@ -38,6 +39,7 @@ enum column_type {
     COLUMN_TYPE_U64,
     COLUMN_TYPE_REF,
     COLUMN_TYPE_TIME,
+    COLUMN_TYPE_DURATION,
     COLUMN_TYPE_WEIGHT,
     COLUMN_TYPE_TEXT,
     COLUMN_TYPE_BLOB,

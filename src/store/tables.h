@@ -12,27 +12,37 @@
 #pragma once
 
 /* T(ID, row struct without "_row", name on disk, kind) */
-#define STORE_TABLES(T)                             \
-    T(PROPERTIES, property, "properties", LIST)     \
-    T(STATISTICS, statistic, "statistics", LIST)    \
-    T(ANCHORS, anchor, "anchors", LIST)             \
-    T(STRINGS, string, "strings", LIST)             \
-    T(EVENTS, event, "events", LIST)                \
-    T(PROCESSES, process, "processes", KEYED)       \
-    T(THREADS, thread, "threads", KEYED)            \
-    T(FIBERS, fiber, "fibers", KEYED)               \
-    T(TASK_STACKS, task_stack, "task_stacks", LIST) \
-    T(MODULES, module, "modules", LIST)             \
-    T(ADDRESSES, address, "addresses", LIST)        \
-    T(STACKS, stack, "stacks", LIST)                \
-    T(LOSSES, loss, "losses", LIST)                 \
-    T(NOTES, note, "notes", LIST)                   \
-    T(SAMPLES, sample, "samples", EVENTS)           \
-    T(FILES, file, "files", LIST)                   \
-    T(FUNCTIONS, function, "functions", LIST)       \
-    T(LOCATIONS, location, "locations", LIST)       \
-    T(SKIDS, skid, "skids", LIST)                   \
-    T(SYMBOLS, symbol, "symbols", KEYED)            \
+#define STORE_TABLES(T)                                        \
+    T(PROPERTIES, property, "properties", LIST)                \
+    T(STATISTICS, statistic, "statistics", LIST)               \
+    T(ANCHORS, anchor, "anchors", LIST)                        \
+    T(STRINGS, string, "strings", LIST)                        \
+    T(EVENTS, event, "events", LIST)                           \
+    T(PROCESSES, process, "processes", KEYED)                  \
+    T(THREADS, thread, "threads", KEYED)                       \
+    T(FIBERS, fiber, "fibers", KEYED)                          \
+    T(MODULES, module, "modules", LIST)                        \
+    T(ADDRESSES, address, "addresses", LIST)                   \
+    T(STACKS, stack, "stacks", LIST)                           \
+    T(LOSSES, loss, "losses", LIST)                            \
+    T(NOTES, note, "notes", LIST)                              \
+    T(SAMPLES, sample, "samples", EVENTS)                      \
+    T(TRACKS, track, "tracks", LIST)                           \
+    T(TASK_TYPES, task_type, "task_types", LIST)               \
+    T(TASK_STACKS, task_stack, "task_stacks", LIST)            \
+    T(TASKS, task, "tasks", EVENTS)                            \
+    T(FRAMES, frame, "frames", EVENTS)                         \
+    T(MARKERS, marker, "markers", EVENTS)                      \
+    T(COUNTERS, counter, "counters", LIST)                     \
+    T(COUNTER_VALUES, counter_value, "counter_values", EVENTS) \
+    T(METADATA, metadata, "metadata", EVENTS)                  \
+    T(RELATIONS, relation, "relations", EVENTS)                \
+    T(UNSERVED_CALLS, unserved_call, "unserved_calls", KEYED)  \
+    T(FILES, file, "files", LIST)                              \
+    T(FUNCTIONS, function, "functions", LIST)                  \
+    T(LOCATIONS, location, "locations", LIST)                  \
+    T(SKIDS, skid, "skids", LIST)                              \
+    T(SYMBOLS, symbol, "symbols", KEYED)                       \
     T(MODULE_STATES, module_state, "module_states", KEYED)
 
 /* Facts about the run: enum property. The last row of a name counts. */
@@ -78,16 +88,11 @@
     X(row, U64, start_ns, NONE)     \
     X(row, U64, end_ns, NONE)
 
+/* `name` is what the program called the fiber, or empty. */
 #define FIBERS_COLUMNS(X, row)      \
     X(row, REF, id, FIBERS)         \
     X(row, REF, process, PROCESSES) \
     X(row, TEXT, name, NONE)
-
-/* The tasks that were open, innermost first through `parent`. */
-#define TASK_STACKS_COLUMNS(X, row)  \
-    X(row, REF, parent, TASK_STACKS) \
-    X(row, REF, name, STRINGS)       \
-    X(row, REF, domain, STRINGS)
 
 /* One build of one file, or other code: enum module_kind, enum module_flag. */
 #define MODULES_COLUMNS(X, row)   \
@@ -129,6 +134,122 @@
     X(row, REF, fiber, FIBERS)           \
     X(row, REF, task_stack, TASK_STACKS) \
     X(row, U32, flags, NONE)
+
+/* Annotations. Tasks, frames and markers share one series of 64-bit instance ids, counting from 1.
+ * A program can refer to an instance before it begins, or to one that never does. So an instance id
+ * is not a REF: it may have no row, a parent's id may exceed its child's, and parents may form a
+ * cycle. A name or domain of 0 is one for which the program passed a null handle. */
+
+/* A timeline that the program made up, such as a device's queue. Tasks nest on it as on a thread.
+ */
+#define TRACKS_COLUMNS(X, row) \
+    X(row, REF, name, STRINGS) \
+    X(row, REF, group, STRINGS)
+
+/* What all instances of a task have in common: enum task_kind. A task that was begun by the address
+ * of a function has `function` and no name: it is called as that address's symbol. */
+#define TASK_TYPES_COLUMNS(X, row) \
+    X(row, REF, name, STRINGS)     \
+    X(row, REF, domain, STRINGS)   \
+    X(row, U32, kind, NONE)        \
+    X(row, REF, function, ADDRESSES)
+
+/* What was open at a sample, innermost first through `parent`: the tasks and events of its thread
+ * or fiber, latest first, and then the regions of its process. Only sampled instances have rows,
+ * and one may have several. `task` is the instance id, which is the `owner` of its metadata,
+ * whenever that was added. `parent_task`, `group` and `track` are as `parent`, `group` and `track`
+ * in TASKS. */
+#define TASK_STACKS_COLUMNS(X, row)  \
+    X(row, REF, parent, TASK_STACKS) \
+    X(row, REF, type, TASK_TYPES)    \
+    X(row, U64, task, NONE)          \
+    X(row, U64, parent_task, NONE)   \
+    X(row, REF, group, STRINGS)      \
+    X(row, REF, track, TRACKS)
+
+/* One row an instance, written when it ends: enum task_flag.
+ * `nested_ns` is the part of the duration spent in the tasks directly nested in it on its own
+ * thread, fiber or track; the rest is its self time. `parent` is the instance that the program
+ * named, or else the task around it, or 0. `group` names the nearest task group above it; for a
+ * group, that is the one around it. `thread` is where it began. */
+#define TASKS_COLUMNS(X, row)           \
+    X(row, TIME, start_ns, NONE)        \
+    X(row, DURATION, duration_ns, NONE) \
+    X(row, U64, nested_ns, NONE)        \
+    X(row, U64, id, NONE)               \
+    X(row, U64, parent, NONE)           \
+    X(row, REF, type, TASK_TYPES)       \
+    X(row, REF, group, STRINGS)         \
+    X(row, REF, thread, THREADS)        \
+    X(row, REF, fiber, FIBERS)          \
+    X(row, REF, track, TRACKS)          \
+    X(row, U32, flags, NONE)
+
+/* A frame covers every thread of its process. `number` counts from 1 in each domain of a process.
+ * Frames with ids of their own, and submitted ones, may overlap and come in any order of time.
+ * `flags` may hold TASK_UNENDED. */
+#define FRAMES_COLUMNS(X, row)          \
+    X(row, TIME, start_ns, NONE)        \
+    X(row, DURATION, duration_ns, NONE) \
+    X(row, U64, id, NONE)               \
+    X(row, U64, number, NONE)           \
+    X(row, REF, domain, STRINGS)        \
+    X(row, REF, process, PROCESSES)     \
+    X(row, U32, flags, NONE)
+
+/* enum scope. `task` is the innermost task that was open, or 0. */
+#define MARKERS_COLUMNS(X, row)  \
+    X(row, TIME, time_ns, NONE)  \
+    X(row, U64, id, NONE)        \
+    X(row, U64, task, NONE)      \
+    X(row, REF, name, STRINGS)   \
+    X(row, REF, domain, STRINGS) \
+    X(row, U32, scope, NONE)     \
+    X(row, REF, thread, THREADS) \
+    X(row, REF, track, TRACKS)
+
+/* Each process has its own counters. */
+#define COUNTERS_COLUMNS(X, row) \
+    X(row, REF, name, STRINGS)   \
+    X(row, REF, domain, STRINGS) \
+    X(row, REF, process, PROCESSES)
+
+/* A counter's whole value after each change, in the order of the changes: enum value_type. */
+#define COUNTER_VALUES_COLUMNS(X, row) \
+    X(row, TIME, time_ns, NONE)        \
+    X(row, U64, number, NONE)          \
+    X(row, U32, type, NONE)            \
+    X(row, REF, counter, COUNTERS)     \
+    X(row, REF, thread, THREADS)
+
+/* A key and its value: enum value_type. `scope` says what `owner` is: see enum scope. Where an
+ * owner has a key twice, the later row is its final value. The key of formatted metadata is the
+ * format. */
+#define METADATA_COLUMNS(X, row) \
+    X(row, TIME, time_ns, NONE)  \
+    X(row, U64, owner, NONE)     \
+    X(row, U32, scope, NONE)     \
+    X(row, REF, thread, THREADS) \
+    X(row, REF, domain, STRINGS) \
+    X(row, REF, key, STRINGS)    \
+    X(row, U32, type, NONE)      \
+    X(row, U64, number, NONE)    \
+    X(row, TEXT, text, NONE)
+
+/* "`head` is_dependent_on `tail`", by instance ids: enum relation_kind. A task or group with
+ * TASK_NAMED_PARENT is also a child of its parent, and has no row here for that. A parent relation
+ * that arrives before the child ends sets the child's `parent` and `group` too. */
+#define RELATIONS_COLUMNS(X, row) \
+    X(row, TIME, time_ns, NONE)   \
+    X(row, U64, head, NONE)       \
+    X(row, U64, tail, NONE)       \
+    X(row, U32, kind, NONE)
+
+/* ITT functions that the program called, and that hotspur only counts. */
+#define UNSERVED_CALLS_COLUMNS(X, row) \
+    X(row, REF, id, UNSERVED_CALLS)    \
+    X(row, TEXT, name, NONE)           \
+    X(row, U64, count, NONE)
 
 /* Source files, as the debug info names them. */
 #define FILES_COLUMNS(X, row) X(row, TEXT, path, NONE)

@@ -11,21 +11,27 @@
     X(CPU_MODEL, "cpu_model")                                       \
     X(COLLECTOR, "collector")
 
-#define STORE_STATISTICS(X)                                                              \
-    X(START_NS, "start_ns")         /* When the target started. */                       \
-    X(END_NS, "end_ns")             /* How far the recording has come. */                \
-    X(FINISHED, "finished")         /* 1 once the recorder has written all samples. */   \
-    X(EXIT_STATUS, "exit_status")   /* As a shell gives it. */                           \
-    X(FREQUENCY_HZ, "frequency_hz") /* As asked for. */                                  \
-    X(CPU_COUNT, "cpu_count")                                                            \
-    X(KERNEL_SAMPLED, "kernel_sampled") /* 1 if samples were taken in the kernel too. */ \
-    X(USER_NS, "user_ns")               /* The system's own account of the target. */    \
-    X(SYSTEM_NS, "system_ns")                                                            \
-    X(RECORDER_CPU_NS, "recorder_cpu_ns") /* What the recorder used while sampling. */   \
-    X(LOST_SAMPLES, "lost_samples")                                                      \
-    X(LOST_RECORDS, "lost_records") /* Of threads, mappings and switches. */             \
-    X(THROTTLES, "throttles")       /* Times that the kernel held sampling back. */      \
-    X(LOST_ANNOTATIONS, "lost_annotations")
+#define STORE_STATISTICS(X)                                                                    \
+    X(START_NS, "start_ns")         /* When the target started. */                             \
+    X(END_NS, "end_ns")             /* How far the recording has come. */                      \
+    X(FINISHED, "finished")         /* 1 once the recorder has written all samples. */         \
+    X(EXIT_STATUS, "exit_status")   /* As a shell gives it. */                                 \
+    X(FREQUENCY_HZ, "frequency_hz") /* As asked for. */                                        \
+    X(CPU_COUNT, "cpu_count")                                                                  \
+    X(KERNEL_SAMPLED, "kernel_sampled") /* 1 if samples were taken in the kernel too. */       \
+    X(USER_NS, "user_ns")               /* The system's own account of the target. */          \
+    X(SYSTEM_NS, "system_ns")                                                                  \
+    X(RECORDER_CPU_NS, "recorder_cpu_ns") /* What the recorder used while sampling. */         \
+    X(LOST_SAMPLES, "lost_samples")                                                            \
+    X(LOST_RECORDS, "lost_records") /* Of threads, mappings and switches. */                   \
+    X(THROTTLES, "throttles")       /* Times that the kernel held sampling back. */            \
+    X(STRAY_ENDS,                                                                              \
+      "stray_ends") /* Ends of tasks, events, regions and frames that were not open. */        \
+    X(UNENDED_TASKS, "unended_tasks") /* Rows with TASK_UNENDED. */                            \
+    X(NULL_HANDLES, "null_handles")   /* Calls with a null name, key, counter or value. */     \
+    X(CUT_TEXTS, "cut_texts")         /* Names and values that were too long to keep whole. */ \
+    X(PAUSED_NS, "paused_ns")         /* How long recording was paused. */                     \
+    X(LOST_ANNOTATIONS, "lost_annotations") /* Dropped by a full ring, or malformed. */
 
 #define AS_PROPERTY(id, name) PROPERTY_##id,
 #define AS_STATISTIC(id, name) STATISTIC_##id,
@@ -70,6 +76,56 @@ enum address_kind {
 enum sample_flag {
     SAMPLE_STITCHED = 1 << 0,  /* The outer frames were not in the sample's own stack copy. */
     SAMPLE_TIME_ONLY = 1 << 1, /* Adds time from the system's accounts; no sample was taken. */
+};
+
+enum task_kind {
+    TASK_KIND_TASK = 0, /* Nests on its thread, fiber or track. */
+    TASK_KIND_OVERLAPPED =
+        1,                /* Pairs by id. Has the samples of the thread or fiber that began it. */
+    TASK_KIND_EVENT = 2,  /* Pairs by name on its thread, and has no domain. */
+    TASK_KIND_GROUP = 3,  /* Has no duration and no samples: it is a parent for tasks. */
+    TASK_KIND_REGION = 4, /* Pairs by id, and has the samples of every thread of its process. */
+};
+
+enum task_flag {
+    /* No end was seen. It lasts until its thread, process or recording ended, or events were lost.
+     */
+    TASK_UNENDED = 1 << 0,
+    TASK_NAMED_PARENT = 1 << 1, /* The program gave `parent` by id, as the task began. */
+};
+
+/* What a marker covers, or what metadata belongs to. The first six are numbered as in ITT. */
+enum scope {
+    SCOPE_UNKNOWN = 0,
+    SCOPE_GLOBAL = 1,      /* `owner` is 0. */
+    SCOPE_PROCESS = 2,     /* ITT's track group. `owner` is a PROCESSES id. */
+    SCOPE_THREAD = 3,      /* ITT's track. `owner` is a THREADS id. */
+    SCOPE_TASK = 4,        /* `owner` is an instance id: of a task, or of a frame or marker. */
+    SCOPE_MARKER = 5,      /* For markers only. */
+    SCOPE_TRACK = 6,       /* `owner` is a TRACKS id. */
+    SCOPE_COUNTER = 7,     /* `owner` is a COUNTERS id. */
+    SCOPE_SYNC_OBJECT = 8, /* `owner` is the object's address. The keys are "name" and "type". */
+};
+
+/* How to read a `number` column. */
+enum value_type {
+    VALUE_UNSIGNED = 0,
+    VALUE_SIGNED = 1,
+    VALUE_DOUBLE = 2, /* Its bits. */
+    VALUE_FLOAT = 3,  /* The bits of a double that has only a float's precision. */
+    VALUE_TEXT = 4,   /* The value is in `text`, as is an array: its numbers, joined by commas. */
+};
+
+/* Numbered as in ITT. */
+enum relation_kind {
+    RELATION_IS_UNKNOWN = 0,
+    RELATION_IS_DEPENDENT_ON = 1,
+    RELATION_IS_SIBLING_OF = 2,
+    RELATION_IS_PARENT_OF = 3,
+    RELATION_IS_CONTINUATION_OF = 4,
+    RELATION_IS_CHILD_OF = 5,
+    RELATION_IS_CONTINUED_BY = 6,
+    RELATION_IS_PREDECESSOR_TO = 7,
 };
 
 enum function_flag {
