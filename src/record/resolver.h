@@ -9,8 +9,19 @@
 #include "store/batch.h"
 #include "store/reader.h"
 
+/* A list of strings that someone else owns. */
+struct resolver_list {
+    const char *const *items;
+    size_t count;
+};
+
 struct resolver_options {
     bool no_sources;
+    /* The rest is for `resolve`. */
+    bool embeds_all;                /* Code and sources of every function that has samples. */
+    struct resolver_list functions; /* Code and sources of these too, by name. */
+    struct resolver_list search_folders, source_folders;
+    struct resolver_list source_maps; /* Each OLD=NEW. */
 };
 
 struct resolver;

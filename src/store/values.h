@@ -62,6 +62,7 @@ enum module_flag {
 enum module_state_flag {
     MODULE_STATE_SYMBOLS = 1 << 0, /* A full symbol table was found, not only exported names. */
     MODULE_STATE_LINES = 1 << 1,
+    MODULE_STATE_LINES_PUT_OFF = 1 << 2, /* It has lines, which `record` left for `resolve`. */
 };
 
 enum address_kind {
@@ -130,7 +131,12 @@ enum relation_kind {
 
 enum function_flag {
     FUNCTION_UNNAMED = 1 << 0, /* There is no symbol, so the name is MODULE+0xSTART. */
-    FUNCTION_FOLDED = 1 << 1,
+    FUNCTION_FOLDED = 1 << 1,  /* It shares its code with the functions in `aliases`. */
+    /* The rest is known only from debug info. */
+    FUNCTION_UNOPTIMISED = 1 << 2,
+    FUNCTION_BY_GCC = 1 << 3,
+    FUNCTION_BY_CLANG = 1 << 4,
+    FUNCTION_BY_RUSTC = 1 << 5,
 };
 
 enum {
