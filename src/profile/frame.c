@@ -1,0 +1,92 @@
+#include "profile/frame.h"
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+
+static void place(const struct profile *profile, uint32_t location, struct frame *frame)
+{
+    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
+    frame->function = locations[location].function;
+    frame->file = locations[location].file;
+    frame->line = locations[location].line;
+    frame->host = locations[location].caller;
+}
+
+struct frame frame_at(const struct profile *profile, struct site site, bool inlines)
+{
+    const struct address_row *addresses = profile_rows(profile, TABLE_ADDRESSES);
+    const struct symbol_row *symbols = profile_rows(profile, TABLE_SYMBOLS);
+    const struct skid_row *skids = profile_rows(profile, TABLE_SKIDS);
+    const struct address_row *address = &addresses[site.address];
+    struct frame frame = {
+        .address = site.address,
+        .module = address->module,
+        .kind = address->kind,
+        .offset = site.skid ? skids[site.skid].offset : address->offset,
+    };
+    uint32_t moved_location = skids[site.skid].location;
+    place(profile, moved_location ? moved_location : symbols[site.address].location, &frame);
+    while (!inlines && frame.host)
+        place(profile, frame.host, &frame);
+    return frame;
+}
+
+bool frame_step_out(const struct profile *profile, struct frame *frame)
+{
+    if (!frame->host)
+        return false;
+    place(profile, frame->host, frame);
+    return true;
+}
+
+uint32_t frame_choose_skid(const struct profile *profile, const struct sample_row *sample)
+{
+    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
+    const struct symbol_row *symbols = profile_rows(profile, TABLE_SYMBOLS);
+    const struct event_row *events = profile_rows(profile, TABLE_EVENTS);
+    uint32_t skid = symbols[stacks[sample->stack].address].skid;
+    if (!skid || events[sample->event].flags & EVENT_PRECISE || sample->flags & SAMPLE_TIME_ONLY)
+        return 0;
+
+    const struct skid_row *skids = profile_rows(profile, TABLE_SKIDS);
+    if (!skids[skid].next)
+        return skid;
+    /* The system's id for the thread, because ours depends on which results are open. */
+    const struct thread_row *threads = profile_rows(profile, TABLE_THREADS);
+    uint64_t lot = hash_u64(hash_u64(sample->time_ns) + threads[sample->thread].tid);
+    lot %= SKID_WHOLE_SHARE;
+    for (; skids[skid].next && lot >= skids[skid].share; skid = skids[skid].next)
+        lot -= skids[skid].share;
+    return skid;
+}
+
+const char *frame_module_name(const struct profile *profile, const struct frame *frame)
+{
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    if (frame->module)
+        return text_base_name(modules[frame->module].path);
+    switch (frame->kind) {
+    case ADDRESS_BROKEN_STACK:
+        return "[broken stack]";
+    case ADDRESS_KERNEL_TIME:
+        return "[kernel]";
+    case ADDRESS_UNSAMPLED:
+        return "[unsampled]";
+    default:
+        return "[unknown]";
+    }
+}
+
+const char *frame_function_name(const struct profile *profile, const struct frame *frame,
+                                struct arena *arena)
+{
+    const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
+    if (frame->function)
+        return functions[frame->function].name;
+    if (!frame->module)
+        return frame_module_name(profile, frame);
+    const struct address_row *addresses = profile_rows(profile, TABLE_ADDRESSES);
+    return arena_printf(arena, "%s+0x%" PRIx64, frame_module_name(profile, frame),
+                        addresses[frame->address].offset);
+}

@@ -1,0 +1,224 @@
+#include "profile/profile.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/os_file.h"
+#include "base/shell_word.h"
+
+struct profile {
+    VEC(struct profile_part) parts;
+    const void *rows[TABLE_COUNT];
+    uint32_t counts[TABLE_COUNT];
+    struct text name;
+    struct arena arena;
+};
+
+struct folder_listing {
+    struct profile *profile;
+    const char *folder;
+    VEC(const char *) paths;
+};
+
+static void list_part(void *context, const char *name)
+{
+    struct folder_listing *listing = context;
+    const char *slash = text_ends_with(listing->folder, "/") ? "" : "/";
+    if (text_ends_with(name, ".hsp"))
+        VEC_PUSH(&listing->paths,
+                 arena_printf(&listing->profile->arena, "%s%s%s", listing->folder, slash, name));
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void folder_listing_release(struct folder_listing *listing)
+{
+    vec_release(&listing->paths);
+}
+
+static struct error *add_file(struct profile *profile, const char *path)
+{
+    struct store_reader *reader = NULL;
+    TRY(store_reader_open(path, &reader));
+    struct profile_part *part = VEC_PUSH(
+        &profile->parts, (struct profile_part){
+                             .path = arena_copy_string(&profile->arena, path),
+                             .reader = reader,
+                             .start_ns = store_reader_statistic(reader, STATISTIC_START_NS),
+                         });
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        uint32_t count = store_reader_count(reader, table);
+        if (count >= UINT32_MAX - profile->counts[table])
+            return error_new(ERROR_UNSUPPORTED,
+                             "the results have too many %s together; report fewer at a time",
+                             schema_tables[table].name);
+        part->id_bases[table] = profile->counts[table];
+        profile->counts[table] += count;
+    }
+    return NULL;
+}
+
+static struct error *add_path(struct profile *profile, const char *path)
+{
+    struct os_file_info info;
+    if (!os_file_info(path, &info) || !info.is_folder)
+        return add_file(profile, path);
+
+    CLEANUP(folder_listing_release) struct folder_listing listing = {profile, path, {0}};
+    TRY(os_file_list(path, list_part, &listing));
+    if (listing.paths.count == 0)
+        return error_new(ERROR_NOT_FOUND,
+                         "the folder %s holds no result (*.hsp); 'hotspur record' makes one", path);
+    VEC_SORT(&listing.paths, compare_paths);
+    VEC_EACH(part_path, &listing.paths)
+        TRY(add_file(profile, *part_path));
+    return NULL;
+}
+
+static void renumber(const struct profile_part *part, enum table table, char *rows, size_t count)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const struct schema_column *column = &schema->columns[i];
+        if (column->type != COLUMN_TYPE_REF || part->id_bases[column->target] == 0)
+            continue;
+        for (size_t row = 0; row < count; row++) {
+            uint32_t *id = (uint32_t *)(rows + row * schema->row_bytes + column->offset_bytes);
+            *id += *id ? part->id_bases[column->target] : 0;
+        }
+    }
+}
+
+static const void *join_table(struct profile *profile, enum table table)
+{
+    if (profile->parts.count == 1 || schema_tables[table].kind == TABLE_KIND_EVENTS)
+        return store_reader_rows(profile->parts.items[0].reader, table);
+
+    size_t row_bytes = schema_tables[table].row_bytes;
+    char *joined = arena_alloc(&profile->arena, (size_t)profile->counts[table] + 1, row_bytes);
+    schema_clear_rows(table, joined, 1);
+    VEC_EACH(part, &profile->parts) {
+        const char *rows = store_reader_rows(part->reader, table);
+        size_t count = store_reader_count(part->reader, table);
+        char *first = joined + ((size_t)part->id_bases[table] + 1) * row_bytes;
+        memcpy(first, rows + row_bytes, count * row_bytes);
+        renumber(part, table, first, count);
+    }
+    return joined;
+}
+
+struct error *profile_open(const char *const *paths, size_t path_count, struct profile **out)
+{
+    if (path_count == 0)
+        return error_new(ERROR_USAGE, "name a result to read");
+    CLEANUP(profile_cleanup) struct profile *profile = MEMORY_NEW(struct profile);
+    for (size_t i = 0; i < path_count; i++) {
+        TRY(add_path(profile, paths[i]));
+        text_append_string(&profile->name, i ? " " : "");
+        shell_word_append(&profile->name, paths[i]);
+    }
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        profile->rows[table] = join_table(profile, table);
+    *out = TAKE(profile);
+    return NULL;
+}
+
+void profile_close(struct profile *profile)
+{
+    if (!profile)
+        return;
+    VEC_EACH(part, &profile->parts)
+        store_reader_close(part->reader);
+    vec_release(&profile->parts);
+    text_release(&profile->name);
+    arena_release(&profile->arena);
+    free(profile);
+}
+
+const struct profile_part *profile_parts(const struct profile *profile, size_t *count_out)
+{
+    *count_out = profile->parts.count;
+    return profile->parts.items;
+}
+
+const struct profile_part *profile_part_of(const struct profile *profile, enum table table,
+                                           uint32_t id)
+{
+    size_t low = 0, high = profile->parts.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (profile->parts.items[middle].id_bases[table] < id)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &profile->parts.items[low];
+}
+
+const char *profile_name(const struct profile *profile)
+{
+    return text_string(&profile->name);
+}
+
+uint64_t profile_statistic(const struct profile *profile, enum statistic statistic)
+{
+    uint64_t sum = 0;
+    VEC_EACH(part, &profile->parts)
+        sum += store_reader_statistic(part->reader, statistic);
+    return sum;
+}
+
+const void *profile_rows(const struct profile *profile, enum table table)
+{
+    return profile->rows[table];
+}
+
+uint32_t profile_count(const struct profile *profile, enum table table)
+{
+    return profile->counts[table];
+}
+
+static bool scan_block(struct profile_scan *scan, const struct store_block *block)
+{
+    if (profile_part_time(scan->part, block->last_ns) < scan->from_ns ||
+        profile_part_time(scan->part, block->first_ns) >= scan->to_ns)
+        return false;
+    CLEANUP(error_cleanup)
+    struct error *damage =
+        store_reader_read_block(scan->part->reader, block, &scan->scratch, &scan->rows);
+    if (damage) {
+        scan->damaged_row_count += block->row_count;
+        if (!scan->first_damage)
+            scan->first_damage = error_wrap(TAKE(damage), "%s", scan->part->path);
+        return false;
+    }
+    scan->row_count = block->row_count;
+    /* The rows are in this scan's own scratch, so they may be changed. */
+    renumber(scan->part, scan->table, (char *)scan->rows, scan->row_count);
+    return true;
+}
+
+bool profile_scan_next(struct profile_scan *scan)
+{
+    for (; scan->part_index < scan->profile->parts.count; scan->part_index++) {
+        scan->part = &scan->profile->parts.items[scan->part_index];
+        size_t count = 0;
+        const struct store_block *blocks =
+            store_reader_blocks(scan->part->reader, scan->table, &count);
+        while (scan->block_index < count) {
+            if (scan_block(scan, &blocks[scan->block_index++]))
+                return true;
+        }
+        scan->block_index = 0;
+    }
+    return false;
+}
+
+void profile_scan_release(struct profile_scan *scan)
+{
+    error_destroy(scan->first_damage);
+    store_scratch_release(&scan->scratch);
+}

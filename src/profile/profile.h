@@ -1,0 +1,64 @@
+/* profile.h: one or many results, read as one. The tables of all parts are joined, and every id is
+ * renumbered to match, so only times, properties and statistics belong to a part.
+ * Threads: immutable once open, so any number may share a profile. */
+#pragma once
+
+#include "store/reader.h"
+
+struct profile;
+
+struct profile_part {
+    const char *path;
+    struct store_reader *reader;
+    uint64_t start_ns;              /* When the target started, on this part's own clock. */
+    uint32_t id_bases[TABLE_COUNT]; /* What is added to the ids in the file. */
+};
+
+/* Each path is a result file, or a folder whose *.hsp files are the parts of one. */
+struct error *profile_open(const char *const *paths, size_t path_count, struct profile **out);
+void profile_close(struct profile *profile);
+DEFINE_CLEANUP(profile, profile_close)
+
+/* There is at least one. */
+const struct profile_part *profile_parts(const struct profile *profile, size_t *count_out);
+/* The part that a row came from. The first for id 0. */
+const struct profile_part *profile_part_of(const struct profile *profile, enum table table,
+                                           uint32_t id);
+/* The paths given to profile_open(), as a shell needs them. */
+const char *profile_name(const struct profile *profile);
+/* The sum over all parts. */
+uint64_t profile_statistic(const struct profile *profile, enum statistic statistic);
+
+/* As store_reader_rows() and store_reader_count(), with the same promises about ids. */
+const void *profile_rows(const struct profile *profile, enum table table);
+uint32_t profile_count(const struct profile *profile, enum table table);
+
+/* A walk over the blocks of an EVENTS table. Set the first four fields, and zero the rest. */
+struct profile_scan {
+    const struct profile *profile;
+    enum table table;
+    /* Since the target started. Blocks that lie wholly outside are not read, and the caller tests
+     * the rows of the others. */
+    uint64_t from_ns, to_ns;
+
+    const struct profile_part *part; /* Of the current block. */
+    const void *rows;
+    size_t row_count;
+
+    /* Damaged blocks are skipped and counted. */
+    uint64_t damaged_row_count;
+    struct error *first_damage;
+
+    size_t part_index, block_index;
+    struct store_scratch scratch;
+};
+
+/* Moves to the next block. False at the end. */
+bool profile_scan_next(struct profile_scan *scan);
+void profile_scan_release(struct profile_scan *scan);
+
+/* Time since the target started. What came before that counts as 0. */
+static inline uint64_t profile_part_time(const struct profile_part *part, uint64_t time_ns)
+{
+    return time_ns > part->start_ns ? time_ns - part->start_ns : 0;
+}

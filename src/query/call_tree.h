@@ -1,0 +1,38 @@
+/* call_tree.h: a selection's stacks as a prefix tree of labelled frames, with one root for each
+ * context. Inlined frames are nodes too, unless the query folds them. */
+#pragma once
+
+#include "query/selection.h"
+
+struct call_node {
+    uint32_t parent; /* Below the node's own id. 0 for a context's root, which is no frame. */
+    uint32_t first_child, next_sibling;
+    uint32_t context, label;
+    uint32_t forms; /* A set of enum frame_form. */
+    uint64_t self_ns, total_ns;
+};
+
+struct call_tree {
+    VEC(struct call_node) nodes; /* Node 0 is above the roots. */
+    uint32_t *leaves;            /* The node of each bundle. */
+};
+
+/* Frames under one parent share a node if their labels are equal. */
+struct call_labeller {
+    uint32_t (*label)(void *context, const struct frame *frame);
+    void *context;
+    bool joins_neighbours; /* A frame with its caller's label shares the caller's node. */
+};
+
+/* Labels frames by grouping_label(). */
+struct call_labeller call_labeller_of(struct grouping *grouping);
+
+void call_tree_build(const struct selection *selection, struct call_labeller labeller,
+                     struct call_tree *out);
+void call_tree_release(struct call_tree *tree);
+
+/* Makes recursion count once. `groups` puts each node in a group up to `group_count`, or in 0 for
+ * none. Gives each node the time for which it is its group's innermost node in the stack, so the
+ * sum over a group is the time during which that group was in the stack. The caller frees it. */
+uint64_t *call_tree_count_once(const struct call_tree *tree, const uint32_t *groups,
+                               size_t group_count);

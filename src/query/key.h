@@ -1,0 +1,81 @@
+/* key.h: what samples can be grouped and filtered by.
+ *
+ * A key reduces a frame or a sample to a raw value, cheaply, and says how each raw value is shown.
+ * Raw values that are shown alike are one group. */
+#pragma once
+
+#include "base/interner.h"
+#include "profile/frame.h"
+#include "query/report.h"
+
+struct key_use;
+struct query;
+
+struct spellings {
+    VEC(const char *) texts;
+};
+
+enum key_flag {
+    KEY_COARSE = 1 << 0,   /* Many functions share a value, so a tree joins equal neighbours. */
+    KEY_POSITION = 1 << 1, /* Tells where a call is made, not what is called. */
+    KEY_PREFIX = 1 << 2,   /* The name is followed by an argument, as in meta.NAME. */
+};
+
+struct key {
+    struct column column; /* Its id is the key's name. */
+    unsigned flags;
+    const char *needs; /* Another key, without which this one's values are ambiguous, or NULL. */
+
+    /* Optional. Sets use->state, in use->arena. */
+    struct error *(*prepare)(struct key_use *use);
+    /* Exactly one of these two. The sample's time is that since the target started. */
+    uint64_t (*of_frame)(const struct key_use *use, const struct frame *frame);
+    uint64_t (*of_sample)(const struct key_use *use, const struct sample_row *sample);
+    struct cell (*show)(const struct key_use *use, uint64_t raw);
+    /* Optional. Adds what a filter may call the value, besides what is shown. */
+    void (*spell)(const struct key_use *use, uint64_t raw, struct spellings *out);
+};
+
+/* Each is defined in a NAME_keys.c. */
+#define KEYS(X) \
+    X(function) \
+    X(module)   \
+    X(file)     \
+    X(line)     \
+    X(address)  \
+    X(thread)   \
+    X(process)  \
+    X(cpu)      \
+    X(event)    \
+    X(host)
+
+#define AS_KEY_DECLARATION(name) extern const struct key name##_key;
+KEYS(AS_KEY_DECLARATION)
+
+/* Ends with NULL. */
+extern const struct key *const keys[];
+
+/* A key at work in one query. */
+struct key_use {
+    const struct key *key;
+    const char *name; /* With the argument of a KEY_PREFIX. */
+    const struct profile *profile;
+    const struct query *query;
+    struct arena *arena; /* Outlives the report's cells. */
+    void *state;
+
+    struct id_map values_by_raw;
+    struct interner values_by_text;
+    VEC(struct cell) cells;
+};
+
+/* `name` must outlive the use. Fails with ERROR_USAGE and a list of the keys. */
+struct error *key_use_start(const struct profile *profile, const struct query *query,
+                            const char *name, struct arena *arena, struct key_use *out);
+void key_use_release(struct key_use *use);
+
+/* Numbers the values as they are shown, from 1. */
+uint32_t key_use_value(struct key_use *use, uint64_t raw);
+struct cell key_use_cell(const struct key_use *use, uint32_t value);
+/* What key->show() gives, as a filter would spell it. */
+const char *key_use_text(const struct key_use *use, struct cell cell);

@@ -1,0 +1,44 @@
+/* query.h: a question about a profile, built from named options, and the call that answers it.
+ * Threads: any number of queries may run on one profile at once. */
+#pragma once
+
+#include "base/option.h"
+#include "profile/profile.h"
+#include "query/report.h"
+
+struct view;
+
+/* A zeroed query has every default. It borrows the values given to query_set_option(). */
+struct query {
+    const struct view *view;
+    const char *group_by;      /* KEY[,KEY], or NULL for the view's own. */
+    VEC(const char *) filters; /* As typed. */
+    VEC(const char *) under;
+    const char *function;
+    const char *sort;
+    uint64_t from_ns, to_ns; /* Since the target started; `to_ns` itself is outside. */
+    bool has_to;
+    uint64_t limit;
+    bool has_limit;
+    double min_percent;
+    bool has_min_percent;
+    bool folds_inlines;
+    bool is_raw; /* Attribution. */
+    /* A person will read the answer, so a view may leave out small rows, with a note. */
+    bool is_for_reading;
+};
+
+extern const struct option_spec query_options[];
+
+/* `name` is that of an entry in query_options. Fails with ERROR_USAGE. */
+struct error *query_set_option(struct query *query, const char *name, const char *value);
+void query_release(struct query *query);
+
+static inline uint64_t query_end_ns(const struct query *query)
+{
+    return query->has_to ? query->to_ns : UINT64_MAX;
+}
+
+/* The report borrows from the profile. */
+struct error *query_run(const struct profile *profile, const struct query *query,
+                        struct report **out);

@@ -1,0 +1,47 @@
+/* selection.h: the samples that a query's filters keep, folded by stack and context. Every view of
+ * samples starts here, so all agree.
+ *
+ * To walk a bundle's frames, innermost first: frame_at(bundle_site()) and frame_step_out(), and
+ * then the same for the address of each `parent` of its stack. A parent's id is below its child's,
+ * so one pass over the ids can carry sums up or marks down. call_tree.h does such work. */
+#pragma once
+
+#include "query/grouping.h"
+
+enum time_class {
+    TIME_EFFECTIVE,
+    TIME_SPIN,
+    TIME_OVERHEAD,
+    TIME_CLASS_COUNT
+};
+
+/* Samples that no key tells apart. */
+struct bundle {
+    uint32_t stack;   /* Its address is where the samples fell: the raw attribution. */
+    uint32_t skid;    /* Where corrected attribution moved them; 0 under --attribution raw. */
+    uint32_t context; /* From grouping_context(). */
+    enum time_class time_class;
+    uint64_t time_ns;
+    uint64_t sample_count, stitched_count;
+};
+
+struct selection {
+    const struct profile *profile;
+    const struct query *query;
+    VEC(struct bundle) bundles; /* Those of one context are together. */
+    uint64_t time_ns, sample_count;
+    bool is_damaged; /* Some samples could not be read. */
+};
+
+/* `grouping` may be NULL. Sets the report's `whole_ns` and `title`, and warns there of whatever
+ * makes these samples doubtful. Release `out` also after a failure. */
+struct error *selection_make(const struct profile *profile, const struct query *query,
+                             struct grouping *grouping, struct report *report,
+                             struct selection *out);
+void selection_release(struct selection *selection);
+
+static inline struct site bundle_site(const struct profile *profile, const struct bundle *bundle)
+{
+    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
+    return (struct site){stacks[bundle->stack].address, bundle->skid};
+}
