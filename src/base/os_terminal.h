@@ -6,10 +6,14 @@
 
 struct os_terminal {
     bool is_terminal;
-    bool has_colour;  /* A terminal that is not dumb, and NO_COLOR is not set. */
+    bool can_redraw;  /* A terminal that is not dumb. */
+    bool has_colour;  /* That, and NO_COLOR is not set. */
     bool has_unicode; /* The locale is UTF-8. */
     unsigned columns; /* From COLUMNS or the terminal; 0 where there is no limit. */
     unsigned rows;    /* Likewise, from LINES. */
 };
 
 struct os_terminal os_terminal_of(FILE *stream);
+
+/* Whether we are in the terminal's foreground, and no full-screen program has taken it over. */
+bool os_terminal_is_free(FILE *stream);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "base/cleanup.h"
@@ -34,15 +35,24 @@ static unsigned dimension(const char *name, unsigned measured)
 struct os_terminal os_terminal_of(FILE *stream)
 {
     bool is_terminal = isatty(fileno(stream));
+    bool can_redraw = is_terminal && strcmp(variable("TERM"), "dumb") != 0;
     struct winsize size = {0};
     if (is_terminal && (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || size.ws_col == 0))
         size = (struct winsize){.ws_col = 80, .ws_row = 24};
     return (struct os_terminal){
         .is_terminal = is_terminal,
-        .has_colour =
-            is_terminal && !*variable("NO_COLOR") && strcmp(variable("TERM"), "dumb") != 0,
+        .can_redraw = can_redraw,
+        .has_colour = can_redraw && !*variable("NO_COLOR"),
         .has_unicode = locale_is_utf8(),
         .columns = dimension("COLUMNS", size.ws_col),
         .rows = dimension("LINES", size.ws_row),
     };
+}
+
+bool os_terminal_is_free(FILE *stream)
+{
+    struct termios modes;
+    pid_t foreground = tcgetpgrp(fileno(stream)); /* Fails if the terminal does not control us. */
+    return (foreground <= 0 || foreground == getpgrp()) && tcgetattr(fileno(stream), &modes) == 0 &&
+           (modes.c_lflag & ICANON);
 }

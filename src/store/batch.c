@@ -86,6 +86,13 @@ size_t store_batch_size_bytes(const struct store_batch *batch)
     return batch->size_bytes;
 }
 
+void store_batch_swap(struct store_batch *a, struct store_batch *b)
+{
+    struct store_batch held = *a;
+    *a = *b;
+    *b = held;
+}
+
 void store_batch_clear(struct store_batch *batch)
 {
     for (enum table table = 0; table < TABLE_COUNT; table++)

@@ -1,0 +1,82 @@
+/* event.h: the one stream of events that every collector gives, in order of time.
+ * What an event points to is valid only during the call that delivers it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/bytes.h"
+
+enum {
+    /* rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip: DWARF's order. */
+    CAPTURE_REGISTER_COUNT = 17
+};
+
+enum capture_kind {
+    CAPTURE_SAMPLE,
+    CAPTURE_THREAD_START, /* Also starts a process, if `parent.pid` is another. */
+    CAPTURE_THREAD_END,
+    CAPTURE_EXEC, /* The process starts again, with one thread and no mappings. */
+    CAPTURE_RENAME,
+    CAPTURE_MAP,
+    CAPTURE_CPU_TIME,
+    CAPTURE_LOST_SAMPLES,
+    CAPTURE_LOST_RECORDS, /* Any of the other events may be missing. */
+    CAPTURE_THROTTLE,
+};
+
+struct capture_sample {
+    uint32_t cpu;
+    uint64_t weight_ns;
+    struct bytes kernel_frames; /* 64-bit addresses, innermost first. Empty in user code. */
+    bool has_registers, is_32_bit;
+    uint64_t registers[CAPTURE_REGISTER_COUNT]; /* Of user code. */
+    struct bytes stack;                         /* From the stack pointer up. */
+};
+
+/* Executable memory. It replaces whatever was there. */
+struct capture_map {
+    enum {
+        CAPTURE_MAP_FILE,
+        CAPTURE_MAP_VDSO,
+        CAPTURE_MAP_ANONYMOUS,
+    } kind;
+    uint64_t start_vaddr, size_bytes, file_offset;
+    uint64_t device, inode;
+    const char *path; /* As the process sees it. */
+};
+
+/* What the thread used since its last such event, by the system's own account. */
+struct capture_cpu_time {
+    uint64_t cpu_ns;
+    uint64_t system_ns; /* The part of it in the kernel; in a final event, an upper bound. */
+    bool is_final;
+    uint32_t cpu; /* Where it last ran. */
+};
+
+struct capture_event {
+    enum capture_kind kind;
+    uint32_t pid, tid;
+    uint64_t time_ns;
+    union {
+        const struct capture_sample *sample;
+        struct {
+            uint32_t pid, tid;
+        } parent;
+        const char *name; /* For an exec or a rename. */
+        struct capture_map map;
+        struct capture_cpu_time cpu_time;
+        struct {
+            uint64_t since_ns, count;
+        } lost;
+    };
+};
+
+struct capture_sink {
+    void (*receive)(void *context, const struct capture_event *event);
+    void *context;
+};
+
+static inline void capture_emit(const struct capture_sink *sink, const struct capture_event *event)
+{
+    sink->receive(sink->context, event);
+}

@@ -1,0 +1,17 @@
+/* machine.h: what this machine is. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+struct machine {
+    const char *host, *system, *cpu_model, *directory;
+    uint32_t cpu_count;
+};
+
+/* The texts are in `arena`. */
+struct machine machine_describe(struct arena *arena);
+
+/* The CPU time that this process has used, with all its threads. */
+uint64_t machine_own_cpu_ns(void);

@@ -1,0 +1,40 @@
+#include "capture/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "capture/proc_linux.h"
+
+static const char *cpu_model(struct arena *arena)
+{
+    CLEANUP(text_release) struct text info = {0};
+    proc_read(&info, "/proc/cpuinfo");
+    const char *model = proc_field(&info, "model name");
+    return model ? arena_copy(arena, model, strcspn(model, "\n")) : "";
+}
+
+struct machine machine_describe(struct arena *arena)
+{
+    struct utsname names = {0};
+    uname(&names);
+    CLEANUP(memory_cleanup) char *directory = getcwd(NULL, 0);
+    return (struct machine){
+        .host = arena_copy_string(arena, names.nodename),
+        .system = arena_printf(arena, "%s %s", names.sysname, names.release),
+        .cpu_model = cpu_model(arena),
+        .directory = arena_copy_string(arena, directory ? directory : ""),
+        .cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN),
+    };
+}
+
+uint64_t machine_own_cpu_ns(void)
+{
+    struct timespec used = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
+}

@@ -1,0 +1,121 @@
+#include "capture/perf_access_linux.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "capture/proc_linux.h"
+
+#define PAGE_BYTES (4 * KIB)
+#define SMALLEST_RING_BYTES (32 * KIB)
+#define USUAL_RING_BYTES (4 * MIB)
+#define LARGEST_RING_BYTES (32 * MIB)
+#define ALL_RINGS_BYTES (256 * MIB)
+#define SMALLEST_COPY_BYTES (2 * KIB)
+#define RECORD_OVERHEAD_BYTES 256
+#define USUAL_DRAIN_NS (10 * NS_PER_MS)
+
+int perf_access_open(const struct perf_event_attr *event, uint32_t pid, int cpu)
+{
+    struct perf_event_attr copy = *event; /* The kernel may write to it. */
+    return (int)syscall(SYS_perf_event_open, &copy, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int perf_access_probe(const struct perf_event_attr *event)
+{
+    int descriptor = perf_access_open(event, 0, -1);
+    if (descriptor < 0)
+        return errno;
+    close(descriptor);
+    return 0;
+}
+
+static bool has_seccomp_filter(void)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/self/status");
+    const char *mode = proc_field(&status, "Seccomp");
+    return mode && *mode != '0';
+}
+
+struct error *perf_access_explain(int failure)
+{
+    bool is_denied = failure == EACCES || failure == EPERM;
+    int64_t paranoid = proc_kernel_setting("perf_event_paranoid", 0);
+    if (is_denied && paranoid > 2)
+        return error_new(ERROR_DENIED,
+                         "perf_event is refused, because kernel.perf_event_paranoid is %" PRId64
+                         "; allow it with 'sudo sysctl kernel.perf_event_paranoid=2'",
+                         paranoid);
+    if ((is_denied || failure == ENOSYS) && has_seccomp_filter())
+        return error_new(ERROR_DENIED,
+                         "perf_event is refused (%s), most likely by this process's seccomp "
+                         "filter, since kernel.perf_event_paranoid allows it; start a container "
+                         "with '--cap-add PERFMON' or '--security-opt seccomp=unconfined'",
+                         strerror(failure));
+    if (is_denied)
+        return error_new(ERROR_DENIED,
+                         "perf_event is refused (%s), although kernel.perf_event_paranoid allows "
+                         "it; check the SELinux or AppArmor policy, or run with CAP_PERFMON",
+                         strerror(failure));
+    if (failure == EMFILE)
+        return error_from_errno(failure, "cannot open perf_event twice for each CPU");
+    return error_new(ERROR_UNSUPPORTED,
+                     "perf_event does not work here (%s); it needs Linux 4.3 or later with "
+                     "CONFIG_PERF_EVENTS, outside sandboxes such as gVisor",
+                     strerror(failure));
+}
+
+static uint64_t lockable_bytes_per_cpu(uint32_t cpu_count)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    if (geteuid() == 0 || limit.rlim_cur == RLIM_INFINITY)
+        return UINT64_MAX;
+    return (uint64_t)proc_kernel_setting("perf_event_mlock_kb", 0) * KIB +
+           limit.rlim_cur / cpu_count;
+}
+
+static void fit_plan(struct perf_plan *plan, uint64_t ring_bytes, uint32_t frequency_hz)
+{
+    plan->sample_ring_bytes = ring_bytes;
+    plan->tracking_ring_bytes = MAX(ring_bytes / 16, SMALLEST_RING_BYTES / 2);
+
+    /* A sample takes the whole requested copy in the ring. A smaller copy means more stitching,
+     * but a ring that fills while the recorder waits for a CPU means loss: hold about 30 ms. */
+    uint64_t held_count = frequency_hz > 1000 ? (frequency_hz - 500) / 31 : 16;
+    uint64_t copy_bytes = ring_bytes / held_count & ~UINT64_C(7);
+    plan->stack_copy_bytes =
+        (uint32_t)MIN(MAX(copy_bytes, SMALLEST_COPY_BYTES), (uint64_t)PERF_LARGEST_COPY_BYTES);
+    uint64_t held_ns =
+        ring_bytes / (plan->stack_copy_bytes + RECORD_OVERHEAD_BYTES) * NS_PER_S / frequency_hz;
+    plan->drain_every_ns = MIN(held_ns / 4, USUAL_DRAIN_NS);
+}
+
+bool perf_access_shrink(struct perf_plan *plan, uint32_t frequency_hz)
+{
+    if (plan->sample_ring_bytes <= SMALLEST_RING_BYTES)
+        return false;
+    fit_plan(plan, plan->sample_ring_bytes / 2, frequency_hz);
+    return true;
+}
+
+struct perf_plan perf_access_plan(uint32_t frequency_hz)
+{
+    struct perf_plan plan = {.cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_CONF)};
+    uint64_t ring_bytes = USUAL_RING_BYTES;
+    while (ring_bytes < LARGEST_RING_BYTES && ring_bytes * 1000 < USUAL_RING_BYTES * frequency_hz)
+        ring_bytes *= 2;
+    fit_plan(&plan, ring_bytes, frequency_hz);
+
+    uint64_t lockable_bytes = lockable_bytes_per_cpu(plan.cpu_count);
+    uint64_t allowed_bytes = MIN(lockable_bytes, ALL_RINGS_BYTES / plan.cpu_count);
+    while (plan.sample_ring_bytes + plan.tracking_ring_bytes + 2 * PAGE_BYTES > allowed_bytes &&
+           perf_access_shrink(&plan, frequency_hz)) {
+    }
+    return plan;
+}

@@ -1,0 +1,268 @@
+/* perf_collector_linux.c: the collector that samples through perf_event. */
+#include "capture/collector.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/os_clock.h"
+#include "base/units.h"
+#include "capture/perf_access_linux.h"
+#include "capture/perf_records_linux.h"
+#include "capture/perf_ring_linux.h"
+#include "capture/target_linux.h"
+#include "capture/thread_clocks_linux.h"
+
+/* The kernel cannot vary the period of a child's timer, and a round one would keep step with
+ * programs that work by the clock. Off by this much, samples sweep any round cycle in 60 steps. */
+#define PERIOD_DETUNING 0.983820
+
+enum {
+    FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack. */
+    READY_LIMIT = 16,
+};
+
+struct stream {
+    int descriptor;
+    uint32_t cpu;
+    bool has_samples;
+    struct perf_ring ring;
+    struct bytes next;
+    uint64_t next_ns, previous_ns;
+    uint64_t lost_count;
+};
+
+struct perf_collector {
+    struct collector collector; /* First, so that its address is ours. */
+    int poller;
+    bool counts_losses;
+    VEC(struct stream) streams;
+    VEC(struct stream *) due; /* Those with records for this drain, as a heap by time. */
+    struct perf_decoder decoder;
+    struct thread_clocks clocks;
+};
+
+static void close_streams(struct perf_collector *perf)
+{
+    VEC_EACH(stream, &perf->streams) {
+        perf_ring_unmap(&stream->ring);
+        close(stream->descriptor);
+    }
+    perf->streams.count = 0;
+}
+
+static void perf_destroy(struct collector *collector)
+{
+    struct perf_collector *perf = (struct perf_collector *)collector;
+    close_streams(perf);
+    if (perf->poller >= 0)
+        close(perf->poller);
+    vec_release(&perf->streams);
+    vec_release(&perf->due);
+    text_release(&perf->decoder.name);
+    thread_clocks_release(&perf->clocks);
+    free(perf);
+}
+
+static void watch(struct perf_collector *perf, int descriptor)
+{
+    struct epoll_event interest = {.events = EPOLLIN, .data.fd = descriptor};
+    epoll_ctl(perf->poller, EPOLL_CTL_ADD, descriptor, &interest);
+}
+
+static void perf_wait(struct collector *collector, uint64_t timeout_ns)
+{
+    struct perf_collector *perf = (struct perf_collector *)collector;
+    struct epoll_event ready[READY_LIMIT];
+    int count = epoll_wait(perf->poller, ready, READY_LIMIT, (int)MAX(timeout_ns / NS_PER_MS, 1));
+    for (int i = 0; i < count; i++) {
+        if (ready[i].events & EPOLLHUP) /* It would stay ready for ever. */
+            epoll_ctl(perf->poller, EPOLL_CTL_DEL, ready[i].data.fd, NULL);
+    }
+}
+
+static void emit_loss(struct perf_collector *perf, struct stream *stream, uint64_t time_ns,
+                      uint64_t count, const struct capture_sink *sink)
+{
+    struct capture_event event = {
+        .kind = stream->has_samples ? CAPTURE_LOST_SAMPLES : CAPTURE_LOST_RECORDS,
+        .time_ns = time_ns,
+        .lost = {stream->previous_ns, count},
+    };
+    stream->lost_count += count;
+    thread_clocks_observe(&perf->clocks, &event, sink);
+    capture_emit(sink, &event);
+}
+
+static void deliver_next(struct perf_collector *perf, struct stream *stream,
+                         const struct capture_sink *sink)
+{
+    struct capture_event event;
+    enum perf_record_kind kind = perf_records_decode(&perf->decoder, stream->next, &event);
+    if (kind == PERF_RECORDS_SWITCH_IN || kind == PERF_RECORDS_SWITCH_OUT) {
+        thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_RECORDS_SWITCH_IN);
+    } else if (kind == PERF_RECORDS_EVENT && event.kind == CAPTURE_LOST_SAMPLES) {
+        emit_loss(perf, stream, event.time_ns, event.lost.count, sink);
+    } else if (kind == PERF_RECORDS_EVENT) {
+        perf->decoder.sample.cpu = stream->cpu;
+        perf->decoder.sample.weight_ns = perf->collector.period_ns;
+        thread_clocks_observe(&perf->clocks, &event, sink);
+        capture_emit(sink, &event);
+    }
+    stream->previous_ns = stream->next_ns;
+    perf_ring_consume(&stream->ring, stream->next);
+}
+
+static bool is_due(struct stream *stream, uint64_t until_ns)
+{
+    stream->next = perf_ring_peek(&stream->ring);
+    if (!stream->next.size_bytes)
+        return false;
+    stream->next_ns = perf_records_time_ns(stream->next);
+    return stream->next_ns <= until_ns;
+}
+
+static void sift_down(struct perf_collector *perf, size_t position)
+{
+    struct stream **heap = perf->due.items;
+    for (size_t child = 2 * position + 1; child < perf->due.count; child = 2 * position + 1) {
+        child += child + 1 < perf->due.count && heap[child + 1]->next_ns < heap[child]->next_ns;
+        if (heap[position]->next_ns <= heap[child]->next_ns)
+            return;
+        struct stream *later = heap[position];
+        heap[position] = heap[child];
+        heap[child] = later;
+        position = child;
+    }
+}
+
+/* Whatever led to a record before `until_ns`, such as the mapping of a sample's code, was written
+ * before then too. So merging the rings up to that time gives causes before their effects. */
+static void merge_streams(struct perf_collector *perf, uint64_t until_ns,
+                          const struct capture_sink *sink)
+{
+    VEC_EACH(stream, &perf->streams) {
+        perf_ring_refresh(&stream->ring);
+        if (is_due(stream, until_ns))
+            VEC_PUSH(&perf->due, stream);
+    }
+    for (size_t i = perf->due.count / 2; i-- > 0;)
+        sift_down(perf, i);
+    while (perf->due.count) {
+        deliver_next(perf, perf->due.items[0], sink);
+        if (!is_due(perf->due.items[0], until_ns))
+            perf->due.items[0] = perf->due.items[--perf->due.count];
+        sift_down(perf, 0);
+    }
+}
+
+static void perf_drain(struct collector *collector, uint64_t until_ns,
+                       const struct capture_sink *sink)
+{
+    struct perf_collector *perf = (struct perf_collector *)collector;
+    merge_streams(perf, until_ns, sink);
+    thread_clocks_report(&perf->clocks, until_ns, sink);
+}
+
+static void perf_finish(struct collector *collector, const struct capture_sink *sink)
+{
+    struct perf_collector *perf = (struct perf_collector *)collector;
+    VEC_EACH(stream, &perf->streams)
+        ioctl(stream->descriptor, PERF_EVENT_IOC_DISABLE, 0);
+    uint64_t now_ns = os_clock_monotonic_ns();
+    merge_streams(perf, now_ns, sink);
+
+    /* A ring tells of a loss only with its next record, and there may have been none. */
+    VEC_EACH(stream, &perf->streams) {
+        struct {
+            uint64_t value, lost_count;
+        } totals;
+        if (read(stream->descriptor, &totals, sizeof totals) == sizeof totals &&
+            totals.lost_count > stream->lost_count)
+            emit_loss(perf, stream, now_ns, totals.lost_count - stream->lost_count, sink);
+    }
+    thread_clocks_finish(&perf->clocks, now_ns, sink);
+}
+
+/* Sets *memory_refused_out instead of failing, where smaller rings may work. */
+static struct error *open_streams(struct perf_collector *perf, uint32_t pid,
+                                  const struct perf_plan *plan, bool *memory_refused_out)
+{
+    *memory_refused_out = false;
+    for (uint32_t i = 0; i < 2 * plan->cpu_count && !*memory_refused_out; i++) {
+        struct stream stream = {
+            .cpu = i / 2, .has_samples = i % 2, .previous_ns = os_clock_monotonic_ns()};
+        uint64_t ring_bytes =
+            stream.has_samples ? plan->sample_ring_bytes : plan->tracking_ring_bytes;
+        struct perf_event_attr event =
+            stream.has_samples
+                ? perf_records_sample_event(perf->collector.period_ns, plan->stack_copy_bytes,
+                                            perf->collector.samples_kernel)
+                : perf_records_tracking_event();
+        event.read_format = perf->counts_losses ? FORMAT_LOST : 0;
+        event.watermark = 1;
+        event.wakeup_watermark = (uint32_t)(ring_bytes / 2);
+
+        stream.descriptor = perf_access_open(&event, pid, (int)stream.cpu);
+        if (stream.descriptor < 0 && errno == ENODEV) /* The CPU is offline. */
+            continue;
+        if (stream.descriptor < 0)
+            return perf_access_explain(errno);
+        *memory_refused_out = !perf_ring_map(&stream.ring, stream.descriptor, ring_bytes);
+        VEC_PUSH(&perf->streams, stream);
+    }
+    return NULL;
+}
+
+static struct error *start(struct perf_collector *perf, const struct target *target,
+                           uint32_t frequency_hz)
+{
+    if (perf->poller < 0)
+        return error_from_errno(errno, "cannot wait for samples");
+    struct perf_event_attr probe = perf_records_sample_event(perf->collector.period_ns, 0, true);
+    perf->collector.samples_kernel = perf_access_probe(&probe) == 0;
+    perf->decoder.samples_kernel = perf->collector.samples_kernel;
+    probe = perf_records_tracking_event();
+    probe.read_format = FORMAT_LOST;
+    perf->counts_losses = perf_access_probe(&probe) == 0;
+
+    struct perf_plan plan = perf_access_plan(frequency_hz);
+    for (bool memory_refused = true; memory_refused;) {
+        close_streams(perf);
+        TRY(open_streams(perf, target_pid(target), &plan, &memory_refused));
+        if (memory_refused && !perf_access_shrink(&plan, frequency_hz))
+            return error_new(ERROR_DENIED,
+                             "perf_event cannot lock memory for its buffers; raise 'ulimit -l' or "
+                             "kernel.perf_event_mlock_kb, or end other recordings");
+    }
+    perf->collector.drain_every_ns = plan.drain_every_ns;
+    perf->collector.stack_copy_bytes = plan.stack_copy_bytes;
+    watch(perf, target_descriptor(target));
+    VEC_EACH(stream, &perf->streams)
+        watch(perf, stream->descriptor);
+    return NULL;
+}
+
+struct error *collector_open(const struct target *target, uint32_t frequency_hz,
+                             struct collector **out)
+{
+    struct perf_collector *perf = MEMORY_NEW(struct perf_collector);
+    perf->collector = (struct collector){
+        .name = "perf",
+        .period_ns = (uint64_t)(PERIOD_DETUNING * (double)NS_PER_S / frequency_hz),
+        .wait = perf_wait,
+        .drain = perf_drain,
+        .finish = perf_finish,
+        .destroy = perf_destroy,
+    };
+    perf->poller = epoll_create1(EPOLL_CLOEXEC);
+    struct error *error = start(perf, target, frequency_hz);
+    if (error)
+        perf_destroy(&perf->collector);
+    else
+        *out = &perf->collector;
+    return error;
+}

@@ -1,0 +1,56 @@
+#include "capture/perf_ring_linux.h"
+
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    CONTROL_BYTES = 4096
+};
+
+bool perf_ring_map(struct perf_ring *ring, int descriptor, uint64_t size_bytes)
+{
+    void *memory =
+        mmap(NULL, CONTROL_BYTES + size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    *ring = (struct perf_ring){
+        .control = memory, .data = (uint8_t *)memory + CONTROL_BYTES, .size_bytes = size_bytes};
+    return true;
+}
+
+void perf_ring_unmap(struct perf_ring *ring)
+{
+    if (ring->control)
+        munmap(ring->control, CONTROL_BYTES + ring->size_bytes);
+    text_release(&ring->unwrapped);
+    *ring = (struct perf_ring){0};
+}
+
+void perf_ring_refresh(struct perf_ring *ring)
+{
+    ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+}
+
+struct bytes perf_ring_peek(struct perf_ring *ring)
+{
+    struct perf_event_header header;
+    if (ring->head - ring->tail < sizeof header)
+        return (struct bytes){0};
+    /* Records are multiples of the header's size, so a header never wraps. */
+    uint64_t offset = ring->tail & (ring->size_bytes - 1), until_end = ring->size_bytes - offset;
+    memcpy(&header, ring->data + offset, sizeof header);
+    if (header.size <= until_end)
+        return (struct bytes){ring->data + offset, header.size};
+
+    text_set_length(&ring->unwrapped, 0);
+    text_append(&ring->unwrapped, ring->data + offset, until_end);
+    text_append(&ring->unwrapped, ring->data, header.size - until_end);
+    return (struct bytes){(const uint8_t *)ring->unwrapped.data, header.size};
+}
+
+void perf_ring_consume(struct perf_ring *ring, struct bytes record)
+{
+    ring->tail += record.size_bytes;
+    __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+}

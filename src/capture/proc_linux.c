@@ -1,0 +1,76 @@
+#include "capture/proc_linux.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/os_file.h"
+#include "base/units.h"
+
+enum {
+    /* Fields of a stat file, counting from the one after the name. */
+    STAT_USER_TICKS = 12
+};
+
+bool proc_read(struct text *out, const char *path_format, ...)
+{
+    CLEANUP(text_release) struct text path = {0};
+    va_list arguments;
+    va_start(arguments, path_format);
+    text_vprintf(&path, path_format, arguments);
+    va_end(arguments);
+    text_set_length(out, 0);
+    CLEANUP(error_cleanup) struct error *error = os_file_read(text_string(&path), 64 * MIB, out);
+    return !error;
+}
+
+const char *proc_field(const struct text *text, const char *name)
+{
+    for (const char *line = text_string(text); line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (!text_starts_with(line, name))
+            continue;
+        const char *colon = line + strlen(name) + strspn(line + strlen(name), " \t");
+        if (*colon == ':')
+            return colon + 1 + strspn(colon + 1, " \t");
+    }
+    return NULL;
+}
+
+int64_t proc_kernel_setting(const char *name, int64_t fallback)
+{
+    CLEANUP(text_release) struct text text = {0};
+    if (!proc_read(&text, "/proc/sys/kernel/%s", name))
+        return fallback;
+    return strtoll(text_string(&text), NULL, 10);
+}
+
+bool proc_ignores_signal(uint32_t pid, int number)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/%" PRIu32 "/status", pid);
+    const char *mask = proc_field(&status, "SigIgn");
+    return mask && strtoull(mask, NULL, 16) >> (number - 1) & 1;
+}
+
+bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint64_t *system_ns_out)
+{
+    CLEANUP(text_release) struct text text = {0};
+    proc_read(&text, "/proc/%" PRIu32 "/task/%" PRIu32 "/stat", pid, tid);
+    const char *field = strrchr(text_string(&text), ')'); /* The name may hold anything. */
+    for (int i = 0; field && i < STAT_USER_TICKS; i++)
+        field = strchr(field + 1, ' ');
+    if (!field)
+        return false;
+    char *next = NULL;
+    uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+    uint64_t user_ns = strtoull(field, &next, 10) * tick_ns;
+    *system_ns_out = strtoull(next, NULL, 10) * tick_ns;
+
+    /* The scheduler's count is finer, but not every kernel keeps it. */
+    proc_read(&text, "/proc/%" PRIu32 "/task/%" PRIu32 "/schedstat", pid, tid);
+    uint64_t scheduled_ns = strtoull(text_string(&text), NULL, 10);
+    *cpu_ns_out = MAX(scheduled_ns, user_ns + *system_ns_out);
+    return true;
+}

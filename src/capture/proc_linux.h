@@ -1,0 +1,22 @@
+/* proc_linux.h: facts that Linux gives under /proc. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/text.h"
+
+/* Replaces `out` with a file's text. False if it cannot be read, as when its process is gone. */
+PRINTF_LIKE(2, 3) bool proc_read(struct text *out, const char *path_format, ...);
+
+/* What follows "NAME:" and its blanks at the start of a line, or NULL. */
+const char *proc_field(const struct text *text, const char *name);
+
+/* A number under /proc/sys/kernel, or `fallback` where the kernel lacks it. */
+int64_t proc_kernel_setting(const char *name, int64_t fallback);
+
+bool proc_ignores_signal(uint32_t pid, int number);
+
+/* The totals since the thread started. For a running thread they lag by up to a scheduler tick. */
+bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out,
+                          uint64_t *system_ns_out);

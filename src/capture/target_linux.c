@@ -1,0 +1,248 @@
+#include "capture/target_linux.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/os_clock.h"
+#include "base/os_file.h"
+#include "base/units.h"
+#include "capture/proc_linux.h"
+
+enum {
+    STATUS_NOT_EXECUTABLE = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNAL_BASE = 128,
+    WAIT_STEP_MS = 100,
+};
+#define IGNORED_INTERRUPT_GRACE_NS NS_PER_S
+#define REPEATED_INTERRUPT_NS (3 * NS_PER_S)
+
+struct target {
+    const char *command;
+    pid_t pid;
+    int gate; /* A byte from us starts the command; an errno back says that it failed. */
+    int signals;
+    sigset_t previous_mask;
+    bool is_running;
+    unsigned interrupt_count;
+    uint64_t interrupted_ns;
+};
+
+static void run_child(int gate, char *const *argv)
+{
+    char go = 0;
+    if (read(gate, &go, 1) == 1) {
+        execvp(argv[0], argv);
+        int failure = errno;
+        send(gate, &failure, sizeof failure, MSG_NOSIGNAL);
+    }
+    _exit(STATUS_NOT_FOUND);
+}
+
+/* After the fork, so that the command inherits the signals and limits that we were given. */
+static struct error *prepare_recorder(struct target *target)
+{
+    static const int watched_signals[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    sigset_t watched;
+    sigemptyset(&watched);
+    for (size_t i = 0; i < COUNT_OF(watched_signals); i++)
+        sigaddset(&watched, watched_signals[i]);
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be thrown away. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    struct rlimit files; /* Every module stays open. */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    target->signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
+    return target->signals < 0 ? error_from_errno(errno, "cannot watch for signals") : NULL;
+}
+
+struct error *target_create(char *const *argv, struct target **out)
+{
+    int gates[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gates) != 0)
+        return error_from_errno(errno, "cannot start %s", argv[0]);
+    CLEANUP(target_cleanup) struct target *target = MEMORY_NEW(struct target);
+    *target = (struct target){.command = argv[0], .gate = gates[0], .signals = -1, .pid = fork()};
+    int failure = errno;
+    if (target->pid == 0) {
+        close(gates[0]);
+        run_child(gates[1], argv);
+    }
+    close(gates[1]);
+    sigprocmask(SIG_BLOCK, NULL, &target->previous_mask);
+    if (target->pid < 0)
+        return error_from_errno(failure, "cannot start a process (see ulimit -u)");
+    TRY(prepare_recorder(target));
+    *out = TAKE(target);
+    return NULL;
+}
+
+void target_destroy(struct target *target)
+{
+    if (!target)
+        return;
+    close(target->gate);
+    if (target->pid > 0 && !target->is_running)
+        waitpid(target->pid, NULL, 0);
+    if (target->signals >= 0) {
+        /* Requests that came after the target's exit have nothing left to end. */
+        struct signalfd_siginfo ignored;
+        while (read(target->signals, &ignored, sizeof ignored) > 0) {
+        }
+        close(target->signals);
+    }
+    sigprocmask(SIG_SETMASK, &target->previous_mask, NULL);
+    free(target);
+}
+
+uint32_t target_pid(const struct target *target)
+{
+    return (uint32_t)target->pid;
+}
+
+int target_descriptor(const struct target *target)
+{
+    return target->signals;
+}
+
+static struct error *explain_exec_failure(const char *command, int failure, int *status_out)
+{
+    struct os_file_info file = {0};
+    bool exists = os_file_info(command, &file), is_path = strchr(command, '/') != NULL;
+    bool is_missing = failure == ENOENT || failure == ENOTDIR;
+    /* A search of PATH reports a folder in it that we may not enter, not the missing command. */
+    if (failure == EACCES && !is_path) {
+        CLEANUP(text_release) struct text found = {0};
+        is_missing = !target_find_program(command, &found);
+    }
+    *status_out = is_missing ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+
+    if (is_missing && is_path && exists)
+        return error_new(ERROR_NOT_FOUND,
+                         "cannot run %s: its interpreter or loader was not found; "
+                         "check its first line, or run 'file' on it",
+                         command);
+    if (is_missing && exists && file.is_regular)
+        return error_new(ERROR_NOT_FOUND, "%s: command not found in PATH; did you mean ./%s?",
+                         command, command);
+    if (is_missing)
+        return error_new(ERROR_NOT_FOUND, "%s: command not found; check the name%s", command,
+                         is_path ? "" : " and PATH, or give a path");
+    if (failure == EACCES)
+        return error_new(ERROR_DENIED, "cannot run %s: permission denied; %s", command,
+                         file.is_folder ? "it is a folder, so name a program in it"
+                                        : "it is not executable (try chmod +x)");
+    return error_from_errno(failure, "cannot run %s", command);
+}
+
+bool target_find_program(const char *command, struct text *path_out)
+{
+    const char *folders = strchr(command, '/') ? "" : getenv("PATH");
+    for (const char *folder = folders ? folders : "/bin:/usr/bin";;) {
+        int length = (int)strcspn(folder, ":");
+        text_set_length(path_out, 0);
+        text_printf(path_out, "%.*s%s%s", length, folder, length ? "/" : "", command);
+        struct os_file_info file;
+        if (os_file_info(text_string(path_out), &file) && file.is_regular)
+            return true;
+        if (!folder[length])
+            return false;
+        folder += length + 1;
+    }
+}
+
+struct error *target_start(struct target *target, int *status_out)
+{
+    int failure = 0;
+    send(target->gate, "", 1, MSG_NOSIGNAL);
+    if (recv(target->gate, &failure, sizeof failure, MSG_WAITALL) == sizeof failure)
+        return explain_exec_failure(target->command, failure, status_out);
+    target->is_running = true;
+    return NULL;
+}
+
+static void pass_on(struct target *target, const struct signalfd_siginfo *request)
+{
+    int number = (int)request->ssi_signo;
+    /* The terminal's signals reach its whole foreground group, and with it the target. */
+    bool has_arrived =
+        request->ssi_code == SI_KERNEL && number != SIGHUP && getpgid(target->pid) == getpgrp();
+    if (number == SIGINT) {
+        uint64_t now_ns = os_clock_monotonic_ns(), since_ns = now_ns - target->interrupted_ns;
+        /* timeout(1) and its like signal us and then our group: that is one request. */
+        if (since_ns < WAIT_STEP_MS * NS_PER_MS)
+            return;
+        target->interrupt_count =
+            since_ns < REPEATED_INTERRUPT_NS ? target->interrupt_count + 1 : 1;
+        target->interrupted_ns = now_ns;
+        if (target->interrupt_count > 1) {
+            kill(target->pid, target->interrupt_count == 2 ? SIGTERM : SIGKILL);
+            return;
+        }
+    }
+    if (!has_arrived)
+        kill(target->pid, number);
+}
+
+static void end_if_interrupt_was_ignored(struct target *target)
+{
+    if (target->interrupt_count != 1 ||
+        os_clock_monotonic_ns() - target->interrupted_ns < IGNORED_INTERRUPT_GRACE_NS)
+        return;
+    if (proc_ignores_signal(target_pid(target), SIGINT)) {
+        kill(target->pid, SIGTERM);
+        target->interrupt_count++;
+    } else if (os_clock_monotonic_ns() - target->interrupted_ns > REPEATED_INTERRUPT_NS) {
+        target->interrupt_count = 0;
+    }
+}
+
+static uint64_t timeval_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+bool target_poll(struct target *target, struct target_exit *out)
+{
+    struct signalfd_siginfo request;
+    bool child_changed = false;
+    while (read(target->signals, &request, sizeof request) == sizeof request) {
+        if (request.ssi_signo == SIGCHLD)
+            child_changed = true;
+        else
+            pass_on(target, &request);
+    }
+    end_if_interrupt_was_ignored(target);
+
+    int status = 0;
+    struct rusage usage;
+    if (!child_changed || wait4(target->pid, &status, WNOHANG, &usage) != target->pid)
+        return false;
+    *out = (struct target_exit){
+        .status = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL_BASE + WTERMSIG(status),
+        .user_ns = timeval_ns(usage.ru_utime),
+        .system_ns = timeval_ns(usage.ru_stime),
+    };
+    return true;
+}
+
+void target_wait(struct target *target, struct target_exit *out)
+{
+    while (!target_poll(target, out))
+        poll(&(struct pollfd){.fd = target->signals, .events = POLLIN}, 1, WAIT_STEP_MS);
+}

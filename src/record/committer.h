@@ -1,0 +1,24 @@
+/* committer.h: names, compresses and writes batches on a thread of its own, so that a slow disk or
+ * a large symbol table never keeps the recorder from its rings. Threads: one caller. */
+#pragma once
+
+#include "record/modules.h"
+#include "record/resolver.h"
+#include "store/writer.h"
+
+struct committer;
+
+/* Borrows both until committer_stop(). Without a resolver, addresses get no names. */
+struct error *committer_start(struct store_writer *writer, struct resolver *resolver,
+                              struct committer **out);
+
+/* Takes the batch's rows and the objects of its modules, and leaves both empty. Waits while the
+ * committer is busy with the batch before. */
+void committer_submit(struct committer *committer, struct store_batch *batch,
+                      module_objects *objects);
+bool committer_is_busy(struct committer *committer);
+
+/* After a failure, batches are dropped. */
+bool committer_has_failed(struct committer *committer);
+/* Waits for the last commit, frees the committer, and gives its failure, if any. */
+struct error *committer_stop(struct committer *committer);

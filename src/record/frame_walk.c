@@ -1,0 +1,183 @@
+#include "record/frame_walk.h"
+
+#include <string.h>
+
+#include "record/processes.h"
+#include "unwind/known_code.h"
+
+enum {
+    CALL_ALIGNMENT_BYTES = 16
+};
+
+static struct site *anonymous_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)
+{
+    if (!walk->process->anonymous)
+        walk->process->anonymous = modules_new_anonymous(walk->modules);
+    return modules_site(walk->modules, walk->process->anonymous, vaddr, is_return);
+}
+
+static struct site *find_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)
+{
+    const struct mapping *mapping = address_space_find(&walk->process->space, vaddr - is_return);
+    if (!mapping)
+        return NULL;
+    if (!mapping->module)
+        return anonymous_site(walk, vaddr, is_return);
+    return modules_site(walk->modules, mapping->module,
+                        vaddr - mapping->start_vaddr + mapping->file_offset, is_return);
+}
+
+static void add_frame(struct frame_walk *walk, struct site *site)
+{
+    const struct unwind_registers *at = &walk->registers;
+    VEC_PUSH(&walk->frames, (struct frame){site, at->values[REGISTER_RIP], at->values[REGISTER_RSP],
+                                           at->rip_slot_vaddr});
+}
+
+bool frame_walk_start(struct frame_walk *walk, struct process *process, const uint64_t *registers)
+{
+    walk->process = process;
+    walk->frames.count = 0;
+    walk->used_frame_pointer = false;
+    walk->registers.rip_slot_vaddr = 0;
+    memcpy(walk->registers.values, registers, sizeof walk->registers.values);
+    struct site *site = find_site(walk, registers[REGISTER_RIP], false);
+    add_frame(walk, site ? site : anonymous_site(walk, registers[REGISTER_RIP], false));
+    return site != NULL;
+}
+
+/* The offset that the call before a site names, or 0. */
+static uint64_t call_target(const struct site *site)
+{
+    uint64_t target = 0;
+    if (site->module->unwind && site->is_return)
+        known_code_follows_call(site->module->object, site->offset, &target);
+    return target;
+}
+
+/* The end of the unwind entry that covers `offset`, or 0. */
+static uint64_t entry_end(const struct module *module, uint64_t offset)
+{
+    uint64_t start = 0, end = 0;
+    return unwind_table_range(module->unwind, offset, &start, &end) ? end : 0;
+}
+
+bool frame_walk_calls_directly(const struct frame *caller, const struct frame *callee)
+{
+    const struct site *site = callee->site;
+    uint64_t target = call_target(caller->site), start = 0, end = 0;
+    return target && caller->site->module == site->module &&
+           unwind_table_range(site->module->unwind, site->offset - site->is_return, &start, &end) &&
+           start == target;
+}
+
+/* A word at the top of the stack is only taken for the return address if the call before it leads
+ * to this code: to code without an entry shortly before it, or to an entry that ends just short of
+ * it, as that of clone() does. */
+static bool call_leads_here(const struct site *caller, const struct site *callee)
+{
+    const uint64_t longest_function_bytes = 4096, longest_tail_bytes = 16;
+    uint64_t target = call_target(caller);
+    if (!target || caller->module != callee->module ||
+        callee->offset - target > longest_function_bytes)
+        return false;
+    uint64_t end = entry_end(callee->module, target);
+    return !end || callee->offset - end < longest_tail_bytes;
+}
+
+/* If the callee made no frame, rbp is its caller's, and following it would skip that caller. So the
+ * step must not seem to come from a call to some other function. */
+static bool frame_pointer_is_credible(const struct frame_walk *walk, const struct site *caller,
+                                      const struct site *callee)
+{
+    uint64_t target = call_target(caller);
+    if (target && entry_end(caller->module, target))
+        return false;
+    return target || caller->rule.kind == RULE_MISSING || walk->used_frame_pointer ||
+           callee->module->row.kind == MODULE_ANONYMOUS;
+}
+
+/* The site that a rule leads to, if it can be a caller's. Leaves the walk as it is. */
+static struct site *try_rule(struct frame_walk *walk, const struct unwind_rule *rule,
+                             const struct unwind_memory *memory, struct unwind_registers *out,
+                             enum unwind_step *step_out)
+{
+    *out = walk->registers;
+    *step_out = unwind_step(rule, memory, out);
+    struct site *site =
+        *step_out == STEP_DONE ? find_site(walk, out->values[REGISTER_RIP], true) : NULL;
+    return site && site->is_plausible ? site : NULL;
+}
+
+/* For code without rules. It takes a guess only where the code bears it out. */
+static enum unwind_step guess_caller(struct frame_walk *walk, const struct site *callee,
+                                     const struct unwind_memory *memory, struct site **out)
+{
+    struct unwind_registers registers;
+    enum unwind_step step = STEP_FAILED;
+    uint64_t rbp = walk->registers.values[REGISTER_RBP], top_word = 0;
+    bool is_frameless = false;
+    if (!callee->is_return) {
+        unwind_memory_read(memory, walk->registers.values[REGISTER_RSP], &top_word);
+        *out = try_rule(walk, top_word == rbp ? &unwind_rule_pushed_rbp : &unwind_rule_no_frame,
+                        memory, &registers, &step);
+        is_frameless = *out && call_leads_here(*out, callee);
+    }
+    if (!is_frameless) {
+        if (rbp % UNWIND_WORD_BYTES)
+            return STEP_FAILED;
+        *out = try_rule(walk, &unwind_rule_frame_pointer, memory, &registers, &step);
+        if (step == STEP_NEEDS_MEMORY && walk->used_frame_pointer)
+            return step;
+        if (!*out || !frame_pointer_is_credible(walk, *out, callee))
+            return STEP_FAILED;
+    }
+    walk->registers = registers;
+    walk->used_frame_pointer = !is_frameless;
+    return STEP_DONE;
+}
+
+/* *out is NULL if the step leads to no known code. */
+static enum unwind_step follow_rule(struct frame_walk *walk, const struct frame *callee,
+                                    const struct unwind_memory *memory, struct site **out)
+{
+    const struct unwind_rule *rule = &callee->site->rule;
+    enum unwind_step step = unwind_step(rule, memory, &walk->registers);
+    if (step != STEP_DONE)
+        return step;
+    uint64_t pc_vaddr = walk->registers.values[REGISTER_RIP];
+    bool is_recursion = pc_vaddr == callee->pc_vaddr && callee->site->is_return;
+    *out = is_recursion ? callee->site : find_site(walk, pc_vaddr, !rule->is_signal_frame);
+    walk->used_frame_pointer = false;
+    return step;
+}
+
+/* Some fiber libraries end a stack with a null return address. So does a wrong rule, but that is
+ * mostly one of hand-written innermost code. */
+static bool ends_in_null(const struct frame_walk *walk)
+{
+    const uint64_t *values = walk->registers.values;
+    return values[REGISTER_RIP] == 0 && walk->frames.count > 1 &&
+           values[REGISTER_RSP] % CALL_ALIGNMENT_BYTES == 0;
+}
+
+enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory)
+{
+    while (walk->frames.count < FRAME_LIMIT) {
+        const struct frame *callee = &walk->frames.items[walk->frames.count - 1];
+        enum rule_kind kind = callee->site->rule.kind;
+        if (kind == RULE_THREAD_ENTRY || kind == RULE_FIBER_ENTRY)
+            return kind == RULE_THREAD_ENTRY ? WALK_THREAD_ENTRY : WALK_FIBER_ENTRY;
+
+        struct site *caller = NULL;
+        enum unwind_step step = kind == RULE_MISSING
+                                    ? guess_caller(walk, callee->site, memory, &caller)
+                                    : follow_rule(walk, callee, memory, &caller);
+        if (step != STEP_DONE)
+            return step == STEP_NEEDS_MEMORY ? WALK_NEEDS_MEMORY : WALK_BROKEN;
+        if (!caller || !caller->is_plausible)
+            return ends_in_null(walk) ? WALK_FIBER_ENTRY : WALK_BROKEN;
+        add_frame(walk, caller);
+    }
+    return WALK_BROKEN;
+}

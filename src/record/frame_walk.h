@@ -1,0 +1,44 @@
+/* frame_walk.h: follows a stack outwards through one copy of its memory. */
+#pragma once
+
+#include "record/modules.h"
+
+enum {
+    /* A deeper stack is cut there, and counts as broken. */
+    FRAME_LIMIT = 1 << 16
+};
+
+struct frame {
+    struct site *site;
+    uint64_t pc_vaddr, sp_vaddr;
+    uint64_t pc_slot_vaddr; /* Where pc_vaddr was read from; 0 for the innermost frame. */
+};
+
+enum walk_end {
+    WALK_THREAD_ENTRY,
+    WALK_FIBER_ENTRY,
+    WALK_NEEDS_MEMORY,
+    WALK_BROKEN,
+};
+
+struct frame_walk {
+    struct modules *modules;
+    struct process *process;
+    VEC(struct frame) frames;          /* Innermost first. */
+    struct unwind_registers registers; /* Of the outermost frame so far. */
+    bool used_frame_pointer;           /* In the last step. */
+};
+
+/* Starts with the frame that the registers describe. False if no code is known to be there; the
+ * frame is then taken for code without a file. */
+bool frame_walk_start(struct frame_walk *walk, struct process *process, const uint64_t *registers);
+/* Adds frames for as long as it can. After WALK_NEEDS_MEMORY it can go on in other memory. */
+enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory);
+
+/* Whether the caller's call instruction names the very function that the callee is in. */
+bool frame_walk_calls_directly(const struct frame *caller, const struct frame *callee);
+
+static inline bool frame_walk_is_whole(enum walk_end end)
+{
+    return end == WALK_THREAD_ENTRY || end == WALK_FIBER_ENTRY;
+}

@@ -1,0 +1,48 @@
+/* processes.h: the target's living processes and threads, kept up to date from events. */
+#pragma once
+
+#include "base/roster.h"
+#include "record/address_space.h"
+#include "record/cpu_ledger.h"
+#include "record/modules.h"
+#include "record/stack_walker.h"
+
+struct process {
+    struct process_row row;
+    struct address_space space;
+    struct module *anonymous; /* Its code outside any file; made when first needed. */
+    size_t thread_count;
+    bool has_stale_mappings;
+};
+
+struct thread {
+    struct thread_row row;
+    struct process *process;
+    struct cpu_account account;
+    struct stack_history history;
+};
+
+/* Set `batch` and `modules`, and leave the rest zeroed. */
+struct processes {
+    struct store_batch *batch;
+    struct modules *modules;
+    struct roster by_pid, by_tid;
+    struct interner names;
+    uint32_t process_count, thread_count;
+    bool has_noted_privileged;
+};
+
+void processes_release(struct processes *processes);
+
+/* Takes the events that change processes, threads or mappings, and ignores the others. */
+void processes_apply(struct processes *processes, const struct capture_event *event);
+
+/* The event's thread, which is made if its start was not seen. Valid until the next apply. */
+struct thread *processes_thread(struct processes *processes, const struct capture_event *event);
+/* NULL if it is not alive. */
+struct thread *processes_find_thread(const struct processes *processes, uint32_t tid);
+struct process *processes_find(const struct processes *processes, uint32_t pid);
+void processes_rename_thread(struct processes *processes, struct thread *thread, const char *name);
+
+/* Ends those that are still alive, and gives the number of processes among them. */
+size_t processes_end_all(struct processes *processes, uint64_t time_ns);

@@ -1,0 +1,160 @@
+#include "record/recorder.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/os_clock.h"
+#include "base/units.h"
+#include "capture/collector.h"
+#include "capture/machine.h"
+#include "record/committer.h"
+#include "record/run_facts.h"
+#include "record/transcriber.h"
+
+/* With the time that a commit takes, a kill loses at most a second. */
+#define COMMIT_EVERY_NS (800 * NS_PER_MS)
+#define COMMIT_EARLY_BYTES (4 * MIB)
+#define BATCH_LIMIT_BYTES (48 * MIB)
+/* A stack that goes past its copy is finished from live memory, so the sooner the better. */
+#define HURRIED_DRAIN_NS NS_PER_MS
+#define HURRY_FOR_NS (20 * NS_PER_MS)
+
+struct recorder {
+    const struct record_options *options;
+    struct target *target;
+    struct collector *collector;
+    struct transcriber *transcriber;
+    struct resolver *resolver;
+    struct store_writer *writer;
+    struct committer *committer;
+    uint64_t start_ns, now_ns, committed_ns;
+    bool has_exited;
+    struct target_exit exit;
+};
+
+static struct error *commit_facts(struct recorder *recorder)
+{
+    CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
+    run_facts_add(batch, recorder->options->argv);
+    run_facts_add_anchor(batch);
+    store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
+    store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->options->frequency_hz);
+    return store_writer_commit(recorder->writer, batch);
+}
+
+struct error *recorder_create(const struct record_options *options, struct os_output *output,
+                              struct recorder **out)
+{
+    CLEANUP(recorder_cleanup) struct recorder *recorder = MEMORY_NEW(struct recorder);
+    recorder->options = options;
+    TRY(target_create(options->argv, &recorder->target));
+    TRY(collector_open(recorder->target, options->frequency_hz, &recorder->collector));
+    TRY(store_writer_create(output, &recorder->writer));
+    TRY(commit_facts(recorder));
+    recorder->transcriber =
+        transcriber_create(recorder->collector->period_ns, recorder->collector->samples_kernel);
+    if (!options->no_resolve)
+        recorder->resolver = resolver_create(&options->resolver);
+    TRY(committer_start(recorder->writer, recorder->resolver, &recorder->committer));
+    *out = TAKE(recorder);
+    return NULL;
+}
+
+void recorder_destroy(struct recorder *recorder)
+{
+    if (!recorder)
+        return;
+    if (recorder->committer)
+        error_destroy(committer_stop(recorder->committer));
+    store_writer_destroy(recorder->writer);
+    resolver_destroy(recorder->resolver);
+    transcriber_destroy(recorder->transcriber);
+    collector_close(recorder->collector);
+    target_destroy(recorder->target);
+    free(recorder);
+}
+
+struct error *recorder_start(struct recorder *recorder, int *status_out)
+{
+    recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
+    store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
+    return target_start(recorder->target, status_out);
+}
+
+static void commit_if_due(struct recorder *recorder)
+{
+    struct transcriber *transcriber = recorder->transcriber;
+    size_t size_bytes = store_batch_size_bytes(transcriber->batch);
+    if (size_bytes < COMMIT_EARLY_BYTES &&
+        recorder->now_ns - recorder->committed_ns < COMMIT_EVERY_NS)
+        return;
+    if (size_bytes < BATCH_LIMIT_BYTES && committer_is_busy(recorder->committer))
+        return;
+    transcriber_mark_progress(transcriber, recorder->now_ns);
+    committer_submit(recorder->committer, transcriber->batch, &transcriber->modules.new_objects);
+    recorder->committed_ns = recorder->now_ns;
+}
+
+bool recorder_step(struct recorder *recorder)
+{
+    struct collector *collector = recorder->collector;
+    struct stack_walker *walker = &recorder->transcriber->walker;
+    /* At the start, files are opened and the first deep stacks are seen without delay too. */
+    bool hurries =
+        recorder->now_ns - MAX(walker->last_overflow_ns, recorder->start_ns) < HURRY_FOR_NS;
+    collector->wait(collector, hurries ? HURRIED_DRAIN_NS : collector->drain_every_ns);
+
+    recorder->has_exited = target_poll(recorder->target, &recorder->exit);
+    recorder->now_ns = os_clock_monotonic_ns();
+    stack_walker_forget_memory(walker);
+    struct capture_sink sink = transcriber_sink(recorder->transcriber);
+    collector->drain(collector, recorder->now_ns, &sink);
+    commit_if_due(recorder);
+    return !recorder->has_exited && !committer_has_failed(recorder->committer);
+}
+
+struct record_progress recorder_progress(const struct recorder *recorder)
+{
+    return (struct record_progress){recorder->now_ns - recorder->start_ns,
+                                    recorder->transcriber->sample_count,
+                                    recorder->transcriber->ledger.lost_count};
+}
+
+struct error *recorder_stop(struct recorder *recorder)
+{
+    struct transcriber *transcriber = recorder->transcriber;
+    struct capture_sink sink = transcriber_sink(transcriber);
+    recorder->collector->finish(recorder->collector, &sink);
+    /* The last events may be later than the last step, and none may lie past the end. */
+    uint64_t end_ns = MAX(recorder->now_ns, transcriber->latest_ns);
+    transcriber_finish(transcriber, end_ns, recorder->exit.user_ns, recorder->exit.system_ns);
+    run_facts_add_anchor(transcriber->batch);
+    store_batch_set_statistic(transcriber->batch, STATISTIC_EXIT_STATUS,
+                              (uint64_t)recorder->exit.status);
+    store_batch_set_statistic(transcriber->batch, STATISTIC_RECORDER_CPU_NS, machine_own_cpu_ns());
+    committer_submit(recorder->committer, transcriber->batch, &transcriber->modules.new_objects);
+    collector_close(TAKE(recorder->collector));
+    return committer_stop(TAKE(recorder->committer));
+}
+
+int recorder_wait(struct recorder *recorder)
+{
+    if (!recorder->has_exited)
+        target_wait(recorder->target, &recorder->exit);
+    recorder->has_exited = true;
+    /* From here on, Ctrl-C ends us, and the result stays as it was last committed. */
+    target_destroy(TAKE(recorder->target));
+    return recorder->exit.status;
+}
+
+struct error *recorder_finish(struct recorder *recorder, const char *path)
+{
+    if (recorder->resolver) {
+        CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
+        CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
+        TRY(store_reader_open(path, &result));
+        TRY(resolver_complete(recorder->resolver, result, batch));
+        TRY(store_writer_commit(recorder->writer, batch));
+    }
+    return store_writer_finish(recorder->writer);
+}

@@ -1,0 +1,39 @@
+/* recorder.h: runs a command under a collector, and writes the result. Threads: one caller. */
+#pragma once
+
+#include "base/os_file.h"
+#include "record/resolver.h"
+
+struct record_options {
+    char *const *argv;
+    uint32_t frequency_hz;
+    bool no_resolve;
+    struct resolver_options resolver;
+};
+
+struct record_progress {
+    uint64_t elapsed_ns, sample_count, lost_count;
+};
+
+struct recorder;
+
+/* Does all that can fail before the command runs. Borrows `options` and `output`. */
+struct error *recorder_create(const struct record_options *options, struct os_output *output,
+                              struct recorder **out);
+void recorder_destroy(struct recorder *recorder);
+DEFINE_CLEANUP(recorder, recorder_destroy)
+
+/* If the command cannot be run, *status_out is what a shell would exit with. */
+struct error *recorder_start(struct recorder *recorder, int *status_out);
+
+/* Waits a few milliseconds, and records what happened. False once the command has ended, or the
+ * result can take no more. */
+bool recorder_step(struct recorder *recorder);
+struct record_progress recorder_progress(const struct recorder *recorder);
+
+/* Ends the sampling and commits the rest. On failure the result holds the earlier commits. */
+struct error *recorder_stop(struct recorder *recorder);
+/* Waits for the command, if it outlasted the recording, and gives its exit status. */
+int recorder_wait(struct recorder *recorder);
+/* Adds lines, code and sources, and ends the file, which must be at `path` by now. */
+struct error *recorder_finish(struct recorder *recorder, const char *path);

@@ -1,0 +1,120 @@
+#include "record/stack_walker.h"
+
+#include "base/cursor.h"
+#include "record/processes.h"
+
+_Static_assert((int)CAPTURE_REGISTER_COUNT == (int)REGISTER_COUNT, "both follow DWARF's order");
+
+void stack_walker_release(struct stack_walker *walker)
+{
+    vec_release(&walker->walk.frames);
+    text_release(&walker->live.bytes);
+    id_map_release(&walker->stack_ids);
+}
+
+void stack_walker_forget_memory(struct stack_walker *walker)
+{
+    walker->live.tid = 0;
+}
+
+static uint32_t intern(struct stack_walker *walker, uint32_t parent_id, uint32_t address_id)
+{
+    size_t known_count = walker->stack_ids.count;
+    uint32_t id = id_map_intern(&walker->stack_ids, id_map_pair(parent_id, address_id));
+    if (id > known_count)
+        store_batch_add(walker->batch, TABLE_STACKS, &(struct stack_row){parent_id, address_id});
+    return id;
+}
+
+static uint32_t intern_site(struct stack_walker *walker, uint32_t parent_id, struct site *site)
+{
+    return intern(walker, parent_id, modules_address_id(walker->walk.modules, site));
+}
+
+uint32_t stack_walker_pseudo_stack(struct stack_walker *walker, enum address_kind kind)
+{
+    uint32_t *id = &walker->pseudo_stack_ids[kind];
+    if (!*id)
+        *id = intern(walker, 0, modules_add_pseudo_address(walker->walk.modules, kind));
+    return *id;
+}
+
+static uint32_t intern_broken(struct stack_walker *walker)
+{
+    uint32_t id = stack_walker_pseudo_stack(walker, ADDRESS_BROKEN_STACK);
+    for (size_t i = walker->walk.frames.count; i-- > 0;)
+        id = intern_site(walker, id, walker->walk.frames.items[i].site);
+    return id;
+}
+
+/* Also makes it the thread's history. The outer frames that it shares with the last one, which are
+ * most, need no look-up. */
+static uint32_t intern_whole(struct stack_walker *walker, struct stack_history *history)
+{
+    size_t count = walker->walk.frames.count, shared_count = history->frames.count;
+    VEC_RESERVE(&history->frames, count);
+    history->frames.count = count;
+    uint32_t id = 0;
+    for (size_t depth = 0; depth < count; depth++) {
+        const struct frame *frame = &walker->walk.frames.items[count - 1 - depth];
+        struct past_frame *past = &history->frames.items[depth];
+        if (depth < shared_count && past->frame.site != frame->site)
+            shared_count = depth;
+        id = depth < shared_count ? past->stack_id : intern_site(walker, id, frame->site);
+        *past = (struct past_frame){*frame, id};
+    }
+    return id;
+}
+
+static uint32_t add_kernel_frames(struct stack_walker *walker, uint32_t id, struct bytes frames)
+{
+    struct modules *modules = walker->walk.modules;
+    struct cursor in = cursor_over(frames);
+    for (size_t i = frames.size_bytes / sizeof(uint64_t); i-- > 0;) {
+        cursor_seek(&in, i * sizeof(uint64_t));
+        id = intern_site(walker, id,
+                         modules_site(modules, modules_kernel(modules), cursor_u64(&in), i > 0));
+    }
+    return id;
+}
+
+static struct walked_stack walk_user_frames(struct stack_walker *walker, struct thread *thread,
+                                            const struct capture_event *event)
+{
+    const struct capture_sample *sample = event->sample;
+    struct frame_walk *walk = &walker->walk;
+    struct unwind_memory copy = {sample->registers[REGISTER_RSP], sample->stack};
+    struct walked_stack stack = {.end = sample->is_32_bit ? WALK_BROKEN
+                                                          : frame_walk_continue(walk, &copy)};
+    if (stack.end == WALK_NEEDS_MEMORY) {
+        walker->last_overflow_ns = event->time_ns;
+        stack.end = stitch_stack(walk, event->tid, &walker->live, &thread->history);
+        stack.sample_flags = SAMPLE_STITCHED;
+    }
+    if (!frame_walk_is_whole(stack.end))
+        return (struct walked_stack){.id = intern_broken(walker), .end = WALK_BROKEN};
+
+    stack.id = intern_whole(walker, &thread->history);
+    stack.entry_sp_vaddr = walk->frames.items[walk->frames.count - 1].sp_vaddr;
+    thread->history.end = stack.end;
+    return stack;
+}
+
+struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread *thread,
+                                      const struct capture_event *sample_event)
+{
+    const struct capture_sample *sample = sample_event->sample;
+    bool is_in_kernel = sample->kernel_frames.size_bytes > 0;
+    bool has_user_frames = sample->has_registers;
+    /* During an exec or an exit the registers describe a program that is gone. */
+    if (has_user_frames && !frame_walk_start(&walker->walk, thread->process, sample->registers))
+        has_user_frames = !is_in_kernel;
+
+    struct walked_stack stack = {.end = WALK_THREAD_ENTRY};
+    if (has_user_frames)
+        stack = walk_user_frames(walker, thread, sample_event);
+    else if (!is_in_kernel)
+        stack.id = stack_walker_pseudo_stack(walker, ADDRESS_BROKEN_STACK);
+    stack.id = add_kernel_frames(walker, stack.id, sample->kernel_frames);
+    return stack;
+}

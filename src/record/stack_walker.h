@@ -1,0 +1,34 @@
+/* stack_walker.h: turns a sample into the id of its stack, and records stacks that are new. */
+#pragma once
+
+#include "record/stitch.h"
+
+struct thread;
+
+/* Set `batch` and `walk.modules`, and leave the rest zeroed. */
+struct stack_walker {
+    struct store_batch *batch;
+    struct frame_walk walk;
+    struct live_stack live;
+    struct id_map stack_ids;                          /* By parent and address. */
+    uint32_t pseudo_stack_ids[ADDRESS_UNSAMPLED + 1]; /* By address kind. */
+    uint64_t last_overflow_ns;                        /* When a stack last went past its copy. */
+};
+
+struct walked_stack {
+    uint32_t id;
+    uint32_t sample_flags;
+    enum walk_end end;
+    uint64_t entry_sp_vaddr; /* Of the outermost frame. It tells a whole stack from others. */
+};
+
+void stack_walker_release(struct stack_walker *walker);
+
+/* Call before each drain, so that its samples see the threads' memory afresh. */
+void stack_walker_forget_memory(struct stack_walker *walker);
+
+struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread *thread,
+                                      const struct capture_event *sample_event);
+
+/* The stack whose only frame is an address of a kind that has no module. */
+uint32_t stack_walker_pseudo_stack(struct stack_walker *walker, enum address_kind kind);

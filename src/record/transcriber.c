@@ -1,0 +1,153 @@
+#include "record/transcriber.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "record/notes.h"
+
+enum {
+    CPU_CLOCK_EVENT_ID = 1,
+    FIRST_THREAD_ID = 1
+};
+
+struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel)
+{
+    struct transcriber *transcriber = MEMORY_NEW(struct transcriber);
+    struct store_batch *batch = store_batch_create();
+    *transcriber = (struct transcriber){
+        .batch = batch,
+        .modules = {.batch = batch},
+        .processes = {.batch = batch, .modules = &transcriber->modules},
+        .walker = {.batch = batch, .walk.modules = &transcriber->modules},
+        .ledger = {.period_ns = period_ns, .samples_kernel = samples_kernel},
+    };
+    store_batch_add(batch, TABLE_EVENTS,
+                    &(struct event_row){"cpu-clock", period_ns, EVENT_WEIGHS_NS});
+    store_batch_set_statistic(batch, STATISTIC_KERNEL_SAMPLED, samples_kernel);
+    return transcriber;
+}
+
+void transcriber_destroy(struct transcriber *transcriber)
+{
+    if (!transcriber)
+        return;
+    stack_walker_release(&transcriber->walker);
+    processes_release(&transcriber->processes);
+    modules_release(&transcriber->modules);
+    store_batch_destroy(transcriber->batch);
+    free(transcriber);
+}
+
+static void add_sample(struct transcriber *transcriber, const struct capture_event *event)
+{
+    struct thread *thread = processes_thread(&transcriber->processes, event);
+    struct walked_stack stack = stack_walker_walk(&transcriber->walker, thread, event);
+    struct sample_row row = {
+        .time_ns = event->time_ns,
+        .weight =
+            cpu_ledger_weigh(&transcriber->ledger, &thread->account, event->sample->weight_ns),
+        .thread = thread->row.id,
+        .cpu = event->sample->cpu,
+        .event = CPU_CLOCK_EVENT_ID,
+        .stack = stack.id,
+        .flags = stack.sample_flags,
+    };
+    store_batch_add(transcriber->batch, TABLE_SAMPLES, &row);
+    transcriber->sample_count++;
+}
+
+static void add_time(struct transcriber *transcriber, struct sample_row row, enum address_kind kind,
+                     uint64_t weight_ns)
+{
+    if (weight_ns == 0)
+        return;
+    row.weight = weight_ns;
+    row.event = CPU_CLOCK_EVENT_ID;
+    row.stack = stack_walker_pseudo_stack(&transcriber->walker, kind);
+    row.flags = SAMPLE_TIME_ONLY;
+    store_batch_add(transcriber->batch, TABLE_SAMPLES, &row);
+}
+
+/* `where` gives the time, thread and CPU. */
+static void add_gap(struct transcriber *transcriber, struct sample_row where, struct cpu_gap gap)
+{
+    add_time(transcriber, where, ADDRESS_KERNEL_TIME, gap.kernel_ns);
+    add_time(transcriber, where, ADDRESS_UNSAMPLED, gap.unsampled_ns);
+}
+
+static void settle_thread(struct transcriber *transcriber, const struct capture_event *event)
+{
+    struct thread *thread = processes_find_thread(&transcriber->processes, event->tid);
+    if (!thread)
+        return;
+    struct sample_row where = {
+        .time_ns = event->time_ns, .thread = thread->row.id, .cpu = event->cpu_time.cpu};
+    add_gap(transcriber, where,
+            cpu_ledger_settle(&transcriber->ledger, &thread->account, &event->cpu_time));
+}
+
+static void receive(void *context, const struct capture_event *event)
+{
+    struct transcriber *transcriber = context;
+    transcriber->latest_ns = MAX(transcriber->latest_ns, event->time_ns);
+    switch (event->kind) {
+    case CAPTURE_SAMPLE:
+        add_sample(transcriber, event);
+        break;
+    case CAPTURE_CPU_TIME:
+        settle_thread(transcriber, event);
+        break;
+    case CAPTURE_LOST_SAMPLES:
+        transcriber->ledger.lost_count += event->lost.count;
+        store_batch_add(
+            transcriber->batch, TABLE_LOSSES,
+            &(struct loss_row){event->lost.since_ns, event->time_ns, event->lost.count});
+        break;
+    case CAPTURE_THROTTLE:
+        transcriber->throttle_count++;
+        break;
+    case CAPTURE_LOST_RECORDS:
+        transcriber->lost_record_count += event->lost.count;
+        __attribute__((fallthrough));
+    default:
+        processes_apply(&transcriber->processes, event);
+    }
+}
+
+struct capture_sink transcriber_sink(struct transcriber *transcriber)
+{
+    return (struct capture_sink){receive, transcriber};
+}
+
+static void set_unless_zero(struct store_batch *batch, enum statistic statistic, uint64_t value)
+{
+    if (value)
+        store_batch_set_statistic(batch, statistic, value);
+}
+
+void transcriber_mark_progress(struct transcriber *transcriber, uint64_t time_ns)
+{
+    store_batch_set_statistic(transcriber->batch, STATISTIC_END_NS, time_ns);
+    set_unless_zero(transcriber->batch, STATISTIC_LOST_SAMPLES, transcriber->ledger.lost_count);
+    set_unless_zero(transcriber->batch, STATISTIC_LOST_RECORDS, transcriber->lost_record_count);
+    set_unless_zero(transcriber->batch, STATISTIC_THROTTLES, transcriber->throttle_count);
+}
+
+void transcriber_finish(struct transcriber *transcriber, uint64_t time_ns, uint64_t user_ns,
+                        uint64_t system_ns)
+{
+    size_t running_count = processes_end_all(&transcriber->processes, time_ns);
+    if (running_count && !transcriber->lost_record_count)
+        notes_add(transcriber->batch,
+                  "%zu child process%s still running when the command ended, and the rest of "
+                  "that time is not recorded; make the command wait for its children",
+                  running_count, running_count == 1 ? " was" : "es were");
+
+    struct sample_row where = {.time_ns = time_ns,
+                               .thread = transcriber->processes.thread_count ? FIRST_THREAD_ID : 0};
+    add_gap(transcriber, where, cpu_ledger_close(&transcriber->ledger, user_ns, system_ns));
+    store_batch_set_statistic(transcriber->batch, STATISTIC_USER_NS, user_ns);
+    store_batch_set_statistic(transcriber->batch, STATISTIC_SYSTEM_NS, system_ns);
+    transcriber_mark_progress(transcriber, time_ns);
+    store_batch_set_statistic(transcriber->batch, STATISTIC_FINISHED, 1);
+}

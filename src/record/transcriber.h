@@ -1,0 +1,27 @@
+/* transcriber.h: turns the stream of events into rows. It knows neither where the events come from
+ * nor where the rows go. Threads: one. */
+#pragma once
+
+#include "record/processes.h"
+
+struct transcriber {
+    struct store_batch *batch;
+    struct modules modules;
+    struct processes processes;
+    struct stack_walker walker;
+    struct cpu_ledger ledger;
+    uint64_t latest_ns;
+    uint64_t sample_count, lost_record_count, throttle_count;
+};
+
+struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel);
+void transcriber_destroy(struct transcriber *transcriber);
+
+struct capture_sink transcriber_sink(struct transcriber *transcriber);
+
+/* Adds how far the stream has come, and its losses so far. Call before each commit. */
+void transcriber_mark_progress(struct transcriber *transcriber, uint64_t time_ns);
+
+/* Call after the last event, with the system's account of the whole run. */
+void transcriber_finish(struct transcriber *transcriber, uint64_t time_ns, uint64_t user_ns,
+                        uint64_t system_ns);
