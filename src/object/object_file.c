@@ -18,7 +18,7 @@ struct object_file {
     const char *name;
     struct os_mapping *mapping;
     struct bytes image, build_id;
-    bool is_32_bit;
+    bool is_32_bit, is_damaged;
     uint64_t entry_vaddr, unwind_index_vaddr;
     VEC(struct segment) segments;
     VEC(struct object_section) sections;
@@ -71,10 +71,14 @@ static void read_sections(struct object_file *object, Elf *elf)
             .vaddr = header.sh_addr,
             .size_bytes = header.sh_size,
             .type = header.sh_type,
+            .link = header.sh_link,
             .flags = header.sh_flags,
         };
-        if (header.sh_type != SHT_NOBITS)
+        if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL) {
             section.stored = image_range(object, header.sh_offset, header.sh_size);
+            object->is_damaged |= section.stored.size_bytes < header.sh_size;
+        }
+        object->is_damaged |= !name;
         if (header.sh_type == SHT_NOTE)
             find_build_id(object, section.stored);
         VEC_PUSH(&object->sections, section);
@@ -110,6 +114,7 @@ static struct error *read_layout(struct object_file *object, const char *name)
     object->entry_vaddr = header.e_entry;
     read_sections(object, elf);
     read_segments(object, elf);
+    object->is_damaged |= header.e_shoff && !object->sections.count;
     return NULL;
 }
 
@@ -167,6 +172,11 @@ struct bytes object_file_build_id(const struct object_file *object)
 bool object_file_is_32_bit(const struct object_file *object)
 {
     return object->is_32_bit;
+}
+
+bool object_file_is_damaged(const struct object_file *object)
+{
+    return object->is_damaged;
 }
 
 uint64_t object_file_entry_vaddr(const struct object_file *object)

@@ -11,6 +11,7 @@ struct object_section {
     const char *name;
     uint64_t vaddr, size_bytes;
     uint32_t type;       /* SHT_* */
+    uint32_t link;       /* The index of the section that it refers to, such as its strings. */
     uint64_t flags;      /* SHF_* */
     struct bytes stored; /* As in the file; empty if it has no contents there. */
 };
@@ -31,6 +32,8 @@ const struct os_mapping *object_file_mapping(const struct object_file *object);
 /* Empty if it has none. */
 struct bytes object_file_build_id(const struct object_file *object);
 bool object_file_is_32_bit(const struct object_file *object);
+/* Whether its headers describe more than the file holds. */
+bool object_file_is_damaged(const struct object_file *object);
 uint64_t object_file_entry_vaddr(const struct object_file *object);
 
 /* By the segment that holds the position. False if none does. */
@@ -51,3 +54,5 @@ const struct object_section *object_file_section(const struct object_file *objec
 struct error *object_file_section_contents(const struct object_file *object,
                                            const struct object_section *section,
                                            struct text *storage, struct bytes *out);
+/* The error for a section whose contents make no sense. */
+struct error *object_file_section_damaged(const struct object_file *object, const char *name);

@@ -2,7 +2,7 @@
 #include "object/object_file.h"
 
 #include <elf.h>
-#include <zlib.h>
+#include <libdeflate.h>
 #include <zstd.h>
 
 #include "base/cursor.h"
@@ -18,8 +18,19 @@ static bool expand(uint32_t method, struct bytes packed, void *out, size_t size_
 {
     if (method == COMPRESSION_ZSTD)
         return ZSTD_decompress(out, size_bytes, packed.data, packed.size_bytes) == size_bytes;
-    uLongf length = size_bytes;
-    return uncompress(out, &length, packed.data, packed.size_bytes) == Z_OK && length == size_bytes;
+    /* Inflating is most of what a system library's lines cost, and zlib takes twice as long. */
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool is_whole =
+        inflater && libdeflate_zlib_decompress(inflater, packed.data, packed.size_bytes, out,
+                                               size_bytes, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return is_whole;
+}
+
+struct error *object_file_section_damaged(const struct object_file *object, const char *name)
+{
+    return error_new(ERROR_CORRUPT, "%s: the section %s is damaged; build or copy it again",
+                     object_file_name(object), name);
 }
 
 struct error *object_file_section_contents(const struct object_file *object,
@@ -50,8 +61,7 @@ struct error *object_file_section_contents(const struct object_file *object,
     text_set_length(storage, 0);
     if (in.failed || size_bytes / RATIO_LIMIT > packed.size_bytes ||
         !expand(method, packed, text_reserve(storage, size_bytes), size_bytes))
-        return error_new(ERROR_CORRUPT, "%s: the section %s is damaged; build or copy it again",
-                         object_file_name(object), section->name);
+        return object_file_section_damaged(object, section->name);
     text_set_length(storage, size_bytes);
     *out = (struct bytes){(const uint8_t *)storage->data, size_bytes};
     return NULL;

@@ -1,0 +1,268 @@
+#include "object/debug_search.h"
+
+#include <elf.h>
+#include <libdeflate.h>
+#include <lzma.h>
+
+#include "base/arena.h"
+#include "base/cursor.h"
+#include "base/units.h"
+
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+
+enum {
+    EMBEDDED_SYMBOLS_LIMIT_BYTES = 256 * MIB,
+    EMBEDDED_SYMBOLS_STEP_BYTES = 256 * KIB,
+};
+
+/* The search for one file. */
+struct hunt {
+    struct arena arena;
+    const struct debug_search *search;
+    struct binary_identity wanted;
+    bool wants_code; /* Rather than debug info. */
+    bool checks_crc;
+    uint32_t crc;
+    struct object_file *found;
+    struct error *refusal; /* The first. */
+};
+
+bool debug_search_has_dwarf(const struct object_file *object)
+{
+    const struct object_section *section = object_file_section(object, ".debug_info");
+    return section && section->stored.size_bytes;
+}
+
+static bool has_code(const struct object_file *object)
+{
+    const struct object_section *text = object_file_section(object, ".text");
+    return !text || text->type != SHT_NOBITS;
+}
+
+static bool has_debug_info(const struct object_file *object)
+{
+    return object_file_section(object, ".symtab") || object_file_section(object, ".debug_str") ||
+           debug_search_has_dwarf(object);
+}
+
+static const char *hexadecimal(struct arena *arena, struct bytes bytes)
+{
+    char *text = arena_alloc(arena, 2 * bytes.size_bytes + 1, 1);
+    for (size_t i = 0; i < bytes.size_bytes; i++)
+        snprintf(text + 2 * i, 3, "%02x", bytes.data[i]);
+    return text;
+}
+
+/* How the file differs from the wanted build, or NULL. */
+static const char *difference(struct hunt *hunt, const struct object_file *file)
+{
+    struct bytes id = object_file_build_id(file), wanted_id = hunt->wanted.build_id;
+    struct bytes image = object_file_image(file);
+    if (wanted_id.size_bytes && (id.size_bytes != wanted_id.size_bytes ||
+                                 memcmp(id.data, wanted_id.data, id.size_bytes) != 0))
+        return arena_printf(&hunt->arena, "its build id is %s, not %s",
+                            id.size_bytes ? hexadecimal(&hunt->arena, id) : "missing",
+                            hexadecimal(&hunt->arena, wanted_id));
+    if (hunt->checks_crc && libdeflate_crc32(0, image.data, image.size_bytes) != hunt->crc)
+        return "its CRC is not the one in the binary's debug link";
+    const struct os_file_info *info = os_mapping_info(object_file_mapping(file));
+    if (hunt->wants_code && !wanted_id.size_bytes && hunt->wanted.size_bytes &&
+        (info->size_bytes != hunt->wanted.size_bytes ||
+         info->modified_ns != hunt->wanted.modified_ns))
+        return "its size or time differs, and there is no build id to go by";
+    return NULL;
+}
+
+static struct error *open_checked(struct hunt *hunt, const char *path, struct object_file **out)
+{
+    TRY(object_file_open(path, out));
+    if (object_file_is_damaged(*out))
+        return error_new(ERROR_CORRUPT, "%s is truncated or corrupt; build or copy it again", path);
+    const char *reason = difference(hunt, *out);
+    if (reason)
+        return error_new(ERROR_FAILED,
+                         "%s was refused, as it does not match the recorded build of %s: %s; give "
+                         "the right file's folder to 'hotspur resolve --search-dir'",
+                         path, text_base_name(hunt->wanted.path), reason);
+    return NULL;
+}
+
+/* A file with symbols alone will do, until one with DWARF turns up. */
+static bool is_satisfied(const struct hunt *hunt)
+{
+    return hunt->found && (hunt->wants_code || debug_search_has_dwarf(hunt->found));
+}
+
+static void consider(struct hunt *hunt, const char *path)
+{
+    struct os_file_info info;
+    if (!path || is_satisfied(hunt) || !os_file_info(path, &info))
+        return;
+    CLEANUP(object_file_cleanup) struct object_file *file = NULL;
+    CLEANUP(error_cleanup) struct error *error = open_checked(hunt, path, &file);
+    if (error) {
+        hunt->refusal = hunt->refusal ? hunt->refusal : TAKE(error);
+    } else if (hunt->wants_code ? has_code(file) : has_debug_info(file)) {
+        object_file_close(hunt->found);
+        hunt->found = TAKE(file);
+    }
+}
+
+static void consider_named(struct hunt *hunt, const char *name)
+{
+    size_t position = 0;
+    for (const char *path; !is_satisfied(hunt) &&
+                           (path = file_index_next_named(hunt->search->files, name, &position));)
+        consider(hunt, path);
+}
+
+/* `root` is the root folder of the process that loaded the binary. */
+static void consider_build_id(struct hunt *hunt, const char *root)
+{
+    if (!hunt->wanted.build_id.size_bytes)
+        return;
+    const char *id = hexadecimal(&hunt->arena, hunt->wanted.build_id);
+    const char *path =
+        arena_printf(&hunt->arena, SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
+    if (!hunt->wants_code) {
+        consider(hunt, path);
+        if (*root)
+            consider(hunt, arena_printf(&hunt->arena, "%s%s", root, path));
+    }
+    size_t position = 0;
+    while (!is_satisfied(hunt) &&
+           (path = file_index_next_built(hunt->search->files, hunt->wanted.build_id, &position)))
+        consider(hunt, path);
+}
+
+static void consider_remote(struct hunt *hunt)
+{
+    if (!is_satisfied(hunt))
+        consider(hunt,
+                 debuginfod_fetch(hunt->search->remote,
+                                  hunt->wants_code ? DEBUGINFOD_PROGRAM : DEBUGINFOD_DEBUG_FILE,
+                                  hunt->wanted.build_id, hunt->wanted.path));
+}
+
+static const char *folder_of(struct arena *arena, const char *path)
+{
+    return arena_copy(arena, path, (size_t)(text_base_name(path) - path));
+}
+
+static void consider_debug_link(struct hunt *hunt, const struct object_file *object,
+                                const char *root)
+{
+    const struct object_section *link = object_file_section(object, ".gnu_debuglink");
+    struct cursor in = cursor_over(link ? link->stored : (struct bytes){0});
+    const char *name = cursor_string(&in);
+    cursor_bytes(&in, -in.pos_bytes & 3);
+    hunt->crc = cursor_u32(&in);
+    if (in.failed)
+        return;
+    hunt->checks_crc = true;
+    struct arena *arena = &hunt->arena;
+    const char *recorded = folder_of(arena, hunt->wanted.path);
+    const char *folders[] = {
+        folder_of(arena, object_file_name(object)),
+        recorded,
+        arena_printf(arena, "%s" SYSTEM_DEBUG_FOLDER "%s", root, recorded),
+    };
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        /* A debug file may have the binary's own name, in another folder. */
+        if (i == COUNT_OF(folders) - 1 || strcmp(name, text_base_name(hunt->wanted.path)) != 0)
+            consider(hunt, arena_printf(arena, "%s%s", folders[i], name));
+        consider(hunt, arena_printf(arena, "%s.debug/%s", folders[i], name));
+    }
+    consider_named(hunt, name);
+    hunt->checks_crc = false;
+}
+
+static struct error *finish(struct hunt *hunt, struct object_file **out)
+{
+    CLEANUP(error_cleanup) struct error *refusal = hunt->refusal;
+    arena_release(&hunt->arena);
+    *out = hunt->found;
+    return hunt->found ? NULL : TAKE(refusal);
+}
+
+struct error *debug_search_binary(const struct debug_search *search,
+                                  const struct binary_identity *binary, struct object_file **out)
+{
+    struct hunt hunt = {.search = search, .wanted = *binary, .wants_code = true};
+    consider(&hunt, binary->path);
+    consider_build_id(&hunt, "");
+    consider_named(&hunt, text_base_name(binary->path));
+    consider_remote(&hunt);
+    return finish(&hunt, out);
+}
+
+struct error *debug_search_debug_file(const struct debug_search *search,
+                                      const struct binary_identity *binary,
+                                      const struct object_file *object, struct object_file **out)
+{
+    struct hunt hunt = {.search = search, .wanted = *binary};
+    /* A binary in another mount namespace was opened as ROOT/PATH. */
+    const char *opened = object ? object_file_name(object) : "", *root = "";
+    if (text_ends_with(opened, binary->path))
+        root = arena_copy(&hunt.arena, opened, strlen(opened) - strlen(binary->path));
+    consider_build_id(&hunt, root);
+    if (object)
+        consider_debug_link(&hunt, object, root);
+    if (binary->build_id.size_bytes) { /* These are only tried, so that a mismatch is named. */
+        consider_named(&hunt, arena_printf(&hunt.arena, "%s.debug", text_base_name(binary->path)));
+        consider_named(&hunt, text_base_name(binary->path));
+    }
+    consider_remote(&hunt);
+    return finish(&hunt, out);
+}
+
+struct error *debug_search_shared_file(const struct debug_search *search,
+                                       const struct object_file *debug_file,
+                                       struct object_file **out)
+{
+    *out = NULL;
+    const struct object_section *link = object_file_section(debug_file, ".gnu_debugaltlink");
+    if (!link)
+        return NULL;
+    struct cursor in = cursor_over(link->stored);
+    struct hunt hunt = {.search = search, .wanted.path = cursor_string(&in)};
+    hunt.wanted.build_id = cursor_bytes(&in, cursor_left(&in));
+    const char *path = hunt.wanted.path, *name = object_file_name(debug_file);
+    if (hunt.wanted.build_id.size_bytes) {
+        const char *folder = path[0] == '/' ? "" : folder_of(&hunt.arena, name);
+        consider(&hunt, arena_printf(&hunt.arena, "%s%s", folder, path));
+        consider_build_id(&hunt, "");
+        consider_remote(&hunt);
+    }
+    TRY(finish(&hunt, out));
+    if (!*out)
+        return error_new(ERROR_NOT_FOUND,
+                         "%s needs %s, which is missing, so inlined functions may be too; give its "
+                         "folder to 'hotspur resolve --search-dir'",
+                         name, path);
+    return NULL;
+}
+
+struct error *debug_search_embedded_symbols(const struct object_file *object,
+                                            struct object_file **out)
+{
+    *out = NULL;
+    const struct object_section *section = object_file_section(object, ".gnu_debugdata");
+    if (!section)
+        return NULL;
+    CLEANUP(text_release) struct text image = {0};
+    CLEANUP(lzma_end) lzma_stream stream = LZMA_STREAM_INIT;
+    lzma_ret status = lzma_stream_decoder(&stream, EMBEDDED_SYMBOLS_LIMIT_BYTES, 0);
+    stream.next_in = section->stored.data;
+    stream.avail_in = section->stored.size_bytes;
+    while (status == LZMA_OK && image.length < EMBEDDED_SYMBOLS_LIMIT_BYTES) {
+        stream.next_out = (uint8_t *)text_reserve(&image, EMBEDDED_SYMBOLS_STEP_BYTES);
+        stream.avail_out = EMBEDDED_SYMBOLS_STEP_BYTES;
+        status = lzma_code(&stream, LZMA_FINISH);
+        text_set_length(&image, stream.total_out);
+    }
+    if (status != LZMA_STREAM_END)
+        return object_file_section_damaged(object, section->name);
+    struct bytes bytes = {(const uint8_t *)image.data, image.length};
+    return object_file_open_image(object_file_name(object), bytes, out);
+}

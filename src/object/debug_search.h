@@ -1,0 +1,40 @@
+/* debug_search.h: finds the files of one build: the binary itself and its separate debug info.
+ * A file from another build is never given out.
+ * Threads: no locking. */
+#pragma once
+
+#include "object/debuginfod.h"
+#include "object/file_index.h"
+#include "object/object_file.h"
+
+/* Where to look, besides the usual places. */
+struct debug_search {
+    struct file_index *files;
+    struct debuginfod *remote; /* Or NULL. */
+};
+
+/* What is known of a binary. Without a build id, its size and time identify it. */
+struct binary_identity {
+    const char *path;
+    struct bytes build_id;
+    uint64_t size_bytes, modified_ns;
+};
+
+/* The caller owns `*out`, which is NULL if nothing was found. These fail only then, and only to say
+ * why a file that should have been the one was refused. */
+struct error *debug_search_binary(const struct debug_search *search,
+                                  const struct binary_identity *binary, struct object_file **out);
+/* `object` is the binary, or NULL if that is gone. */
+struct error *debug_search_debug_file(const struct debug_search *search,
+                                      const struct binary_identity *binary,
+                                      const struct object_file *object, struct object_file **out);
+/* The file into which dwz moved what `debug_file` shares with others. Fails if one is needed and
+ * not found. */
+struct error *debug_search_shared_file(const struct debug_search *search,
+                                       const struct object_file *debug_file,
+                                       struct object_file **out);
+/* The symbols that a stripped binary may carry in .gnu_debugdata. */
+struct error *debug_search_embedded_symbols(const struct object_file *object,
+                                            struct object_file **out);
+
+bool debug_search_has_dwarf(const struct object_file *object);

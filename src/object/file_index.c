@@ -1,0 +1,129 @@
+#include "object/file_index.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/interner.h"
+#include "base/memory.h"
+#include "object/object_file.h"
+
+struct indexed_file {
+    const char *path;
+    uint32_t name, build_id; /* In `keys`. */
+};
+
+struct file_index {
+    struct arena arena;
+    const char *const *folders;
+    size_t folder_count;
+    bool has_files, has_build_ids;
+    VEC(struct indexed_file) files;
+    struct interner keys;
+};
+
+struct listing {
+    struct arena *arena;
+    const char *folder;
+    VEC(const char *) paths;
+};
+
+struct file_index *file_index_create(const char *const *folders, size_t folder_count)
+{
+    struct file_index *index = MEMORY_NEW(struct file_index);
+    index->folders = folders;
+    index->folder_count = folder_count;
+    return index;
+}
+
+void file_index_destroy(struct file_index *index)
+{
+    if (!index)
+        return;
+    vec_release(&index->files);
+    interner_release(&index->keys);
+    arena_release(&index->arena);
+    free(index);
+}
+
+static void list_name(void *context, const char *name)
+{
+    struct listing *listing = context;
+    const char *separator = text_ends_with(listing->folder, "/") ? "" : "/";
+    if (strcmp(name, ".git") != 0)
+        VEC_PUSH(&listing->paths,
+                 arena_printf(listing->arena, "%s%s%s", listing->folder, separator, name));
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_path(struct file_index *index, const char *path, struct interner *visited)
+{
+    struct os_file_info info;
+    if (!os_file_info(path, &info))
+        return;
+    if (info.is_regular)
+        VEC_PUSH(&index->files,
+                 (struct indexed_file){path,
+                                       interner_add_string(&index->keys, text_base_name(path)), 0});
+    uint64_t identity[] = {info.device, info.inode}; /* Links may lead in a circle. */
+    if (!info.is_folder || interner_find(visited, identity, sizeof identity))
+        return;
+    interner_add(visited, identity, sizeof identity);
+    struct listing listing = {.arena = &index->arena, .folder = path};
+    error_destroy(os_file_list(path, list_name, &listing));
+    VEC_SORT(&listing.paths, compare_paths);
+    VEC_EACH(child, &listing.paths)
+        add_path(index, *child, visited);
+    vec_release(&listing.paths);
+}
+
+static void list_files(struct file_index *index)
+{
+    CLEANUP(interner_release) struct interner visited = {0};
+    for (size_t i = 0; i < index->folder_count && !index->has_files; i++)
+        add_path(index, index->folders[i], &visited);
+    index->has_files = true;
+}
+
+static void read_build_ids(struct file_index *index)
+{
+    list_files(index);
+    if (index->has_build_ids)
+        return;
+    index->has_build_ids = true;
+    VEC_EACH(file, &index->files) {
+        CLEANUP(object_file_cleanup) struct object_file *object = NULL;
+        error_destroy(object_file_open(file->path, &object));
+        struct bytes id = object ? object_file_build_id(object) : (struct bytes){0};
+        if (id.size_bytes)
+            file->build_id = interner_add(&index->keys, id.data, id.size_bytes);
+    }
+}
+
+static const char *next_match(const struct file_index *index, uint32_t key, size_t *position)
+{
+    while (key && *position < index->files.count) {
+        const struct indexed_file *file = &index->files.items[(*position)++];
+        if (file->name == key || file->build_id == key)
+            return file->path;
+    }
+    return NULL;
+}
+
+const char *file_index_next_named(struct file_index *index, const char *base_name, size_t *position)
+{
+    list_files(index);
+    return next_match(index, interner_find(&index->keys, base_name, strlen(base_name)), position);
+}
+
+const char *file_index_next_built(struct file_index *index, struct bytes build_id, size_t *position)
+{
+    if (!build_id.size_bytes)
+        return NULL;
+    read_build_ids(index);
+    return next_match(index, interner_find(&index->keys, build_id.data, build_id.size_bytes),
+                      position);
+}
