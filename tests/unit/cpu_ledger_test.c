@@ -1,0 +1,81 @@
+/* cpu_ledger_test.c: recorded time follows the system's account, under the right name. */
+#include "base/units.h"
+#include "record/cpu_ledger.h"
+#include "testing.h"
+
+enum {
+    INTERVAL_COUNT = 100
+};
+
+/* Each interval has that many 1 ms samples, and 50 ms of CPU time by the system's account. */
+static struct cpu_gap run_thread(struct cpu_ledger *ledger, unsigned sample_count,
+                                 unsigned lost_count, uint64_t system_ms)
+{
+    struct cpu_account account = {0};
+    struct cpu_gap total = {0};
+    for (unsigned interval = 0; interval <= INTERVAL_COUNT; interval++) {
+        struct capture_cpu_time time = {.is_final = true};
+        if (interval < INTERVAL_COUNT) {
+            for (unsigned i = 0; i < sample_count; i++)
+                cpu_ledger_weigh(ledger, &account, NS_PER_MS);
+            ledger->lost_count += lost_count;
+            time = (struct capture_cpu_time){.cpu_ns = 50 * NS_PER_MS,
+                                             .system_ns = system_ms * NS_PER_MS};
+        }
+        struct cpu_gap gap = cpu_ledger_settle(ledger, &account, &time);
+        total.kernel_ns += gap.kernel_ns;
+        total.unsampled_ns += gap.unsampled_ns;
+    }
+    return total;
+}
+
+static void missing_samples_are_kernel_time_up_to_the_system_time(void **state)
+{
+    (void)state;
+    struct cpu_ledger ledger = {.period_ns = NS_PER_MS};
+    struct cpu_gap gap = run_thread(&ledger, 20, 10, 20);
+    assert_int_equal(gap.kernel_ns, NS_PER_MS * INTERVAL_COUNT * 20);
+    assert_int_equal(gap.unsampled_ns, NS_PER_MS * INTERVAL_COUNT * 10);
+    assert_int_equal(ledger.recorded_ns, NS_PER_MS * INTERVAL_COUNT * 50);
+}
+
+static void sampled_kernel_time_is_not_added_again(void **state)
+{
+    (void)state;
+    struct cpu_ledger ledger = {.period_ns = NS_PER_MS, .samples_kernel = true};
+    struct cpu_gap gap = run_thread(&ledger, 49, 0, 20);
+    assert_int_equal(gap.kernel_ns, 0);
+    assert_int_equal(gap.unsampled_ns, NS_PER_MS * INTERVAL_COUNT);
+}
+
+static void time_that_a_hypervisor_took_is_paid_back(void **state)
+{
+    (void)state;
+    struct cpu_ledger ledger = {.period_ns = NS_PER_MS};
+    run_thread(&ledger, 55, 0, 0);
+    uint64_t true_ns = NS_PER_MS * INTERVAL_COUNT * 50;
+    assert_in_range(ledger.recorded_ns, true_ns, true_ns + true_ns / 200);
+}
+
+static void the_close_adds_only_what_is_missing(void **state)
+{
+    (void)state;
+    struct cpu_ledger ledger = {
+        .period_ns = NS_PER_MS, .recorded_ns = 90, .recorded_kernel_ns = 15};
+    struct cpu_gap gap = cpu_ledger_close(&ledger, 80, 22);
+    assert_int_equal(gap.kernel_ns, 22 - 15);
+    assert_int_equal(gap.unsampled_ns, 80 + 22 - 90 - gap.kernel_ns);
+    gap = cpu_ledger_close(&ledger, 10, 50);
+    assert_int_equal(gap.kernel_ns + gap.unsampled_ns, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(missing_samples_are_kernel_time_up_to_the_system_time),
+        cmocka_unit_test(sampled_kernel_time_is_not_added_again),
+        cmocka_unit_test(time_that_a_hypervisor_took_is_paid_back),
+        cmocka_unit_test(the_close_adds_only_what_is_missing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
