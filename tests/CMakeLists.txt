@@ -5,7 +5,7 @@ file(GLOB fixtures CONFIGURE_DEPENDS unit/*.[ch])
 list(FILTER fixtures EXCLUDE REGEX "_test\\.c$")
 
 add_library(test_fixtures STATIC ${fixtures})
-target_link_libraries(test_fixtures PUBLIC ${HOTSPUR_LAYERS} PkgConfig::cmocka)
+target_link_libraries(test_fixtures PUBLIC ${HOTSPUR_LAYERS} PkgConfig::cmocka PkgConfig::libdw)
 
 foreach(source ${unit_tests})
     get_filename_component(name ${source} NAME_WE)

@@ -1,7 +1,7 @@
 #include "record/run_facts.h"
 
 #include "base/os_clock.h"
-#include "base/shell_quote.h"
+#include "base/shell_word.h"
 #include "capture/machine.h"
 
 void run_facts_add(struct store_batch *batch, char *const *argv)
@@ -9,7 +9,7 @@ void run_facts_add(struct store_batch *batch, char *const *argv)
     CLEANUP(text_release) struct text command = {0};
     for (char *const *word = argv; *word; word++) {
         text_append_string(&command, word == argv ? "" : " ");
-        shell_quote_append(&command, *word);
+        shell_word_append(&command, *word);
     }
     CLEANUP(arena_release) struct arena arena = {0};
     struct machine machine = machine_describe(&arena);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* Keeps a function's own name and frame, which cloning or merging would take. */
@@ -34,3 +35,8 @@ KEEP static double clock_seconds(clockid_t clock)
 
 #define thread_seconds() clock_seconds(CLOCK_THREAD_CPUTIME_ID)
 #define wall_seconds() clock_seconds(CLOCK_MONOTONIC)
+
+/* In main(): calls the function if the first argument names it. */
+#define SCENARIO(name)                           \
+    if (argc > 1 && strcmp(argv[1], #name) == 0) \
+    name()

@@ -1,0 +1,154 @@
+/* record_command.c: `hotspur record`. */
+#include "cli/commands.h"
+#include "cli/progress_line.h"
+
+enum {
+    DEFAULT_FREQUENCY_HZ = 1000,
+    HIGHEST_FREQUENCY_HZ = 50000,
+};
+
+static const struct option_spec options[] = {
+    {"output", 'o', "RESULT", "Write here (default: r000.hsp, or the next free number)"},
+    {"force", 0, NULL, "Replace RESULT if it exists"},
+    {"frequency", 'F', "HZ", "Samples for each second of CPU time, up to 50000 (default: 1000)"},
+    {"collector", 0, "auto|perf", "How to take samples (default: auto)"},
+    {"analysis", 0, "hotspots", "What to measure (default: hotspots)"},
+    {"no-sources", 0, NULL, "Leave source files out of the result"},
+    {"no-resolve", 0, NULL, "Leave all names to a later 'hotspur resolve'"},
+    {"quiet", 'q', NULL, "Show no progress and no summary"},
+    {0},
+};
+
+static struct error *check_choice(const struct arguments *arguments, const char *name,
+                                  const char *choices)
+{
+    const char *value = arguments_value(arguments, name);
+    unsigned unused = 0;
+    return value ? option_parse_choice(name, value, choices, &unused) : NULL;
+}
+
+static struct error *read_options(const struct arguments *arguments, struct record_options *out)
+{
+    if (arguments->words.count == 0)
+        return error_new(ERROR_USAGE, "name the command to record: hotspur record -- ./app ARGS");
+    uint64_t frequency_hz = DEFAULT_FREQUENCY_HZ;
+    const char *frequency = arguments_value(arguments, "frequency");
+    if (frequency)
+        TRY(option_parse_count("frequency", frequency, 1, HIGHEST_FREQUENCY_HZ, &frequency_hz));
+    TRY(check_choice(arguments, "collector", "auto|perf"));
+    TRY(check_choice(arguments, "analysis", "hotspots"));
+    *out = (struct record_options){
+        .argv = arguments->words.items,
+        .frequency_hz = (uint32_t)frequency_hz,
+        .no_resolve = arguments_value(arguments, "no-resolve"),
+        .resolver.no_sources = arguments_value(arguments, "no-sources"),
+    };
+    return NULL;
+}
+
+/* Where the result goes. Until the command runs, nothing that was there is touched. */
+struct destination {
+    struct text path;
+    struct os_output *output;
+    bool is_new_file;
+};
+
+static void destination_release(struct destination *destination)
+{
+    os_output_close(destination->output);
+    text_release(&destination->path);
+}
+
+static struct error *create_numbered(struct destination *out)
+{
+    for (unsigned number = 0;; number++) {
+        text_set_length(&out->path, 0);
+        text_printf(&out->path, "r%03u.hsp", number);
+        CLEANUP(error_cleanup) struct error *error = os_output_create(out->path.data, &out->output);
+        if (!error || error_code(error) != ERROR_EXISTS)
+            return TAKE(error);
+    }
+}
+
+static struct error *create_destination(const struct arguments *arguments, struct destination *out)
+{
+    const char *path = arguments_value(arguments, "output");
+    struct os_file_info existing;
+    out->is_new_file = !path || !os_file_info(path, &existing);
+    if (!path)
+        return create_numbered(out);
+    text_append_string(&out->path, path);
+    if (out->is_new_file)
+        return os_output_create(path, &out->output);
+    if (existing.is_regular && !arguments_value(arguments, "force"))
+        return error_new(ERROR_EXISTS,
+                         "%s already exists; choose another name, or add --force to replace it",
+                         path);
+    return os_output_create_draft(path, &out->output);
+}
+
+static struct error *follow_target(struct recorder *recorder, const char *path, bool is_quiet,
+                                   int *status_out)
+{
+    CLEANUP(progress_line_erase)
+    struct progress_line line = is_quiet ? (struct progress_line){0} : progress_line_for_terminal();
+    while (recorder_step(recorder))
+        progress_line_update(&line, recorder_progress(recorder));
+
+    TRY_CONTEXT(recorder_stop(recorder), "the recording stopped early, and keeps what was written");
+    int status = recorder_wait(recorder);
+    progress_line_show(&line, "hotspur: resolving symbols");
+    TRY_CONTEXT(recorder_finish(recorder, path), "all samples are saved, but not lines or sources");
+    *status_out = status;
+    return NULL;
+}
+
+static struct error *record(const struct record_options *record_options,
+                            const struct destination *destination, bool is_quiet, int *status_out)
+{
+    const char *path = text_string(&destination->path);
+    CLEANUP(recorder_cleanup) struct recorder *recorder = NULL;
+    struct error *error = recorder_create(record_options, destination->output, &recorder);
+    if (!error)
+        error = recorder_start(recorder, status_out);
+    if (error) {
+        if (destination->is_new_file)
+            os_file_remove(path);
+        return error;
+    }
+    error = os_output_publish(destination->output);
+    if (!error)
+        error = follow_target(recorder, path, is_quiet, status_out);
+    if (error) /* The command is not to blame, so it runs to its end. */
+        recorder_wait(recorder);
+    return error;
+}
+
+static struct error *run(const struct arguments *arguments, int *status_out)
+{
+    struct record_options record_options;
+    CLEANUP(destination_release) struct destination destination = {0};
+    bool is_quiet = arguments_value(arguments, "quiet");
+    TRY(read_options(arguments, &record_options));
+    TRY(create_destination(arguments, &destination));
+    TRY(record(&record_options, &destination, is_quiet, status_out));
+    return NULL;
+}
+
+const struct command record_command = {
+    .name = "record",
+    .summary = "Run a command and record where its time goes",
+    .usage = "[OPTIONS] [--] COMMAND...",
+    .description =
+        "Samples every thread and child of COMMAND, with call stacks, until it exits.\n"
+        "Ctrl-C ends the command and finishes the result. The result contains code and\n"
+        "source text of the functions that matter.\n"
+        "Exits with the command's status; with 127 if it is not found, 126 if it cannot\n"
+        "be run, and 125 if hotspur itself fails.\n",
+    .options = {options},
+    .examples = "  hotspur record -- bzip2 -k big.tar\n"
+                "  hotspur record -o game.hsp -F 4000 -- ./game --level 3\n"
+                "  hotspur record --no-sources -- make -j8\n",
+    .runs_a_target = true,
+    .run = run,
+};
