@@ -34,6 +34,7 @@ hotspur_sources(cli cli_sources)
 add_executable(hotspur ${cli_sources})
 target_link_libraries(hotspur PRIVATE ${HOTSPUR_LAYERS})
 install(TARGETS hotspur)
+include(cmake/agent.cmake)
 
 add_subdirectory(examples)
 if(HOTSPUR_TESTS)

@@ -1,0 +1,114 @@
+/* emit.h: writes records to the calling thread's ring. A record that cannot be written is counted.
+ * Threads: any, also from a signal handler; one that interrupts another record is dropped. */
+#pragma once
+
+#include "agent/clock.h"
+#include "agent/os.h"
+#include "agent/session.h"
+
+/* What to write. Leave the record's sizes, time and stack address zero. */
+struct emission {
+    struct wire_record record;
+    struct wire_arguments arguments;
+    const void *data;
+    size_t data_bytes; /* Cut to WIRE_DATA_LIMIT_BYTES, and then counted. */
+};
+
+void emit(const struct emission *emission);
+/* For a record that has nothing but a name, if that. */
+void emit_named(enum wire_kind kind, uint32_t name);
+
+/* Whether a recorder listens. Ask before work that only prepares a record. */
+bool emit_is_wanted(void);
+
+/* The rest is here only so that the begin and end of a plain task are inlined. */
+
+struct emitter {
+    /* Short records may be written while this window is open. So it is shut while the thread has no
+     * ring, or owes the recorder a record. */
+    struct clock clock;
+    struct ring *ring;
+    _Atomic uint64_t *probed_grains;
+    uint64_t stack_vaddr; /* As the recorder knows them from the records so far. */
+    uint32_t domain;
+    bool is_busy, is_introduced, has_gap;
+    uint32_t gap_ended_count, gap_open_count;
+};
+
+extern AGENT_THREAD_LOCAL struct emitter emit_thread;
+
+void emit_long_task(enum wire_kind kind, uint32_t domain, uint32_t name, uint64_t stack_vaddr);
+
+/* Not the frame's address, which would cost a frame pointer. */
+static inline uint64_t emit_stack_pointer(void)
+{
+    uint64_t vaddr;
+    __asm__ volatile("mov %%rsp, %0" : "=r"(vaddr));
+    return vaddr;
+}
+
+static inline bool emit_was_probed(const struct emitter *thread, uint64_t stack_vaddr)
+{
+    return atomic_load_explicit(session_grain_word(thread->probed_grains, stack_vaddr),
+                                memory_order_relaxed) &
+           session_grain_bit(stack_vaddr);
+}
+
+static inline void emit_set_busy(struct emitter *thread, bool is_busy)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->is_busy = is_busy;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+#define EMIT_INLINE __attribute__((always_inline)) static inline
+
+EMIT_INLINE bool emit_short_words(struct emitter *thread, enum wire_kind kind, uint32_t domain,
+                                  uint32_t name, uint64_t stack_vaddr)
+{
+    uint64_t time_ns;
+    if (__builtin_expect(!clock_extrapolate(&thread->clock, &time_ns), false))
+        return false;
+    struct ring *ring = thread->ring;
+    uint64_t *word = (uint64_t *)ring->cursor;
+    if (__builtin_expect((uint64_t *)ring->end - word < 3, false))
+        return false;
+    if (stack_vaddr != thread->stack_vaddr) {
+        if (!emit_was_probed(thread, stack_vaddr))
+            return false;
+        *word++ = wire_short_value(WIRE_SHORT_STACK, stack_vaddr);
+        thread->stack_vaddr = stack_vaddr;
+    }
+    if (kind == WIRE_SHORT_BEGIN && domain != thread->domain) {
+        *word++ = wire_short_value(WIRE_SHORT_DOMAIN, domain);
+        thread->domain = domain;
+    }
+    *word++ = wire_short_timed(kind, time_ns, kind == WIRE_SHORT_BEGIN ? name : domain);
+    ring_publish(ring, (uint8_t *)word);
+    return true;
+}
+
+EMIT_INLINE void emit_plain_task(enum wire_kind kind, uint32_t domain, uint32_t name)
+{
+    struct emitter *thread = &emit_thread;
+    uint64_t stack_vaddr = emit_stack_pointer();
+    if (__builtin_expect(!thread->is_busy, true)) {
+        emit_set_busy(thread, true);
+        bool written = emit_short_words(thread, kind, domain, name, stack_vaddr);
+        emit_set_busy(thread, false);
+        if (__builtin_expect(written, true))
+            return;
+    }
+    emit_long_task(kind == WIRE_SHORT_BEGIN ? WIRE_TASK_BEGIN : WIRE_TASK_END, domain, name,
+                   stack_vaddr);
+}
+
+EMIT_INLINE void emit_task_begin(uint32_t domain, uint32_t name)
+{
+    emit_plain_task(WIRE_SHORT_BEGIN, domain, name);
+}
+
+EMIT_INLINE void emit_task_end(uint32_t domain)
+{
+    emit_plain_task(WIRE_SHORT_END, domain, 0);
+}
