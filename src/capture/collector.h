@@ -11,8 +11,8 @@ struct collector {
     uint64_t stack_copy_bytes;
     bool samples_kernel;
 
-    /* Returns early if there is much to drain, or if the target needs a poll. */
-    void (*wait)(struct collector *collector, uint64_t timeout_ns);
+    /* Returns early if there is much to drain. False if the target has no news for a poll. */
+    bool (*wait)(struct collector *collector, uint64_t timeout_ns);
     /* Delivers every event up to `until_ns`, which must have passed before the call. */
     void (*drain)(struct collector *collector, uint64_t until_ns, const struct capture_sink *sink);
     /* Stops sampling, and delivers the rest. */

@@ -37,7 +37,7 @@ struct stream {
 
 struct perf_collector {
     struct collector collector; /* First, so that its address is ours. */
-    int poller;
+    int poller, target_descriptor;
     bool counts_losses;
     VEC(struct stream) streams;
     VEC(struct stream *) due; /* Those with records for this drain, as a heap by time. */
@@ -73,15 +73,18 @@ static void watch(struct perf_collector *perf, int descriptor)
     epoll_ctl(perf->poller, EPOLL_CTL_ADD, descriptor, &interest);
 }
 
-static void perf_wait(struct collector *collector, uint64_t timeout_ns)
+static bool perf_wait(struct collector *collector, uint64_t timeout_ns)
 {
     struct perf_collector *perf = (struct perf_collector *)collector;
     struct epoll_event ready[READY_LIMIT];
     int count = epoll_wait(perf->poller, ready, READY_LIMIT, (int)MAX(timeout_ns / NS_PER_MS, 1));
+    bool has_news = false;
     for (int i = 0; i < count; i++) {
+        has_news |= ready[i].data.fd == perf->target_descriptor;
         if (ready[i].events & EPOLLHUP) /* It would stay ready for ever. */
             epoll_ctl(perf->poller, EPOLL_CTL_DEL, ready[i].data.fd, NULL);
     }
+    return has_news;
 }
 
 static void emit_loss(struct perf_collector *perf, struct stream *stream, uint64_t time_ns,
@@ -240,7 +243,8 @@ static struct error *start(struct perf_collector *perf, const struct target *tar
     }
     perf->collector.drain_every_ns = plan.drain_every_ns;
     perf->collector.stack_copy_bytes = plan.stack_copy_bytes;
-    watch(perf, target_descriptor(target));
+    perf->target_descriptor = target_descriptor(target);
+    watch(perf, perf->target_descriptor);
     VEC_EACH(stream, &perf->streams)
         watch(perf, stream->descriptor);
     return NULL;

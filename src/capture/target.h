@@ -31,7 +31,8 @@ uint32_t target_pid(const struct target *target);
 struct error *target_start(struct target *target, int *status_out);
 
 /* Passes on requests to end, such as Ctrl-C, and tells whether the target has exited. A target that
- * ignores Ctrl-C is terminated; so is one that gets a second soon after, and a third kills it. */
-bool target_poll(struct target *target, struct target_exit *out);
+ * ignores Ctrl-C is terminated; so is one that gets a second soon after, and a third kills it.
+ * Without `has_news` it makes no system call, as a rule. */
+bool target_poll(struct target *target, bool has_news, struct target_exit *out);
 /* Polls until it has exited. */
 void target_wait(struct target *target, struct target_exit *out);

@@ -217,11 +217,11 @@ static uint64_t timeval_ns(struct timeval time)
     return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
-bool target_poll(struct target *target, struct target_exit *out)
+bool target_poll(struct target *target, bool has_news, struct target_exit *out)
 {
     struct signalfd_siginfo request;
     bool child_changed = false;
-    while (read(target->signals, &request, sizeof request) == sizeof request) {
+    while (has_news && read(target->signals, &request, sizeof request) == sizeof request) {
         if (request.ssi_signo == SIGCHLD)
             child_changed = true;
         else
@@ -243,6 +243,6 @@ bool target_poll(struct target *target, struct target_exit *out)
 
 void target_wait(struct target *target, struct target_exit *out)
 {
-    while (!target_poll(target, out))
+    while (!target_poll(target, true, out))
         poll(&(struct pollfd){.fd = target->signals, .events = POLLIN}, 1, WAIT_STEP_MS);
 }

@@ -5,6 +5,10 @@
 #include "record/notes.h"
 #include "unwind/known_code.h"
 
+enum {
+    SITES_PER_CHUNK = 512
+};
+
 void modules_release(struct modules *modules)
 {
     VEC_EACH(module, &modules->all) {
@@ -15,7 +19,7 @@ void modules_release(struct modules *modules)
     vec_release(&modules->new_objects);
     id_map_release(&modules->positions_by_file);
     vec_release(&modules->all);
-    vec_release(&modules->sites);
+    vec_release(&modules->site_chunks);
     arena_release(&modules->arena);
 }
 
@@ -134,20 +138,26 @@ static void study_site(struct site *site)
         site->is_plausible = known_code_follows_call(module->object, site->offset, &unused);
 }
 
+static struct site *site_at(const struct modules *modules, uint32_t position)
+{
+    return &modules->site_chunks.items[position / SITES_PER_CHUNK][position % SITES_PER_CHUNK];
+}
+
 struct site *modules_site(struct modules *modules, struct module *module, uint64_t position,
                           bool is_return)
 {
     uint64_t key = position << 1 | is_return;
     uint32_t number = id_map_get(&module->sites, key);
     if (number)
-        return modules->sites.items[number - 1];
+        return site_at(modules, number - 1);
 
-    struct site *site = ARENA_ARRAY(&modules->arena, struct site, 1);
+    if (modules->site_count % SITES_PER_CHUNK == 0)
+        VEC_PUSH(&modules->site_chunks, ARENA_ARRAY(&modules->arena, struct site, SITES_PER_CHUNK));
+    struct site *site = site_at(modules, modules->site_count++);
     *site = (struct site){
         .module = module, .offset = position, .is_return = is_return, .is_plausible = true};
     study_site(site);
-    VEC_PUSH(&modules->sites, site);
-    id_map_put(&module->sites, key, (uint32_t)modules->sites.count);
+    id_map_put(&module->sites, key, modules->site_count);
     return site;
 }
 

@@ -35,7 +35,8 @@ struct modules {
     module_objects new_objects; /* One for each module row in the batch. */
     struct id_map positions_by_file;
     VEC(struct module *) all;
-    VEC(struct site *) sites;
+    VEC(struct site *) site_chunks;
+    uint32_t site_count;
     struct module *kernel, *vdsos[2];
     struct arena arena;
     uint32_t module_count, address_count;

@@ -102,9 +102,10 @@ bool recorder_step(struct recorder *recorder)
     /* At the start, files are opened and the first deep stacks are seen without delay too. */
     bool hurries =
         recorder->now_ns - MAX(walker->last_overflow_ns, recorder->start_ns) < HURRY_FOR_NS;
-    collector->wait(collector, hurries ? HURRIED_DRAIN_NS : collector->drain_every_ns);
+    bool has_news =
+        collector->wait(collector, hurries ? HURRIED_DRAIN_NS : collector->drain_every_ns);
 
-    recorder->has_exited = target_poll(recorder->target, &recorder->exit);
+    recorder->has_exited = target_poll(recorder->target, has_news, &recorder->exit);
     recorder->now_ns = os_clock_monotonic_ns();
     stack_walker_forget_memory(walker);
     struct capture_sink sink = transcriber_sink(recorder->transcriber);

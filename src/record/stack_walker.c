@@ -5,11 +5,17 @@
 
 _Static_assert((int)CAPTURE_REGISTER_COUNT == (int)REGISTER_COUNT, "both follow DWARF's order");
 
+enum {
+    CACHE_LINE_BYTES = 64,
+    PREFETCH_BYTES = 2048,
+    PREFETCH_FRAME_COUNT = 128
+};
+
 void stack_walker_release(struct stack_walker *walker)
 {
     vec_release(&walker->walk.frames);
     text_release(&walker->live.bytes);
-    id_map_release(&walker->stack_ids);
+    stack_table_release(&walker->stacks);
 }
 
 void stack_walker_forget_memory(struct stack_walker *walker)
@@ -17,25 +23,18 @@ void stack_walker_forget_memory(struct stack_walker *walker)
     walker->live.tid = 0;
 }
 
-static uint32_t intern(struct stack_walker *walker, uint32_t parent_id, uint32_t address_id)
-{
-    size_t known_count = walker->stack_ids.count;
-    uint32_t id = id_map_intern(&walker->stack_ids, id_map_pair(parent_id, address_id));
-    if (id > known_count)
-        store_batch_add(walker->batch, TABLE_STACKS, &(struct stack_row){parent_id, address_id});
-    return id;
-}
-
 static uint32_t intern_site(struct stack_walker *walker, uint32_t parent_id, struct site *site)
 {
-    return intern(walker, parent_id, modules_address_id(walker->walk.modules, site));
+    return stack_table_intern(&walker->stacks, parent_id,
+                              modules_address_id(walker->walk.modules, site));
 }
 
 uint32_t stack_walker_pseudo_stack(struct stack_walker *walker, enum address_kind kind)
 {
     uint32_t *id = &walker->pseudo_stack_ids[kind];
     if (!*id)
-        *id = intern(walker, 0, modules_add_pseudo_address(walker->walk.modules, kind));
+        *id = stack_table_intern(&walker->stacks, 0,
+                                 modules_add_pseudo_address(walker->walk.modules, kind));
     return *id;
 }
 
@@ -78,12 +77,31 @@ static uint32_t add_kernel_frames(struct stack_walker *walker, uint32_t id, stru
     return id;
 }
 
+/* Another core wrote the copy, and each step of a walk would wait for a cache miss in turn. The
+ * innermost frames are near its start, and the others are mostly where they were last time. */
+static void prefetch_frames(const struct unwind_memory *copy, const struct stack_history *history)
+{
+    for (size_t offset = 0; offset < MIN(copy->bytes.size_bytes, PREFETCH_BYTES);
+         offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(copy->bytes.data + offset);
+    size_t count = history->frames.count;
+    for (size_t i = count; i-- > count - MIN(count, PREFETCH_FRAME_COUNT);) {
+        const struct frame *past = &history->frames.items[i].frame;
+        uint64_t offset = past->pc_slot_vaddr - copy->start_vaddr;
+        if (offset < copy->bytes.size_bytes) {
+            __builtin_prefetch(copy->bytes.data + offset);
+            __builtin_prefetch(past->site);
+        }
+    }
+}
+
 static struct walked_stack walk_user_frames(struct stack_walker *walker, struct thread *thread,
                                             const struct capture_event *event)
 {
     const struct capture_sample *sample = event->sample;
     struct frame_walk *walk = &walker->walk;
     struct unwind_memory copy = {sample->registers[REGISTER_RSP], sample->stack};
+    prefetch_frames(&copy, &thread->history);
     struct walked_stack stack = {.end = sample->is_32_bit ? WALK_BROKEN
                                                           : frame_walk_continue(walk, &copy)};
     if (stack.end == WALK_NEEDS_MEMORY) {

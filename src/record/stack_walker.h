@@ -1,16 +1,16 @@
 /* stack_walker.h: turns a sample into the id of its stack, and records stacks that are new. */
 #pragma once
 
+#include "record/stack_table.h"
 #include "record/stitch.h"
 
 struct thread;
 
-/* Set `batch` and `walk.modules`, and leave the rest zeroed. */
+/* Set `stacks.batch` and `walk.modules`, and leave the rest zeroed. */
 struct stack_walker {
-    struct store_batch *batch;
+    struct stack_table stacks;
     struct frame_walk walk;
     struct live_stack live;
-    struct id_map stack_ids;                          /* By parent and address. */
     uint32_t pseudo_stack_ids[ADDRESS_UNSAMPLED + 1]; /* By address kind. */
     uint64_t last_overflow_ns;                        /* When a stack last went past its copy. */
 };

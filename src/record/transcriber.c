@@ -18,7 +18,7 @@ struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel)
         .batch = batch,
         .modules = {.batch = batch},
         .processes = {.batch = batch, .modules = &transcriber->modules},
-        .walker = {.batch = batch, .walk.modules = &transcriber->modules},
+        .walker = {.stacks.batch = batch, .walk.modules = &transcriber->modules},
         .ledger = {.period_ns = period_ns, .samples_kernel = samples_kernel},
     };
     store_batch_add(batch, TABLE_EVENTS,

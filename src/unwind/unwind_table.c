@@ -175,15 +175,22 @@ bool unwind_table_range(struct unwind_table *table, uint64_t vaddr, uint64_t *st
 
 struct unwind_rule unwind_table_rule(struct unwind_table *table, uint64_t vaddr, bool is_return)
 {
-    struct unwind_rule rule = known_code_trampoline(table->object, vaddr, is_return);
-    if (rule.kind != RULE_MISSING)
-        return rule;
-
     /* A call that never returns may be its function's last instruction. */
     uint64_t inside_vaddr = vaddr - is_return;
+    if (is_return)
+        __builtin_prefetch(object_file_bytes_at(table->object, inside_vaddr).data);
     struct cfi_entry entry;
     struct unwind_row row;
-    if (!find_entry(table, inside_vaddr, &entry) || !cfi_program_run(&entry, inside_vaddr, &row))
+    bool has_row =
+        find_entry(table, inside_vaddr, &entry) && cfi_program_run(&entry, inside_vaddr, &row);
+
+    /* A trampoline is not after a call, so the entry before it may be some other function's. */
+    struct unwind_rule rule = {0};
+    if (is_return || !has_row)
+        rule = known_code_trampoline(table->object, vaddr, is_return);
+    if (rule.kind != RULE_MISSING)
+        return rule;
+    if (!has_row)
         return known_code_without_entry(table->object, inside_vaddr);
     rule = unwind_rule_from_row(&row, entry.is_signal_frame);
     if (rule.kind == RULE_GENERAL)
