@@ -31,6 +31,10 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
                      struct call_tree *out);
 void call_tree_release(struct call_tree *tree);
 
+/* Gives each node a number from 1 for its context and label, and each root 0. The caller frees it.
+ */
+uint32_t *call_tree_group(const struct call_tree *tree, size_t *group_count_out);
+
 /* Makes recursion count once. `groups` puts each node in a group up to `group_count`, or in 0 for
  * none. Gives each node the time for which it is its group's innermost node in the stack, so the
  * sum over a group is the time during which that group was in the stack. The caller frees it. */

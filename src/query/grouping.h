@@ -34,6 +34,9 @@ void grouping_release(struct grouping *grouping);
 /* 0 if the grouping has no key of that kind. */
 uint32_t grouping_context(struct grouping *grouping, const struct sample_row *sample);
 uint32_t grouping_label(struct grouping *grouping, const struct frame *frame);
+/* The label of `callee`, but with the KEY_POSITION values of `call`. */
+uint32_t grouping_label_call(struct grouping *grouping, const struct frame *callee,
+                             const struct frame *call);
 /* Gives one value for each key, for key_use_cell(). */
 void grouping_values(const struct grouping *grouping, uint32_t context, uint32_t label,
                      uint32_t values_out[GROUPING_KEY_LIMIT]);

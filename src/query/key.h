@@ -13,6 +13,8 @@ struct query;
 
 struct spellings {
     VEC(const char *) texts;
+    /* Spellings that hold more than is shown would surprise under a regular expression. */
+    bool is_for_equality;
 };
 
 enum key_flag {

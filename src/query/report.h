@@ -65,6 +65,7 @@ enum column_flag {
     COLUMN_OPTIONAL = 1 << 3,   /* Text drops it where room is short, or it is blank throughout. */
     COLUMN_BLANK_ZERO = 1 << 4, /* Text leaves a zero blank. */
     COLUMN_GROUP_KEYS = 1 << 5, /* In a view's declaration: the group keys go here. */
+    COLUMN_RISING = 1 << 6, /* Its numbers are names or places, so --sort puts the lowest first. */
 };
 
 /* A table of these ends with a zeroed entry. */
@@ -81,6 +82,7 @@ enum row_flag {
     ROW_FOCUS = 1 << 1,   /* A terminal too small for all rows shows those around the first such. */
     ROW_STRONG = 1 << 2,
     ROW_FAINT = 1 << 3,
+    ROW_PARTLY_INLINED = 1 << 4,
 };
 
 /* All but `cells` matters to text alone. */
@@ -95,6 +97,7 @@ struct report_row {
 struct report_fact {
     const char *label; /* NULL for a paragraph. */
     const char *text;
+    bool is_command; /* To be pasted into a shell. */
 };
 
 /* Text that follows the table. */
@@ -138,6 +141,11 @@ struct report_section *report_add_section(struct report *report, const char *tit
 PRINTF_LIKE(2, 3) void report_warn(struct report *report, const char *format, ...);
 PRINTF_LIKE(2, 3) void report_note(struct report *report, const char *format, ...);
 
+static inline double report_percent(uint64_t part, uint64_t whole)
+{
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
 struct report_order {
     size_t column;
     bool is_descending;
@@ -147,5 +155,7 @@ struct report_order {
  */
 struct error *report_parse_order(const struct report *report, const char *typed,
                                  struct report_order *out);
+/* Below 0 if `a` comes first. */
+int report_order_compare(struct report_order order, const struct cell *a, const struct cell *b);
 /* Equal rows keep their order. */
 void report_sort(struct report *report, struct report_order order);

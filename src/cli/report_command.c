@@ -1,0 +1,112 @@
+/* report_command.c: `hotspur report`. */
+#include "base/os_file.h"
+#include "cli/commands.h"
+#include "cli/open_results.h"
+#include "query/key.h"
+#include "query/view.h"
+#include "render/paragraph.h"
+#include "render/render.h"
+
+#define FORMATS "text|csv|json"
+enum format {
+    FORMAT_TEXT,
+    FORMAT_CSV,
+    FORMAT_JSON,
+};
+
+static const struct option_spec options[] = {
+    {"format", 0, FORMATS, "Text for people (default), or every row as CSV or JSON"},
+    {0},
+};
+
+/* The first word is a result, and not a misspelt view, if it exists or looks like a path. */
+static struct error *take_view(const struct arguments *arguments, struct query *query)
+{
+    if (arguments->words.count == 0)
+        return NULL;
+    const char *word = arguments->words.items[0];
+    CLEANUP(error_cleanup) struct error *unknown = view_find(word, &query->view);
+    struct os_file_info info;
+    return strpbrk(word, "./\\") || os_file_info(word, &info) ? NULL : TAKE(unknown);
+}
+
+static void write_report(const struct report *report, unsigned format)
+{
+    if (format == FORMAT_TEXT) {
+        struct os_terminal terminal = os_terminal_of(stdout);
+        render_text(report, &terminal, stdout);
+    } else if (format == FORMAT_JSON) {
+        render_json(report, stdout);
+    } else {
+        render_csv(report, stdout);
+        fflush(stdout); /* So that the warnings come last where both streams are shown. */
+        struct os_terminal terminal = os_terminal_of(stderr);
+        render_warnings(report, &terminal, stderr);
+    }
+}
+
+static struct error *run(const struct arguments *arguments, int *status_out)
+{
+    (void)status_out;
+    CLEANUP(query_release) struct query query = {0};
+    unsigned format = FORMAT_TEXT;
+    TRY(take_view(arguments, &query));
+    VEC_EACH(argument, &arguments->options) {
+        if (argument->option == options)
+            TRY(option_parse_choice("format", argument->value, FORMATS, &format));
+        else
+            TRY(query_set_option(&query, argument->option->name, argument->value));
+    }
+    query.is_for_reading = format == FORMAT_TEXT;
+
+    size_t first_path = query.view != NULL;
+    CLEANUP(profile_cleanup) struct profile *profile = NULL;
+    TRY(open_results(arguments->words.items + first_path, arguments->words.count - first_path,
+                     &profile));
+    CLEANUP(report_cleanup) struct report *report = NULL;
+    TRY(query_run(profile, &query, &report));
+    write_report(report, format);
+    return NULL;
+}
+
+static void print_entry(size_t indent, const char *name, const char *help, FILE *out)
+{
+    const struct os_terminal page = {.columns = 80};
+    struct paragraph entry = {.indent = indent, .label = name, .label_width = 14, .text = help};
+    paragraph_write(&entry, &page, out);
+}
+
+static void print_views_and_keys(FILE *out)
+{
+    fputs("\nViews, and their columns in CSV and JSON:\n", out);
+    for (const struct view *const *view = views; *view; view++) {
+        print_entry(2, (*view)->name, (*view)->summary, out);
+        for (const struct column *column = (*view)->columns; column->id; column++) {
+            if (column->flags & COLUMN_GROUP_KEYS && *(*view)->default_keys)
+                print_entry(6, "(the keys)", (*view)->default_keys, out);
+            else if (column->help && !(column->flags & COLUMN_TEXT_ONLY))
+                print_entry(6, column->id, column->help, out);
+        }
+    }
+    fputs("\nKeys, for --group-by and --filter:\n", out);
+    for (const struct key *const *key = keys; *key; key++)
+        print_entry(2, (*key)->column.id, (*key)->column.help, out);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "Show where the time in a result went",
+    .usage = "[VIEW] [RESULT...] [OPTIONS]",
+    .description =
+        "Shows one view of a result. VIEW defaults to summary, and RESULT to the newest\n"
+        "in this folder. Several results, or a folder of them, are read as one.\n",
+    .options = {options, query_options},
+    .print_more_help = print_views_and_keys,
+    .examples = "  hotspur report\n"
+                "  hotspur report bottom-up r001.hsp\n"
+                "  hotspur report hotspots --group-by thread,function --from 2 --to 5\n"
+                "  hotspur report top-down --filter thread=worker --under parse\n"
+                "  hotspur report callers --function malloc\n"
+                "  hotspur report hotspots --filter 'function~^png_' --format csv\n",
+    .run = run,
+};

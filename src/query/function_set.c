@@ -1,0 +1,217 @@
+#include "query/function_set.h"
+
+#include <ctype.h>
+
+#include "base/interner.h"
+#include "base/spelling.h"
+
+enum {
+    SUGGESTION_LIMIT = 8,
+    SUGGESTION_LIMIT_BYTES = 200
+};
+
+/* From the strictest. The first that finds anything decides. */
+enum match {
+    MATCH_NAME,
+    MATCH_PARAMETERS,
+    MATCH_QUALIFIERS_LEFT_OUT,
+    MATCH_ALIAS,
+    MATCH_TEMPLATES_LEFT_OUT,
+    MATCH_SCOPES_LEFT_OUT,
+    MATCH_COUNT
+};
+
+struct search {
+    const struct profile *profile;
+    const char *typed;
+    struct text wanted; /* `typed` without blanks. */
+    struct text candidate;
+    struct interner names; /* Of the functions found. */
+};
+
+static void search_release(struct search *search)
+{
+    text_release(&search->wanted);
+    text_release(&search->candidate);
+    interner_release(&search->names);
+}
+
+static void append_without_blanks(struct text *out, const char *text, bool keeps_templates)
+{
+    unsigned depth = 0;
+    for (; *text; text++) {
+        bool opens = !keeps_templates && *text == '<' &&
+                     !text_ends_with(text_string(out), "operator") &&
+                     !text_ends_with(text_string(out), "operator<");
+        depth += opens;
+        if (depth == 0 && *text != ' ')
+            text_append_char(out, *text);
+        depth -= depth > 0 && *text == '>';
+    }
+}
+
+static bool has_line(const char *lines, const char *wanted)
+{
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        if (text_starts_with(lines, wanted) && strlen(wanted) == length)
+            return true;
+        lines += length + (lines[length] != '\0');
+    }
+    return false;
+}
+
+static bool candidate_is_wanted(const struct search *search, bool may_have_scopes)
+{
+    const struct text *candidate = &search->candidate, *wanted = &search->wanted;
+    if (!text_ends_with(text_string(candidate), text_string(wanted)))
+        return false;
+    size_t before = candidate->length - wanted->length;
+    return before == 0 ||
+           (may_have_scopes && before >= 2 && memcmp(candidate->data + before - 2, "::", 2) == 0);
+}
+
+static bool matches(struct search *search, const struct function_row *function, enum match match)
+{
+    if (match == MATCH_NAME)
+        return strcmp(function->name, search->typed) == 0;
+    if (match == MATCH_ALIAS)
+        return has_line(function->aliases, search->typed);
+
+    struct text *candidate = &search->candidate;
+    bool may_have_scopes = match == MATCH_SCOPES_LEFT_OUT;
+    text_set_length(candidate, 0);
+    append_without_blanks(candidate, function->name,
+                          match < MATCH_TEMPLATES_LEFT_OUT || strchr(search->typed, '<'));
+    if (candidate_is_wanted(search, may_have_scopes))
+        return true;
+    append_without_blanks(candidate, function->parameters, true);
+    if (candidate_is_wanted(search, may_have_scopes))
+        return true;
+    const char *end = strrchr(text_string(candidate), ')');
+    if (match == MATCH_PARAMETERS || !end)
+        return false;
+    text_set_length(candidate, (size_t)(end + 1 - candidate->data));
+    return candidate_is_wanted(search, may_have_scopes);
+}
+
+static void find_functions(struct search *search, enum match match, struct function_set *set)
+{
+    const struct function_row *functions = profile_rows(search->profile, TABLE_FUNCTIONS);
+    for (uint32_t id = profile_count(search->profile, TABLE_FUNCTIONS); id > 0; id--) {
+        if (!matches(search, &functions[id], match))
+            continue;
+        set->functions[id] = true;
+        set->first = id;
+        set->name = functions[id].name;
+        interner_add_string(&search->names, set->name);
+    }
+}
+
+static void find_addresses(struct search *search, struct arena *arena, struct function_set *set)
+{
+    CLEANUP(arena_release) struct arena names = {0};
+    for (size_t id = 0; id <= profile_count(search->profile, TABLE_ADDRESSES); id++) {
+        struct frame frame =
+            frame_at(search->profile, (struct site){.address = (uint32_t)id}, true);
+        if (frame.function ||
+            !text_starts_with(search->typed, frame_module_name(search->profile, &frame)) ||
+            strcmp(frame_function_name(search->profile, &frame, &names), search->typed) != 0)
+            continue;
+        set->addresses[id] = true;
+        set->name = set->name ? set->name : arena_copy_string(arena, search->typed);
+    }
+}
+
+struct suggestion {
+    const char *name;
+    size_t distance;
+};
+
+static int compare_suggestions(const void *left, const void *right)
+{
+    const struct suggestion *a = left, *b = right;
+    return a->distance != b->distance ? COMPARE(a->distance, b->distance)
+                                      : strcmp(a->name, b->name);
+}
+
+static bool contains_ignoring_case(const char *text, const char *part)
+{
+    for (; *text; text++) {
+        size_t i = 0;
+        while (part[i] && tolower((unsigned char)text[i]) == tolower((unsigned char)part[i]))
+            i++;
+        if (!part[i])
+            return true;
+    }
+    return false;
+}
+
+/* A name that holds what was typed, or ends in a slip of it, is near however long it is. */
+static size_t distance_to(const char *typed, const char *name)
+{
+    const char *scope_end = strrchr(name, ':');
+    size_t distance = spelling_distance(typed, name);
+    size_t unscoped = scope_end ? spelling_distance(typed, scope_end + 1) + 1 : distance;
+    distance = MIN(distance, unscoped);
+    return contains_ignoring_case(name, typed) ? MIN(distance, 2) : distance;
+}
+
+static struct error *fail_with_names(const struct search *search, const char *fault)
+{
+    CLEANUP(vec_release) VEC(struct suggestion) nearest = {0};
+    for (uint32_t id = 1; id <= interner_count(&search->names); id++) {
+        const char *name = interner_key(&search->names, id);
+        VEC_PUSH(&nearest, (struct suggestion){name, distance_to(search->typed, name)});
+    }
+    VEC_SORT(&nearest, compare_suggestions);
+    CLEANUP(text_release) struct text list = {0};
+    for (size_t i = 0; i < MIN(nearest.count, SUGGESTION_LIMIT); i++) {
+        const char *name = nearest.items[i].name;
+        text_printf(&list, "\n  %.*s%s", SUGGESTION_LIMIT_BYTES, name,
+                    strlen(name) > SUGGESTION_LIMIT_BYTES ? "..." : "");
+    }
+    if (nearest.count == 0)
+        return error_new(ERROR_NOT_FOUND,
+                         "no function is named '%s': this result has no names; "
+                         "'hotspur resolve' adds them",
+                         search->typed);
+    return error_new(ERROR_NOT_FOUND, "'%s' %s; the nearest names are:%s", search->typed, fault,
+                     text_string(&list));
+}
+
+static struct error *fail_as_unknown(struct search *search)
+{
+    const struct function_row *functions = profile_rows(search->profile, TABLE_FUNCTIONS);
+    bool shows_parameters = strchr(search->typed, '(');
+    for (size_t id = 1; id <= profile_count(search->profile, TABLE_FUNCTIONS); id++) {
+        text_set_length(&search->candidate, 0);
+        text_printf(&search->candidate, "%s%s", functions[id].name,
+                    shows_parameters ? functions[id].parameters : "");
+        interner_add_string(&search->names, text_string(&search->candidate));
+    }
+    return fail_with_names(search, "is no function in this result");
+}
+
+struct error *function_set_find(const struct profile *profile, const char *typed,
+                                struct arena *arena, struct function_set *out)
+{
+    *out = (struct function_set){
+        .functions = ARENA_ARRAY(arena, bool, (size_t)profile_count(profile, TABLE_FUNCTIONS) + 1),
+        .addresses = ARENA_ARRAY(arena, bool, (size_t)profile_count(profile, TABLE_ADDRESSES) + 1),
+    };
+    CLEANUP(search_release) struct search search = {.profile = profile, .typed = typed};
+    append_without_blanks(&search.wanted, typed, true);
+    if (search.wanted.length == 0)
+        return error_new(ERROR_USAGE, "the function's name is empty; 'hotspur report hotspots' "
+                                      "lists names");
+    find_functions(&search, MATCH_NAME, out);
+    find_addresses(&search, arena, out);
+    for (enum match match = MATCH_PARAMETERS; match < MATCH_COUNT && !out->name; match++)
+        find_functions(&search, match, out);
+    if (!out->name)
+        return fail_as_unknown(&search);
+    if (interner_count(&search.names) > 1)
+        return fail_with_names(&search, "is ambiguous, so give one name in full");
+    return NULL;
+}

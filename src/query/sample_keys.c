@@ -1,0 +1,121 @@
+/* sample_keys.c: the keys that say where a sample was taken, and of what. */
+#include <inttypes.h>
+
+#include "query/key.h"
+
+static struct cell show_name_and_id(const struct key_use *use, const char *name, uint32_t id)
+{
+    return cell_text(arena_printf(use->arena, "%s (%" PRIu32 ")", *name ? name : "[unnamed]", id));
+}
+
+static void spell_name_and_id(const struct key_use *use, const char *name, uint32_t id,
+                              struct spellings *out)
+{
+    VEC_PUSH(&out->texts, name);
+    VEC_PUSH(&out->texts, arena_printf(use->arena, "%" PRIu32, id));
+}
+
+static const struct thread_row *thread_at(const struct key_use *use, uint64_t id)
+{
+    const struct thread_row *threads = profile_rows(use->profile, TABLE_THREADS);
+    return &threads[id];
+}
+
+static uint64_t thread_of(const struct key_use *use, const struct sample_row *sample)
+{
+    (void)use;
+    return sample->thread;
+}
+
+static struct cell show_thread(const struct key_use *use, uint64_t raw)
+{
+    return show_name_and_id(use, thread_at(use, raw)->name, thread_at(use, raw)->tid);
+}
+
+static void spell_thread(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    spell_name_and_id(use, thread_at(use, raw)->name, thread_at(use, raw)->tid, out);
+}
+
+const struct key thread_key = {
+    .column = {"thread", "Thread", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
+    .of_sample = thread_of,
+    .show = show_thread,
+    .spell = spell_thread,
+};
+
+static const struct process_row *process_at(const struct key_use *use, uint64_t id)
+{
+    const struct process_row *processes = profile_rows(use->profile, TABLE_PROCESSES);
+    return &processes[id];
+}
+
+static uint64_t process_of(const struct key_use *use, const struct sample_row *sample)
+{
+    return thread_at(use, sample->thread)->process;
+}
+
+static struct cell show_process(const struct key_use *use, uint64_t raw)
+{
+    return show_name_and_id(use, process_at(use, raw)->name, process_at(use, raw)->pid);
+}
+
+static void spell_process(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    spell_name_and_id(use, process_at(use, raw)->name, process_at(use, raw)->pid, out);
+}
+
+const struct key process_key = {
+    .column = {"process", "Process", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
+    .of_sample = process_of,
+    .show = show_process,
+    .spell = spell_process,
+};
+
+static uint64_t cpu_of(const struct key_use *use, const struct sample_row *sample)
+{
+    (void)use;
+    return sample->cpu;
+}
+
+static struct cell show_cpu(const struct key_use *use, uint64_t raw)
+{
+    (void)use;
+    return cell_integer((int64_t)raw);
+}
+
+const struct key cpu_key = {
+    .column = {"cpu", "CPU", STYLE_NUMBER, COLUMN_RISING, "The number of the logical CPU"},
+    .of_sample = cpu_of,
+    .show = show_cpu,
+};
+
+static uint64_t event_of(const struct key_use *use, const struct sample_row *sample)
+{
+    (void)use;
+    return sample->event;
+}
+
+static struct cell show_event(const struct key_use *use, uint64_t raw)
+{
+    const struct event_row *events = profile_rows(use->profile, TABLE_EVENTS);
+    return cell_text(events[raw].name);
+}
+
+const struct key event_key = {
+    .column = {"event", "Event", STYLE_TEXT, 0, "What was sampled, such as cpu-clock"},
+    .of_sample = event_of,
+    .show = show_event,
+};
+
+static struct cell show_host(const struct key_use *use, uint64_t raw)
+{
+    const struct profile_part *part = profile_part_of(use->profile, TABLE_THREADS, (uint32_t)raw);
+    return cell_text(store_reader_property(part->reader, PROPERTY_HOST));
+}
+
+const struct key host_key = {
+    .column = {"host", "Host", STYLE_TEXT, 0, "The machine that it was recorded on"},
+    .of_sample = thread_of,
+    .show = show_host,
+};

@@ -1,0 +1,245 @@
+#include "query/selection.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "query/filter.h"
+#include "query/function_set.h"
+#include "query/trust.h"
+#include "query/view.h"
+
+struct selector {
+    struct selection *selection;
+    struct grouping *grouping;
+    VEC(struct filter) filters;
+    VEC(struct function_set) under;
+
+    /* Most stacks have one bundle, and neighbours in time often share one, so each stack's latest
+     * bundle is tried first. Only the bundles that it displaces go into the maps. */
+    uint32_t *latest_bundles;
+    struct id_map variants, displaced_bundles;
+};
+
+static void selector_release(struct selector *selector)
+{
+    VEC_EACH(filter, &selector->filters)
+        filter_release(filter);
+    vec_release(&selector->filters);
+    vec_release(&selector->under);
+    memory_cleanup(&selector->latest_bundles);
+    id_map_release(&selector->variants);
+    id_map_release(&selector->displaced_bundles);
+}
+
+static struct error *add_under(struct selector *selector, const char *name, struct arena *arena)
+{
+    struct function_set *set = VEC_PUSH(&selector->under, (struct function_set){0});
+    return function_set_find(selector->selection->profile, name, arena, set);
+}
+
+static struct error *start_tests(struct selector *selector, struct arena *arena)
+{
+    const struct query *query = selector->selection->query;
+    VEC_EACH(typed, &query->filters) {
+        struct filter *filter = VEC_PUSH(&selector->filters, (struct filter){0});
+        TRY(filter_start(selector->selection->profile, query, *typed, arena, filter));
+    }
+    VEC_EACH(name, &query->under)
+        TRY(add_under(selector, *name, arena));
+    if (query->function && !query->view->needs_function)
+        TRY(add_under(selector, query->function, arena));
+    return NULL;
+}
+
+static bool keeps_sample(struct selector *selector, const struct sample_row *sample)
+{
+    VEC_EACH(filter, &selector->filters) {
+        const struct key_use *use = &filter->use;
+        if (use->key->of_sample && !filter_keeps(filter, use->key->of_sample(use, sample)))
+            return false;
+    }
+    return true;
+}
+
+static struct bundle *find_bundle(struct selector *selector, uint32_t stack, uint32_t skid,
+                                  uint32_t context)
+{
+    __auto_type bundles = &selector->selection->bundles;
+    uint32_t *latest = &selector->latest_bundles[stack];
+    struct bundle *bundle = *latest ? &bundles->items[*latest - 1] : NULL;
+    if (bundle && bundle->skid == skid && bundle->context == context)
+        return bundle;
+    uint32_t found = 0;
+    if (bundle) {
+        uint32_t variant = id_map_intern(&selector->variants, id_map_pair(context, skid));
+        found = id_map_get(&selector->displaced_bundles, id_map_pair(stack, variant));
+        if (!found) {
+            id_map_put(&selector->displaced_bundles, id_map_pair(stack, variant),
+                       (uint32_t)bundles->count + 1);
+            variant =
+                id_map_intern(&selector->variants, id_map_pair(bundle->context, bundle->skid));
+            id_map_put(&selector->displaced_bundles, id_map_pair(stack, variant), *latest);
+        }
+    }
+    if (!found)
+        VEC_PUSH(bundles, (struct bundle){.stack = stack, .skid = skid, .context = context});
+    *latest = found ? found : (uint32_t)bundles->count;
+    return &bundles->items[*latest - 1];
+}
+
+static void fold_block(struct selector *selector, const struct profile_scan *scan)
+{
+    const struct query *query = selector->selection->query;
+    const struct event_row *events = profile_rows(scan->profile, TABLE_EVENTS);
+    const struct sample_row *rows = scan->rows;
+    for (const struct sample_row *row = rows; row < rows + scan->row_count; row++) {
+        struct sample_row sample = *row;
+        sample.time_ns = profile_part_time(scan->part, row->time_ns);
+        if (sample.time_ns < scan->from_ns || sample.time_ns >= scan->to_ns ||
+            !keeps_sample(selector, &sample))
+            continue;
+        uint32_t context = selector->grouping ? grouping_context(selector->grouping, &sample) : 0;
+        uint32_t skid = query->is_raw ? 0 : frame_choose_skid(scan->profile, row);
+        struct bundle *bundle = find_bundle(selector, row->stack, skid, context);
+        if (row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS)
+            bundle->time_ns += row->weight;
+        bundle->sample_count += !(row->flags & SAMPLE_TIME_ONLY);
+        bundle->stitched_count += (row->flags & SAMPLE_STITCHED) != 0;
+    }
+}
+
+static void fold_samples(struct selector *selector, struct report *report)
+{
+    struct selection *selection = selector->selection;
+    selector->latest_bundles =
+        memory_alloc((size_t)profile_count(selection->profile, TABLE_STACKS) + 1, sizeof(uint32_t));
+    CLEANUP(profile_scan_release)
+    struct profile_scan scan = {
+        .profile = selection->profile,
+        .table = TABLE_SAMPLES,
+        .from_ns = selection->query->from_ns,
+        .to_ns = query_end_ns(selection->query),
+    };
+    while (profile_scan_next(&scan))
+        fold_block(selector, &scan);
+    selection->is_damaged = scan.first_damage != NULL;
+    trust_warn_of_damage(&scan, report);
+}
+
+static void keep_innermost_matches(struct selection *selection, struct filter *filter)
+{
+    size_t kept_count = 0;
+    VEC_EACH(bundle, &selection->bundles) {
+        struct frame frame = frame_at(selection->profile, bundle_site(selection->profile, bundle),
+                                      !selection->query->folds_inlines);
+        if (filter_keeps(filter, filter->use.key->of_frame(&filter->use, &frame)))
+            selection->bundles.items[kept_count++] = *bundle;
+    }
+    selection->bundles.count = kept_count;
+}
+
+/* Inlined frames count even where views fold them, so that folding changes no total. */
+static bool site_is_in(const struct profile *profile, struct site site,
+                       const struct function_set *set)
+{
+    struct frame frame = frame_at(profile, site, true);
+    while (!function_set_has(set, &frame)) {
+        if (!frame_step_out(profile, &frame))
+            return false;
+    }
+    return true;
+}
+
+static void keep_under(struct selection *selection, const struct function_set *set)
+{
+    const struct profile *profile = selection->profile;
+    size_t address_count = profile_count(profile, TABLE_ADDRESSES);
+    CLEANUP(memory_cleanup) bool *address_is_in = memory_alloc(address_count + 1, sizeof(bool));
+    for (uint32_t id = 1; id <= address_count; id++)
+        address_is_in[id] = site_is_in(profile, (struct site){.address = id}, set);
+
+    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
+    size_t stack_count = profile_count(profile, TABLE_STACKS);
+    CLEANUP(memory_cleanup) bool *stack_is_under = memory_alloc(stack_count + 1, sizeof(bool));
+    for (size_t id = 1; id <= stack_count; id++)
+        stack_is_under[id] = stack_is_under[stacks[id].parent] || address_is_in[stacks[id].address];
+
+    size_t kept_count = 0;
+    VEC_EACH(bundle, &selection->bundles) {
+        if (stack_is_under[stacks[bundle->stack].parent] ||
+            site_is_in(profile, bundle_site(profile, bundle), set))
+            selection->bundles.items[kept_count++] = *bundle;
+    }
+    selection->bundles.count = kept_count;
+}
+
+/* A counting sort, which keeps the order within each context. */
+static void gather_contexts(struct selection *selection, size_t context_count)
+{
+    size_t count = selection->bundles.count;
+    CLEANUP(memory_cleanup) size_t *starts = memory_alloc(context_count + 2, sizeof *starts);
+    VEC_EACH(bundle, &selection->bundles)
+        starts[bundle->context + 1]++;
+    for (size_t i = 1; i <= context_count; i++)
+        starts[i] += starts[i - 1];
+    struct bundle *sorted = memory_resize(NULL, count, sizeof *sorted);
+    VEC_EACH(bundle, &selection->bundles)
+        sorted[starts[bundle->context]++] = *bundle;
+    vec_release(&selection->bundles);
+    selection->bundles.items = sorted;
+    selection->bundles.count = selection->bundles.capacity = count;
+}
+
+static const char *describe(const struct selection *selection, struct arena *arena)
+{
+    const struct query *query = selection->query;
+    CLEANUP(text_release) struct text title = {0};
+    text_printf(&title, "%s: %.3f s of CPU time in %" PRIu64 " sample%s",
+                profile_name(selection->profile), units_seconds(selection->time_ns),
+                selection->sample_count, selection->sample_count == 1 ? "" : "s");
+    VEC_EACH(typed, &query->filters)
+        text_printf(&title, ", %s", *typed);
+    VEC_EACH(name, &query->under)
+        text_printf(&title, ", under %s", *name);
+    if (query->function && !query->view->needs_function)
+        text_printf(&title, ", under %s", query->function);
+    if (query->from_ns)
+        text_printf(&title, ", from %g s", units_seconds(query->from_ns));
+    if (query->has_to)
+        text_printf(&title, ", up to %g s", units_seconds(query->to_ns));
+    return arena_copy_string(arena, text_string(&title));
+}
+
+struct error *selection_make(const struct profile *profile, const struct query *query,
+                             struct grouping *grouping, struct report *report,
+                             struct selection *out)
+{
+    *out = (struct selection){.profile = profile, .query = query};
+    CLEANUP(selector_release) struct selector selector = {.selection = out, .grouping = grouping};
+    TRY(start_tests(&selector, &report->arena));
+    fold_samples(&selector, report);
+    VEC_EACH(filter, &selector.filters) {
+        if (filter->use.key->of_frame)
+            keep_innermost_matches(out, filter);
+        filter_warn_if_unmatched(filter, report);
+    }
+    VEC_EACH(set, &selector.under)
+        keep_under(out, set);
+    if (grouping && grouping->contexts.pairs.count > 1 && out->bundles.count > 1)
+        gather_contexts(out, grouping->contexts.pairs.count);
+
+    VEC_EACH(bundle, &out->bundles) {
+        out->time_ns += bundle->time_ns;
+        out->sample_count += bundle->sample_count;
+    }
+    report->whole_ns = out->time_ns;
+    report->title = describe(out, &report->arena);
+    trust_warn_of_selection(out, report);
+    return NULL;
+}
+
+void selection_release(struct selection *selection)
+{
+    vec_release(&selection->bundles);
+}

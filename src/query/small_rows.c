@@ -1,0 +1,37 @@
+#include "query/small_rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    DEFAULT_PARTS_OF_WHOLE = 200,
+    DEFAULT_PARTS_OF_LARGEST = 10
+};
+
+struct small_rows small_rows_for(const struct query *query, const struct report *report,
+                                 uint64_t largest_ns)
+{
+    if (query->has_min_percent) {
+        double least_ns = ceil((double)(report->whole_ns & INT64_MAX) * query->min_percent / 100);
+        return (struct small_rows){.least_ns = (uint64_t)least_ns};
+    }
+    /* The first rows of a tree include its smallest twigs, so a limit is no reason to show them. */
+    bool asked_for_rows = query->has_limit && (!report->is_tree || query->limit == UINT64_MAX);
+    if (!query->is_for_reading || asked_for_rows)
+        return (struct small_rows){0};
+    return (struct small_rows){.least_ns = MIN(report->whole_ns / DEFAULT_PARTS_OF_WHOLE,
+                                               largest_ns / DEFAULT_PARTS_OF_LARGEST)};
+}
+
+void small_rows_note(const struct small_rows *small, struct report *report)
+{
+    if (small->count == 0)
+        return;
+    bool is_one = small->count == 1;
+    const char *noun =
+        report->is_tree ? (is_one ? "branch" : "branches") : (is_one ? "row" : "rows");
+    report_note(report, "%" PRIu64 " %s under %.3g%% %s left out; --limit all shows every row.",
+                small->count, noun,
+                round(100 * report_percent(small->least_ns, report->whole_ns)) / 100,
+                is_one ? "is" : "are");
+}

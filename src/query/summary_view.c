@@ -1,0 +1,268 @@
+/* summary_view.c: the totals, the top functions, how far to trust them, and what to try next. */
+#include <inttypes.h>
+
+#include "base/shell_word.h"
+#include "base/units.h"
+#include "query/hotspots.h"
+#include "query/summary.h"
+#include "query/trust.h"
+#include "query/view.h"
+
+enum {
+    TOP_COUNT = 10,
+    SHORT_TOP_COUNT = 5,
+    TYPABLE_NAME_LIMIT_BYTES = 60
+};
+
+static const struct column columns[] = {
+    {"name", "Name", STYLE_TEXT, 0, "elapsed_s, cpu_s, samples, lost_samples, complete and others"},
+    {"value", "Value", STYLE_TEXT, 0, "A number, or text"},
+    {0},
+};
+
+struct summary {
+    const struct profile *profile;
+    struct selection selection;
+    struct doubts doubts;
+    struct report *report;
+    const struct store_reader *first_part;
+    size_t part_count;
+    size_t thread_count, process_count;
+    const char *hottest; /* A function that is worth a closer look, or NULL. */
+};
+
+static void summary_release(struct summary *summary)
+{
+    selection_release(&summary->selection);
+}
+
+static const char *property(const struct summary *summary, enum property name)
+{
+    return store_reader_property(summary->first_part, name);
+}
+
+static uint64_t first_statistic(const struct summary *summary, enum statistic name)
+{
+    return store_reader_statistic(summary->first_part, name);
+}
+
+/* An exec starts new rows, so the system's ids are counted, in each part. */
+static void count_threads(struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    const struct thread_row *threads = profile_rows(profile, TABLE_THREADS);
+    const struct process_row *processes = profile_rows(profile, TABLE_PROCESSES);
+    CLEANUP(id_map_release) struct id_map tids = {0};
+    CLEANUP(id_map_release) struct id_map pids = {0};
+    for (uint32_t id = profile_count(profile, TABLE_THREADS); id > 0; id--) {
+        uint32_t part = profile_part_of(profile, TABLE_THREADS, id)->id_bases[TABLE_THREADS];
+        id_map_intern(&tids, id_map_pair(part, threads[id].tid));
+        id_map_intern(&pids, id_map_pair(part, processes[threads[id].process].pid));
+    }
+    summary->thread_count = tids.count;
+    summary->process_count = pids.count;
+}
+
+static struct error *summary_start(const struct profile *profile, const struct query *query,
+                                   struct report *report, struct summary *out)
+{
+    *out = (struct summary){.profile = profile, .report = report};
+    out->first_part = profile_parts(profile, &out->part_count)->reader;
+    TRY(selection_make(profile, query, NULL, report, &out->selection));
+    out->doubts = trust_assess(&out->selection, &report->arena);
+    trust_warn_of_recording(&out->selection, &out->doubts, report);
+    count_threads(out);
+    report->is_told_in_sections = true;
+    return NULL;
+}
+
+static void add_rows(const struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    const struct selection *selection = &summary->selection;
+    const struct {
+        const char *name;
+        struct cell value;
+    } rows[] = {
+        {"elapsed_s", cell_duration(trust_elapsed_ns(selection))},
+        {"cpu_s", cell_duration(selection->time_ns)},
+        {"samples", cell_integer(selection->sample_count)},
+        {"lost_samples", cell_integer(profile_statistic(profile, STATISTIC_LOST_SAMPLES))},
+        {"broken_stacks", cell_integer(summary->doubts.broken_count)},
+        {"lost_annotations", cell_integer(profile_statistic(profile, STATISTIC_LOST_ANNOTATIONS))},
+        {"collector", cell_text(property(summary, PROPERTY_COLLECTOR))},
+        {"complete", cell_text(trust_is_complete(selection) ? "yes" : "no")},
+        {"stitched_stacks", cell_integer(summary->doubts.stitched_count)},
+        {"lost_records", cell_integer(profile_statistic(profile, STATISTIC_LOST_RECORDS))},
+        {"throttles", cell_integer(profile_statistic(profile, STATISTIC_THROTTLES))},
+        {"margin_percent", cell_real(trust_margin_percent(selection->sample_count))},
+        {"kernel_s", cell_duration(summary->doubts.kernel_ns)},
+        {"unsampled_s", cell_duration(summary->doubts.unsampled_ns)},
+        {"user_s", cell_duration(profile_statistic(profile, STATISTIC_USER_NS))},
+        {"system_s", cell_duration(profile_statistic(profile, STATISTIC_SYSTEM_NS))},
+        {"recorder_cpu_s", cell_duration(profile_statistic(profile, STATISTIC_RECORDER_CPU_NS))},
+        {"frequency_hz", cell_integer(first_statistic(summary, STATISTIC_FREQUENCY_HZ))},
+        {"threads", cell_integer(summary->thread_count)},
+        {"processes", cell_integer(summary->process_count)},
+        {"exit_status", cell_integer(first_statistic(summary, STATISTIC_EXIT_STATUS))},
+        {"command", cell_text(property(summary, PROPERTY_COMMAND))},
+        {"host", cell_text(property(summary, PROPERTY_HOST))},
+    };
+    report_add_columns(summary->report, columns);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct cell *cells = report_add_row(summary->report)->cells;
+        cells[0] = cell_text(rows[i].name);
+        cells[1] = rows[i].value;
+    }
+}
+
+/* Adds to the latest section. */
+#define ADD_FACT(summary, label, ...)                                                    \
+    VEC_PUSH(                                                                            \
+        &(summary)->report->sections.items[(summary)->report->sections.count - 1].facts, \
+        (struct report_fact){label, arena_printf(&(summary)->report->arena, __VA_ARGS__), false})
+
+static void tell_run(struct summary *summary)
+{
+    uint64_t elapsed_ns = trust_elapsed_ns(&summary->selection);
+    report_add_section(summary->report, NULL);
+    ADD_FACT(summary, "Command", "%s", property(summary, PROPERTY_COMMAND));
+    if (first_statistic(summary, STATISTIC_EXIT_STATUS))
+        ADD_FACT(summary, "Exit status", "%" PRIu64,
+                 first_statistic(summary, STATISTIC_EXIT_STATUS));
+    if (summary->part_count > 1)
+        ADD_FACT(summary, "Parts", "%zu; the command and machine are those of the first",
+                 summary->part_count);
+    ADD_FACT(summary, "Machine", "%s: %s, %" PRIu64 " CPUs, %s", property(summary, PROPERTY_HOST),
+             property(summary, PROPERTY_CPU_MODEL), first_statistic(summary, STATISTIC_CPU_COUNT),
+             property(summary, PROPERTY_SYSTEM));
+    ADD_FACT(summary, "Collector", "%s, at %" PRIu64 " Hz", property(summary, PROPERTY_COLLECTOR),
+             first_statistic(summary, STATISTIC_FREQUENCY_HZ));
+    ADD_FACT(summary, "Elapsed", "%.3f s", units_seconds(elapsed_ns));
+    ADD_FACT(summary, "CPU time", "%.3f s, or %.2f cores, on %zu thread%s in %zu process%s",
+             units_seconds(summary->selection.time_ns),
+             report_percent(summary->selection.time_ns, elapsed_ns) / 100, summary->thread_count,
+             summary->thread_count == 1 ? "" : "s", summary->process_count,
+             summary->process_count == 1 ? "" : "es");
+}
+
+static struct error *tell_top_functions(struct summary *summary, const char *title, size_t limit)
+{
+    if (summary->selection.time_ns == 0)
+        return NULL;
+    struct report *table = report_add_section(summary->report, title)->table = report_create();
+    table->whole_ns = summary->selection.time_ns;
+    struct query query = *summary->selection.query;
+    query.view = &hotspots_view;
+    CLEANUP(grouping_release) struct grouping grouping = {0};
+    TRY(grouping_start(summary->profile, &query, NULL, table, &grouping));
+    hotspots_tabulate(&summary->selection, &grouping, table);
+
+    size_t name = report_find_column(table, "function"), self = report_find_column(table, "self_s");
+    size_t count = 0;
+    for (; count < MIN(table->rows.count, limit) && table->rows.items[count].cells[self].integer;
+         count++) {
+        const char *function = table->rows.items[count].cells[name].text;
+        if (!summary->hottest && *function != '[' && strlen(function) <= TYPABLE_NAME_LIMIT_BYTES)
+            summary->hottest = function;
+    }
+    table->rows.count = count;
+    return NULL;
+}
+
+static void tell_trust(struct summary *summary)
+{
+    const struct doubts *doubts = &summary->doubts;
+    uint64_t count = summary->selection.sample_count, time_ns = summary->selection.time_ns;
+    report_add_section(summary->report, "How far to trust this")->holds_warnings = true;
+    ADD_FACT(summary, "Samples", "%" PRIu64 " taken, %" PRIu64 " lost", count,
+             profile_statistic(summary->profile, STATISTIC_LOST_SAMPLES));
+    if (count == 0)
+        return;
+    ADD_FACT(summary, "Margin", "the error of a share is within %.1f points, 19 times in 20",
+             trust_margin_percent(count));
+    ADD_FACT(summary, "Stacks", "%.1f%% whole; %" PRIu64 " broken%s%s",
+             report_percent(count - doubts->broken_count, count), doubts->broken_count,
+             doubts->broken_count ? ", in " : "", doubts->broken_modules);
+    if (doubts->stitched_count)
+        ADD_FACT(summary, "Stitched",
+                 "%" PRIu64 " stacks (%.1f%%) were deeper than the copy, and were completed from "
+                 "the thread's memory or its previous stack",
+                 doubts->stitched_count, report_percent(doubts->stitched_count, count));
+    if (doubts->kernel_ns)
+        ADD_FACT(summary, "[kernel]", "%.3f s (%.1f%%): system time, which could not be sampled",
+                 units_seconds(doubts->kernel_ns), report_percent(doubts->kernel_ns, time_ns));
+    if (doubts->unsampled_ns)
+        ADD_FACT(summary, "[unsampled]", "%.3f s (%.1f%%): other time that no sample stands for",
+                 units_seconds(doubts->unsampled_ns),
+                 report_percent(doubts->unsampled_ns, time_ns));
+}
+
+static void suggest(struct summary *summary, const char *view, const char *option,
+                    const char *value)
+{
+    CLEANUP(text_release) struct text command = {0};
+    text_printf(&command, "hotspur report %s %s", view, profile_name(summary->profile));
+    if (option) {
+        text_printf(&command, " %s ", option);
+        shell_word_append(&command, value);
+    }
+    ADD_FACT(summary, NULL, "%s", text_string(&command))->is_command = true;
+}
+
+static void tell_next_commands(struct summary *summary)
+{
+    if (summary->selection.time_ns == 0)
+        return;
+    report_add_section(summary->report, "Next");
+    suggest(summary, "bottom-up", NULL, NULL);
+    suggest(summary, "top-down", NULL, NULL);
+    if (summary->thread_count > 1)
+        suggest(summary, "hotspots", "--group-by",
+                summary->process_count > 1 ? "process" : "thread");
+    for (const struct view *const *view = views; *view && summary->hottest; view++) {
+        if ((*view)->needs_function)
+            suggest(summary, (*view)->name, "--function", summary->hottest);
+    }
+}
+
+static struct error *run(const struct profile *profile, const struct query *query,
+                         struct report *report)
+{
+    CLEANUP(summary_release) struct summary summary = {0};
+    TRY(summary_start(profile, query, report, &summary));
+    add_rows(&summary);
+    if (!query->is_for_reading)
+        return NULL;
+    tell_run(&summary);
+    TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
+    tell_trust(&summary);
+    tell_next_commands(&summary);
+    return NULL;
+}
+
+struct error *summary_run_short(const struct profile *profile, struct report **out)
+{
+    const struct query query = {.view = &summary_view, .is_for_reading = true};
+    CLEANUP(report_cleanup) struct report *report = report_create();
+    CLEANUP(summary_release) struct summary summary = {0};
+    trust_warn_if_incomplete(profile, report);
+    TRY(summary_start(profile, &query, report, &summary));
+    report->title = arena_printf(&report->arena, "%s, %.3f s elapsed", report->title,
+                                 units_seconds(trust_elapsed_ns(&summary.selection)));
+    TRY(tell_top_functions(&summary, NULL, SHORT_TOP_COUNT));
+    report_add_section(report, NULL)->holds_warnings = true;
+    report_add_section(report, NULL);
+    ADD_FACT(&summary, "Next:", "hotspur report %s%s", summary.hottest ? "bottom-up " : "",
+             profile_name(profile))
+        ->is_command = true;
+    *out = TAKE(report);
+    return NULL;
+}
+
+const struct view summary_view = {
+    .name = "summary",
+    .summary = "Totals, top functions, and how far to trust them",
+    .columns = columns,
+    .run = run,
+};

@@ -1,0 +1,107 @@
+#include "query/symbol_warnings.h"
+
+#include "base/memory.h"
+
+enum {
+    PROBLEM_LIMIT = 12, /* Further modules are only named. */
+    NAMED_LIMIT = 20,
+    ALIAS_LIMIT = 4
+};
+
+static const double noticeable_percent = 1;
+
+struct module_time {
+    uint32_t module;
+    uint64_t self_ns, unnamed_ns;
+    bool is_unresolved;
+};
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct module_time *a = left, *b = right;
+    return a->self_ns != b->self_ns ? COMPARE(b->self_ns, a->self_ns)
+                                    : COMPARE(a->module, b->module);
+}
+
+static const char *remedy_for(const struct module_row *module, const struct module_time *time)
+{
+    if (time->is_unresolved)
+        return "'hotspur resolve' adds them";
+    if (module->kind == MODULE_ANONYMOUS)
+        return "have the JIT compiler write a perf map or a jitdump file";
+    if (module->kind == MODULE_KERNEL)
+        return "'hotspur doctor' says how to allow kernel symbols";
+    return "install its debug package, or build it without stripping, and run 'hotspur resolve'";
+}
+
+static void warn_of_modules(const struct selection *selection, struct module_time *times,
+                            struct report *report)
+{
+    const struct module_row *modules = profile_rows(selection->profile, TABLE_MODULES);
+    const struct module_state_row *states = profile_rows(selection->profile, TABLE_MODULE_STATES);
+    size_t count = profile_count(selection->profile, TABLE_MODULES), further_count = 0;
+    size_t warning_limit = report->warnings.count + PROBLEM_LIMIT;
+    CLEANUP(text_release) struct text further = {0};
+    vec_sort(times + 1, count, sizeof *times, compare_times);
+    for (const struct module_time *time = times + 1; time <= times + count; time++) {
+        const struct module_row *module = &modules[time->module];
+        const char *name = text_base_name(module->path), *problem = states[time->module].problem;
+        double unnamed_percent = report_percent(time->unnamed_ns, selection->time_ns);
+        if (*problem && report->warnings.count < warning_limit)
+            report_warn(report, "%s", problem);
+        else if (*problem && further_count++ < NAMED_LIMIT)
+            text_printf(&further, "%s%s", further.length ? ", " : "", name);
+        else if (!*problem && unnamed_percent >= noticeable_percent && module->kind != MODULE_VDSO)
+            report_warn(report, "%s has %.1f%% of the time in code without symbols; %s.", name,
+                        unnamed_percent, remedy_for(module, time));
+    }
+    if (further_count)
+        report_warn(report, "%zu more modules, with less time, lack symbols or debug info: %s%s.",
+                    further_count, text_string(&further),
+                    further_count > NAMED_LIMIT ? ", ..." : "");
+}
+
+static void warn_of_folding(const struct function_row *function, struct report *report)
+{
+    CLEANUP(text_release) struct text others = {0};
+    const char *alias = function->aliases;
+    for (unsigned i = 0; *alias && i < ALIAS_LIMIT; i++) {
+        size_t length = strcspn(alias, "\n");
+        text_append_string(&others, i ? ", " : "");
+        text_append(&others, alias, length);
+        alias += length + (alias[length] != '\0');
+    }
+    report_warn(report,
+                "%s is folded: it shares its code with %s%s, and has the time of all. To tell them "
+                "apart, link with --icf=none and compile with -fno-ipa-icf.",
+                function->name, text_string(&others), *alias ? " and others" : "");
+}
+
+void symbol_warnings_add(const struct selection *selection, struct report *report)
+{
+    const struct profile *profile = selection->profile;
+    const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
+    size_t module_count = profile_count(profile, TABLE_MODULES);
+    size_t function_count = profile_count(profile, TABLE_FUNCTIONS);
+    CLEANUP(memory_cleanup)
+    struct module_time *times = memory_alloc(module_count + 1, sizeof *times);
+    CLEANUP(memory_cleanup)
+    uint64_t *selves_ns = memory_alloc(function_count + 1, sizeof(uint64_t));
+    for (uint32_t id = 1; id <= module_count; id++)
+        times[id].module = id;
+    VEC_EACH(bundle, &selection->bundles) {
+        struct frame frame = frame_at(profile, bundle_site(profile, bundle), false);
+        struct module_time *time = &times[frame.module];
+        time->self_ns += bundle->time_ns;
+        time->is_unresolved |= !frame.function;
+        if (!frame.function || functions[frame.function].flags & FUNCTION_UNNAMED)
+            time->unnamed_ns += bundle->time_ns;
+        selves_ns[frame.function] += bundle->time_ns;
+    }
+    warn_of_modules(selection, times, report);
+    for (size_t id = 1; id <= function_count; id++) {
+        if (functions[id].flags & FUNCTION_FOLDED &&
+            report_percent(selves_ns[id], selection->time_ns) >= noticeable_percent)
+            warn_of_folding(&functions[id], report);
+    }
+}

@@ -1,0 +1,166 @@
+#include "query/tree_rows.h"
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "query/small_rows.h"
+#include "query/view.h"
+
+struct error *tree_rows_start(const struct profile *profile, const struct query *query,
+                              bool is_sized_by_self, struct report *report, struct tree_rows *out)
+{
+    *out = (struct tree_rows){.query = query, .is_sized_by_self = is_sized_by_self};
+    report->is_tree = true;
+    TRY(grouping_start(profile, query, "function", report, &out->grouping));
+    grouping_add_columns(&out->grouping, query->view->columns, report);
+    const char *size_column = is_sized_by_self ? "self_s" : "total_s";
+    TRY(report_parse_order(report, query->sort ? query->sort : size_column, &out->order));
+    CLEANUP(selection_release) struct selection selection = {0};
+    TRY(selection_make(profile, query, &out->grouping, report, &selection));
+    call_tree_build(&selection, call_labeller_of(&out->grouping), &out->tree);
+    return NULL;
+}
+
+void tree_rows_release(struct tree_rows *rows)
+{
+    grouping_release(&rows->grouping);
+    call_tree_release(&rows->tree);
+}
+
+static uint64_t size_of(const struct tree_rows *rows, const struct branch *branch)
+{
+    return rows->is_sized_by_self ? branch->self_ns : branch->total_ns;
+}
+
+static size_t self_column(const struct tree_rows *rows)
+{
+    return 1 + rows->grouping.asked_count;
+}
+
+static struct cell rank_of(const struct tree_rows *rows, const struct branch *branch)
+{
+    size_t column = rows->order.column;
+    if (column == self_column(rows) || column == self_column(rows) + 1)
+        return cell_duration(column == self_column(rows) ? branch->self_ns : branch->total_ns);
+    uint32_t values[GROUPING_KEY_LIMIT];
+    grouping_values(&rows->grouping, branch->context, branch->label, values);
+    for (size_t i = 0; i < rows->grouping.count; i++) {
+        if (rows->grouping.columns[i] == column)
+            return key_use_cell(&rows->grouping.uses[i], values[i]);
+    }
+    return (struct cell){0};
+}
+
+/* Branches wait on a stack, so the one to show first sorts last. */
+static int compare_last_first(const void *left, const void *right)
+{
+    const struct branch *a = right, *b = left;
+    const struct tree_rows *rows = a->rows;
+    int order = report_order_compare(rows->order, &a->rank, &b->rank);
+    if (a->section != b->section && rows->order.column != rows->grouping.columns[0])
+        return a->section_ns != b->section_ns ? COMPARE(b->section_ns, a->section_ns)
+                                              : COMPARE(a->section, b->section);
+    if (order)
+        return order;
+    if (size_of(rows, a) != size_of(rows, b))
+        return COMPARE(size_of(rows, b), size_of(rows, a));
+    return COMPARE(id_map_pair(a->context, a->label), id_map_pair(b->context, b->label));
+}
+
+/* Where the first key describes samples, as `thread` does, each of its values gets a section. */
+static void divide_into_sections(const struct tree_rows *rows, struct branches *top,
+                                 struct report *report)
+{
+    const struct key_use *first = &rows->grouping.uses[0];
+    if (!first->key->of_sample)
+        return;
+    report->columns.items[rows->grouping.columns[0]].flags |= COLUMN_DATA_ONLY;
+    CLEANUP(memory_cleanup)
+    uint64_t *sums_ns = memory_alloc(first->cells.count + 1, sizeof(uint64_t));
+    VEC_EACH(branch, &top->list) {
+        uint32_t values[GROUPING_KEY_LIMIT];
+        grouping_values(&rows->grouping, branch->context, branch->label, values);
+        branch->section = values[0];
+        sums_ns[branch->section] += size_of(rows, branch);
+    }
+    VEC_EACH(branch, &top->list)
+        branch->section_ns = sums_ns[branch->section];
+}
+
+/* Drops the small ones among the branches from `first` on, and sorts the rest. */
+static void arrange(const struct tree_rows *rows, struct branches *waiting, size_t first,
+                    uint32_t depth, struct small_rows *small)
+{
+    size_t end = first;
+    for (size_t i = first; i < waiting->list.count; i++) {
+        struct branch branch = waiting->list.items[i];
+        if (small_rows_drop(small, size_of(rows, &branch)))
+            continue;
+        branch.depth = depth;
+        branch.rank = rank_of(rows, &branch);
+        branch.rows = rows;
+        waiting->list.items[end++] = branch;
+    }
+    waiting->list.count = end;
+    if (end - first > 1)
+        vec_sort(waiting->list.items + first, end - first, sizeof(struct branch),
+                 compare_last_first);
+}
+
+static struct report_row *add_row(const struct tree_rows *rows, const struct branch *branch,
+                                  struct report *report)
+{
+    uint32_t values[GROUPING_KEY_LIMIT];
+    grouping_values(&rows->grouping, branch->context, branch->label, values);
+    struct report_row *row = grouping_add_row(&rows->grouping, values, branch->forms, report);
+    row->depth = branch->depth;
+    row->cells[0] = cell_integer(branch->depth);
+    row->cells[self_column(rows)] = cell_duration(branch->self_ns);
+    row->cells[self_column(rows) + 1] = cell_duration(branch->total_ns);
+    return row;
+}
+
+static const char *heading_of(const struct tree_rows *rows, const struct branch *branch,
+                              struct report *report)
+{
+    const struct key_use *first = &rows->grouping.uses[0];
+    return arena_printf(&report->arena, "%s %s: %.3f s, %.1f%%",
+                        report->columns.items[rows->grouping.columns[0]].title,
+                        key_use_text(first, key_use_cell(first, branch->section)),
+                        units_seconds(branch->section_ns),
+                        report_percent(branch->section_ns, report->whole_ns));
+}
+
+static void branches_release(struct branches *branches)
+{
+    vec_release(&branches->list);
+}
+
+void tree_rows_add(const struct tree_rows *rows,
+                   void (*expand)(void *context, const struct branch *parent, struct branches *out),
+                   void *context, struct report *report)
+{
+    const struct query *query = rows->query;
+    CLEANUP(branches_release) struct branches waiting = {0};
+    expand(context, NULL, &waiting);
+    divide_into_sections(rows, &waiting, report);
+    uint64_t largest_ns = 0;
+    VEC_EACH(branch, &waiting.list)
+        largest_ns = MAX(largest_ns, size_of(rows, branch));
+    struct small_rows small = small_rows_for(query, report, largest_ns);
+    arrange(rows, &waiting, 0, 0, &small);
+
+    /* One row past the limit tells query_run() that there are more. */
+    uint32_t section = 0;
+    while (waiting.list.count > 0 && !(query->has_limit && report->rows.count > query->limit)) {
+        struct branch branch = waiting.list.items[--waiting.list.count];
+        struct report_row *row = add_row(rows, &branch, report);
+        if (branch.depth == 0 && branch.section != section) {
+            section = branch.section;
+            row->heading = heading_of(rows, &branch, report);
+        }
+        size_t first = waiting.list.count;
+        expand(context, &branch, &waiting);
+        arrange(rows, &waiting, first, branch.depth + 1, &small);
+    }
+    small_rows_note(&small, report);
+}

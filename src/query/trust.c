@@ -1,0 +1,234 @@
+#include "query/trust.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "query/symbol_warnings.h"
+
+enum {
+    LISTED_LIMIT = 3,       /* Of modules, time spans or parts in one warning. */
+    FEW_SAMPLES_COUNT = 200 /* The margin of error is then 7 points. */
+};
+
+static const double noticeable_broken_percent = 1, noticeable_unsampled_percent = 5;
+
+struct module_count {
+    const char *name;
+    uint64_t count;
+};
+
+static int compare_counts(const void *left, const void *right)
+{
+    const struct module_count *a = left, *b = right;
+    return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->name, b->name);
+}
+
+/* For each stack that hangs under the broken root, its outermost real frame; else 0. A sample with
+ * no real frame has the root itself. The caller frees it. */
+static uint32_t *find_breaks(const struct profile *profile)
+{
+    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
+    const struct address_row *addresses = profile_rows(profile, TABLE_ADDRESSES);
+    size_t count = profile_count(profile, TABLE_STACKS);
+    uint32_t *breaks = memory_alloc(count + 1, sizeof *breaks);
+    for (uint32_t id = 1; id <= count; id++) {
+        uint32_t parent = stacks[id].parent;
+        if (!parent)
+            breaks[id] = addresses[stacks[id].address].kind == ADDRESS_BROKEN_STACK ? id : 0;
+        else if (breaks[parent])
+            breaks[id] = stacks[parent].parent ? breaks[parent] : id;
+    }
+    return breaks;
+}
+
+static void count_broken(const struct selection *selection, struct arena *arena,
+                         struct doubts *doubts)
+{
+    const struct profile *profile = selection->profile;
+    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
+    CLEANUP(memory_cleanup) uint32_t *breaks = find_breaks(profile);
+    CLEANUP(interner_release) struct interner names = {0};
+    CLEANUP(vec_release) VEC(struct module_count) modules = {0};
+    VEC_EACH(bundle, &selection->bundles) {
+        if (!breaks[bundle->stack] || !bundle->sample_count)
+            continue;
+        struct site site = {.address = stacks[breaks[bundle->stack]].address};
+        struct frame frame = frame_at(profile, site, true);
+        const char *name = frame.module ? frame_module_name(profile, &frame) : "unknown code";
+        uint32_t id = interner_add_string(&names, name);
+        VEC_EXTEND(&modules, id);
+        modules.items[id - 1].name = name;
+        modules.items[id - 1].count += bundle->sample_count;
+        doubts->broken_count += bundle->sample_count;
+    }
+    VEC_SORT(&modules, compare_counts);
+    CLEANUP(text_release) struct text list = {0};
+    for (size_t i = 0; i < MIN(modules.count, LISTED_LIMIT); i++)
+        text_printf(&list, "%s%s (%" PRIu64 ")", i ? ", " : "", modules.items[i].name,
+                    modules.items[i].count);
+    if (modules.count > LISTED_LIMIT)
+        text_printf(&list, " and %zu more", modules.count - LISTED_LIMIT);
+    doubts->broken_modules = arena_copy_string(arena, text_string(&list));
+}
+
+struct doubts trust_assess(const struct selection *selection, struct arena *arena)
+{
+    const struct address_row *addresses = profile_rows(selection->profile, TABLE_ADDRESSES);
+    struct doubts doubts = {0};
+    VEC_EACH(bundle, &selection->bundles) {
+        uint32_t kind = addresses[bundle_site(selection->profile, bundle).address].kind;
+        doubts.kernel_ns += kind == ADDRESS_KERNEL_TIME ? bundle->time_ns : 0;
+        doubts.unsampled_ns += kind == ADDRESS_UNSAMPLED ? bundle->time_ns : 0;
+        doubts.stitched_count += bundle->stitched_count;
+    }
+    count_broken(selection, arena, &doubts);
+    return doubts;
+}
+
+void trust_warn_if_incomplete(const struct profile *profile, struct report *report)
+{
+    size_t part_count = 0, incomplete_count = 0;
+    const struct profile_part *parts = profile_parts(profile, &part_count);
+    for (size_t i = 0; i < part_count; i++) {
+        const char *reason = store_reader_incomplete_reason(parts[i].reader);
+        if (reason && ++incomplete_count <= LISTED_LIMIT)
+            report_warn(report, "%s is incomplete: %s.", parts[i].path, reason);
+    }
+    if (incomplete_count > LISTED_LIMIT)
+        report_warn(report, "%zu more parts are incomplete; 'hotspur verify' checks each.",
+                    incomplete_count - LISTED_LIMIT);
+}
+
+void trust_warn_of_damage(const struct profile_scan *scan, struct report *report)
+{
+    if (scan->first_damage)
+        report_warn(report, "The result is incomplete: %" PRIu64 " %s cannot be read. In %s.",
+                    scan->damaged_row_count, schema_tables[scan->table].name,
+                    error_message(scan->first_damage));
+}
+
+bool trust_is_complete(const struct selection *selection)
+{
+    size_t part_count = 0;
+    const struct profile_part *parts = profile_parts(selection->profile, &part_count);
+    for (size_t i = 0; i < part_count; i++) {
+        if (store_reader_incomplete_reason(parts[i].reader))
+            return false;
+    }
+    return !selection->is_damaged;
+}
+
+static void warn_of_lost_samples(const struct profile *profile, struct report *report)
+{
+    uint64_t lost_count = profile_statistic(profile, STATISTIC_LOST_SAMPLES);
+    if (!lost_count)
+        return;
+    const struct loss_row *losses = profile_rows(profile, TABLE_LOSSES);
+    uint32_t span_count = profile_count(profile, TABLE_LOSSES);
+    CLEANUP(text_release) struct text spans = {0};
+    for (uint32_t id = 1; id <= MIN(span_count, LISTED_LIMIT); id++) {
+        const struct profile_part *part = profile_part_of(profile, TABLE_LOSSES, id);
+        text_printf(&spans, "%s %" PRIu64 " from %.3f s to %.3f s", id > 1 ? "," : ":",
+                    losses[id].count, units_seconds(profile_part_time(part, losses[id].start_ns)),
+                    units_seconds(profile_part_time(part, losses[id].end_ns)));
+    }
+    if (span_count > LISTED_LIMIT)
+        text_printf(&spans, ", and the rest in %" PRIu32 " more spans", span_count - LISTED_LIMIT);
+    report_warn(report,
+                "%" PRIu64 " samples were lost because the recorder fell behind%s. What ran then "
+                "is under-counted; record at a lower --frequency, or leave the recorder a core.",
+                lost_count, text_string(&spans));
+}
+
+static uint64_t run_length_ns(const struct profile *profile)
+{
+    size_t part_count = 0;
+    const struct profile_part *parts = profile_parts(profile, &part_count);
+    uint64_t longest_ns = 0;
+    for (size_t i = 0; i < part_count; i++) {
+        uint64_t end_ns = store_reader_statistic(parts[i].reader, STATISTIC_END_NS);
+        longest_ns = MAX(longest_ns, profile_part_time(&parts[i], end_ns));
+    }
+    return longest_ns;
+}
+
+uint64_t trust_elapsed_ns(const struct selection *selection)
+{
+    uint64_t length_ns = run_length_ns(selection->profile);
+    uint64_t end_ns = MIN(length_ns, query_end_ns(selection->query));
+    return end_ns - MIN(end_ns, selection->query->from_ns);
+}
+
+void trust_warn_of_selection(const struct selection *selection, struct report *report)
+{
+    const struct query *query = selection->query;
+    if (selection->bundles.count == 0 && (query->from_ns || query->has_to))
+        report_warn(report, "No sample in that time range is kept; the run lasted %.3f s.",
+                    units_seconds(run_length_ns(selection->profile)));
+    warn_of_lost_samples(selection->profile, report);
+    struct doubts doubts = trust_assess(selection, &report->arena);
+    double broken_percent = report_percent(doubts.broken_count, selection->sample_count);
+    if (broken_percent >= noticeable_broken_percent)
+        report_warn(report,
+                    "%.1f%% of the stacks are broken, in %s. Their self time is right, but their "
+                    "outer callers are missing, and they hang under [broken stack]. Code needs "
+                    "unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly.",
+                    broken_percent, doubts.broken_modules);
+    symbol_warnings_add(selection, report);
+}
+
+double trust_margin_percent(uint64_t sample_count)
+{
+    const double z_95 = 1.96;
+    return sample_count ? fmin(100 * z_95 * 0.5 / sqrt((double)sample_count), 100) : 100;
+}
+
+static void warn_of_counts(const struct profile *profile, struct report *report)
+{
+    static const struct {
+        enum statistic statistic;
+        const char *before, *after;
+    } kinds[] = {
+        {STATISTIC_LOST_RECORDS, "Records of threads, mappings or switches were lost",
+         "some names or times may be wrong; record at a lower --frequency"},
+        {STATISTIC_THROTTLES, "The kernel throttled sampling",
+         "those moments have too few samples; record at a lower --frequency"},
+        {STATISTIC_LOST_ANNOTATIONS, "Annotations were lost",
+         "some tasks are missing or cut short; annotate less finely, or leave the recorder a core"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        uint64_t count = profile_statistic(profile, kinds[i].statistic);
+        if (count)
+            report_warn(report, "%s (%" PRIu64 " in all), so %s.", kinds[i].before, count,
+                        kinds[i].after);
+    }
+}
+
+void trust_warn_of_recording(const struct selection *selection, const struct doubts *doubts,
+                             struct report *report)
+{
+    const struct note_row *notes = profile_rows(selection->profile, TABLE_NOTES);
+    for (size_t id = 1; id <= profile_count(selection->profile, TABLE_NOTES); id++)
+        report_warn(report, "%s", notes[id].text);
+    warn_of_counts(selection->profile, report);
+    if (selection->sample_count < FEW_SAMPLES_COUNT)
+        report_warn(report,
+                    "Too few samples (%" PRIu64 ") for reliable shares; record a longer run, or at "
+                    "a higher --frequency.",
+                    selection->sample_count);
+    double kernel_percent = report_percent(doubts->kernel_ns, selection->time_ns);
+    if (kernel_percent >= noticeable_unsampled_percent)
+        report_warn(report,
+                    "%.1f%% of the time is [kernel], which this user may not sample, so it has no "
+                    "callers; 'hotspur doctor' says how to allow that.",
+                    kernel_percent);
+    double unsampled_percent = report_percent(doubts->unsampled_ns, selection->time_ns);
+    if (unsampled_percent >= noticeable_unsampled_percent &&
+        !(selection->sample_count < FEW_SAMPLES_COUNT))
+        report_warn(report,
+                    "%.1f%% of the time is [unsampled]: samples were lost, or threads ended before "
+                    "their next one. For short threads and processes, raise --frequency.",
+                    unsampled_percent);
+}

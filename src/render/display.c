@@ -1,0 +1,174 @@
+#include "render/display.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/utf8.h"
+
+enum {
+    TAB_WIDTH = 4,
+    KEPT_TEMPLATE_DEPTH_LIMIT = 4
+};
+
+void display_append_harmless(struct text *out, const char *text, const char *kept)
+{
+    while (*text) {
+        const char *plain = text;
+        while ((*text >= ' ' && *text <= '~') || (*text && strchr(kept, *text)))
+            text++;
+        text_append(out, plain, (size_t)(text - plain));
+        if (!*text)
+            break;
+        struct utf8_character character = utf8_first(text);
+        if (character.is_valid && !utf8_is_control(character.code))
+            text_append(out, text, character.size_bytes);
+        else if (character.size_bytes == 1)
+            text_printf(out, "\\x%02" PRIx32, character.code);
+        else
+            text_printf(out, "\\u%04" PRIx32, character.code);
+        text += character.size_bytes;
+    }
+}
+
+void display_append_code(struct text *out, const char *text)
+{
+    CLEANUP(text_release) struct text harmless = {0};
+    display_append_harmless(&harmless, text, "\t");
+    size_t width = 0;
+    for (const char *at = text_string(&harmless); *at;) {
+        struct utf8_character character = utf8_first(at);
+        size_t step = *at == '\t' ? TAB_WIDTH - width % TAB_WIDTH : utf8_width(character.code);
+        if (*at == '\t')
+            display_append_blanks(out, step);
+        else
+            text_append(out, at, character.size_bytes);
+        width += step;
+        at += character.size_bytes;
+    }
+}
+
+struct extent {
+    size_t size_bytes, width;
+};
+
+static struct extent fitting_start(const char *text, size_t width_limit)
+{
+    struct extent start = {0};
+    while (text[start.size_bytes]) {
+        struct utf8_character character = utf8_first(text + start.size_bytes);
+        size_t step = character.size_bytes == 1 ? 1 : utf8_width(character.code);
+        if (step > width_limit - start.width)
+            break;
+        start.width += step;
+        start.size_bytes += character.size_bytes;
+    }
+    return start;
+}
+
+size_t display_width(const char *text)
+{
+    return fitting_start(text, SIZE_MAX).width;
+}
+
+size_t display_fitting_bytes(const char *text, size_t width)
+{
+    return fitting_start(text, width).size_bytes;
+}
+
+static const char *fitting_end(const char *text, size_t width)
+{
+    size_t whole_width = display_width(text);
+    size_t excess = whole_width - MIN(whole_width, width);
+    struct extent dropped = fitting_start(text, excess);
+    if (dropped.width < excess) /* The cut fell inside a wide character. */
+        dropped = fitting_start(text, excess + 1);
+    return text + dropped.size_bytes;
+}
+
+static bool follows_operator(const char *name, const char *at)
+{
+    size_t length = strlen("operator");
+    at -= at > name && strchr("<>-=", at[-1]);
+    at -= at > name && at[-1] == '<' && at[0] == '=';
+    return (size_t)(at - name) >= length && memcmp(at - length, "operator", length) == 0;
+}
+
+/* Replaces the template arguments that are nested deeper than `kept_depth`. */
+static void append_without_arguments(struct text *out, const char *name, size_t kept_depth,
+                                     const char *gap)
+{
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        bool is_bracket = (*at == '<' || *at == '>') && !follows_operator(name, at) &&
+                          !(at > name && at[-1] == '-');
+        depth -= is_bracket && *at == '>' && depth > 0;
+        if (depth <= kept_depth)
+            text_append_char(out, *at);
+        if (is_bracket && *at == '<' && depth++ == kept_depth)
+            text_append_string(out, gap);
+    }
+}
+
+static void append_cut(struct text *out, const char *text, size_t width, size_t start_width,
+                       const char *gap)
+{
+    size_t gap_width = display_width(gap);
+    if (display_width(text) <= width || width <= gap_width) {
+        text_append(out, text, display_fitting_bytes(text, width));
+        return;
+    }
+    start_width = MIN(start_width, width - gap_width);
+    text_append(out, text, display_fitting_bytes(text, start_width));
+    text_append_string(out, gap);
+    text_append_string(out, fitting_end(text, width - gap_width - start_width));
+}
+
+/* The function's own name and its class tell most, so templates go first and outer scopes next. */
+static void append_function(struct text *out, const char *name, size_t width, const char *gap)
+{
+    CLEANUP(text_release) struct text plainer = {0};
+    /* A name that starts with a bracket, as Rust's <T as Trait>::f does, needs that much. */
+    for (size_t depth = KEPT_TEMPLATE_DEPTH_LIMIT + 1; depth-- > (*name == '<');) {
+        text_set_length(&plainer, 0);
+        append_without_arguments(&plainer, name, depth, gap);
+        if (display_width(text_string(&plainer)) <= width)
+            break;
+    }
+    name = text_string(&plainer);
+    size_t gap_width = display_width(gap);
+    if (display_width(name) > width && width > gap_width) {
+        const char *scope = strstr(fitting_end(name, width - gap_width), "::");
+        if (scope && 3 * display_width(scope) >= 2 * width) {
+            text_printf(out, "%s%s", gap, scope);
+            return;
+        }
+    }
+    append_cut(out, name, width, strstr(name, "::") ? 0 : width / 2, gap);
+}
+
+void display_append_shortened(struct text *out, const char *text, enum column_style style,
+                              size_t width, const struct os_terminal *terminal)
+{
+    const char *gap = terminal->has_unicode ? "…" : "..";
+    if (display_width(text) <= width)
+        text_append_string(out, text);
+    else if (style == STYLE_FUNCTION)
+        append_function(out, text, width, gap);
+    else
+        append_cut(out, text, width, style == STYLE_PATH ? 0 : width, gap);
+}
+
+void display_append_blanks(struct text *out, size_t count)
+{
+    memset(text_reserve(out, count), ' ', count);
+    text_set_length(out, out->length + count);
+}
+
+void display_append_inked(struct text *out, const char *text, const char *ink,
+                          const struct os_terminal *terminal)
+{
+    if (terminal->has_colour && *ink && *text)
+        text_printf(out, "\033[%sm%s\033[0m", ink, text);
+    else
+        text_append_string(out, text);
+}

@@ -1,0 +1,14 @@
+/* render.h: writes a report. No format computes a metric, so none can disagree with another. */
+#pragma once
+
+#include "base/os_terminal.h"
+#include "query/report.h"
+
+/* For people. Fits the terminal's width, and holds the warnings. */
+void render_text(const struct report *report, const struct os_terminal *terminal, FILE *out);
+/* The warnings alone, as text. */
+void render_warnings(const struct report *report, const struct os_terminal *terminal, FILE *out);
+
+/* RFC 4180, without the warnings. */
+void render_csv(const struct report *report, FILE *out);
+void render_json(const struct report *report, FILE *out);
