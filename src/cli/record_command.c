@@ -1,5 +1,6 @@
 /* record_command.c: `hotspur record`. */
 #include "cli/commands.h"
+#include "cli/print_summary.h"
 #include "cli/progress_line.h"
 
 enum {
@@ -132,7 +133,10 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     TRY(read_options(arguments, &record_options));
     TRY(create_destination(arguments, &destination));
     TRY(record(&record_options, &destination, is_quiet, status_out));
-    return NULL;
+    if (is_quiet)
+        return NULL;
+    fputc('\n', stderr);
+    return print_short_summary(text_string(&destination.path), stderr);
 }
 
 const struct command record_command = {
