@@ -7,6 +7,6 @@ if [[ $file == *.cpp ]]; then
     standard=gnu++17
 fi
 if ! findings=$(clang-tidy --quiet "$file" -- "-std=$standard" "${@:1:$#-1}" 2>&1); then
-    echo "$findings" >&2
+    grep -A 2 -E ': (error|warning): |^Error' <<<"$findings" >&2 || echo "$findings" >&2
     exit 1
 fi

@@ -7,6 +7,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#undef error_new
+#undef error_from_errno
+#undef error_wrap
+
 struct error {
     enum error_code code;
     struct text message;

@@ -50,3 +50,17 @@ DEFINE_CLEANUP(error, error_destroy)
         if (err_)                                 \
             return error_wrap(err_, __VA_ARGS__); \
     } while (0)
+
+/* The analyser ignores returns_nonnull, and would follow paths on which an error is a success. */
+#ifdef __clang_analyzer__
+#define ERROR_NEVER_NULL(call)        \
+    ({                                \
+        struct error *made_ = (call); \
+        if (!made_)                   \
+            __builtin_unreachable();  \
+        made_;                        \
+    })
+#define error_new(...) ERROR_NEVER_NULL(error_new(__VA_ARGS__))
+#define error_from_errno(...) ERROR_NEVER_NULL(error_from_errno(__VA_ARGS__))
+#define error_wrap(...) ERROR_NEVER_NULL(error_wrap(__VA_ARGS__))
+#endif
