@@ -86,6 +86,7 @@ KEEP static void realigned_frame(void)
 
 KEEP static int tiny_leaf(int value)
 {
+    BARRIER();
     return value * 3 + 1;
 }
 
