@@ -13,3 +13,6 @@ foreach(source ${unit_tests})
     target_link_libraries(${name} PRIVATE test_fixtures)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(address_result tools/address_result.c)
+target_link_libraries(address_result PRIVATE ${HOTSPUR_LAYERS})

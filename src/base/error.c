@@ -73,6 +73,14 @@ struct error *error_wrap(struct error *error, const char *format, ...)
     return error;
 }
 
+void error_keep_first(struct error **first, struct error *next)
+{
+    if (*first)
+        error_destroy(next);
+    else
+        *first = next;
+}
+
 enum error_code error_code(const struct error *error)
 {
     return error->code;

@@ -32,6 +32,9 @@ PRINTF_LIKE(2, 3)
 __attribute__((returns_nonnull, warn_unused_result)) struct error *
 error_wrap(struct error *error, const char *format, ...);
 
+/* For work that carries on after a failure: takes `next`, and keeps it if `*first` is NULL. */
+void error_keep_first(struct error **first, struct error *next);
+
 enum error_code error_code(const struct error *error);
 const char *error_message(const struct error *error);
 void error_destroy(struct error *error);

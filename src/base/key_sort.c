@@ -68,3 +68,8 @@ size_t key_count_up_to(const void *items, size_t count, size_t item_bytes, uint6
     }
     return low;
 }
+
+size_t key_count_below(const void *items, size_t count, size_t item_bytes, uint64_t key)
+{
+    return key ? key_count_up_to(items, count, item_bytes, key - 1) : 0;
+}

@@ -8,9 +8,11 @@
 void key_sort(void *items, size_t count, size_t item_bytes);
 /* How many of the sorted items have a key that is at most `key`. */
 size_t key_count_up_to(const void *items, size_t count, size_t item_bytes, uint64_t key);
+/* How many have a smaller key: the index of the first that has not. */
+size_t key_count_below(const void *items, size_t count, size_t item_bytes, uint64_t key);
 
 #define VEC_SORT_BY_KEY(vec) key_sort((vec)->items, (vec)->count, sizeof *(vec)->items)
 #define VEC_COUNT_UP_TO(vec, key) \
     key_count_up_to((vec)->items, (vec)->count, sizeof *(vec)->items, key)
-/* The index of the first item whose key is at least `key`, or the count. */
-#define VEC_COUNT_BELOW(vec, key) ((key) ? VEC_COUNT_UP_TO(vec, (key)-1) : 0)
+#define VEC_COUNT_BELOW(vec, key) \
+    key_count_below((vec)->items, (vec)->count, sizeof *(vec)->items, key)

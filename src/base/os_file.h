@@ -47,6 +47,8 @@ struct error *os_output_create_draft(const char *path, struct os_output **out);
 struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes);
 /* Does nothing for a file that is in place already. Writing can go on afterwards. */
 struct error *os_output_publish(struct os_output *output);
+/* Whether some process still has the file open as its output. */
+bool os_output_is_open(const char *path);
 /* A draft that was not published vanishes. */
 void os_output_close(struct os_output *output);
 DEFINE_CLEANUP(os_output, os_output_close)

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,6 +44,7 @@ struct error *os_output_create(const char *path, struct os_output **out)
     output->descriptor = create_new(path);
     if (output->descriptor < 0)
         return error_from_errno(errno, "cannot create %s", path);
+    flock(output->descriptor, LOCK_EX | LOCK_NB);
     *out = TAKE(output);
     return NULL;
 }
@@ -72,6 +74,7 @@ struct error *os_output_create_draft(const char *path, struct os_output **out)
     }
     if (output->descriptor < 0 || (replaces && fchmod(output->descriptor, old.st_mode & 0777) != 0))
         return error_from_errno(errno, "cannot create %s", path);
+    flock(output->descriptor, LOCK_EX | LOCK_NB);
     *out = TAKE(output);
     return NULL;
 }
@@ -102,6 +105,17 @@ struct error *os_output_publish(struct os_output *output)
         return error_from_errno(errno, "cannot replace %s", output->path);
     output->draft_path = NULL;
     return NULL;
+}
+
+/* Every output holds a lock, where the disk has locks. */
+bool os_output_is_open(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(descriptor);
+    return is_locked;
 }
 
 void os_output_close(struct os_output *output)

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/cursor.h"
+#include "base/path.h"
 #include "base/units.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
@@ -31,6 +32,11 @@ bool debug_search_has_dwarf(const struct object_file *object)
 {
     const struct object_section *section = object_file_section(object, ".debug_info");
     return section && section->stored.size_bytes;
+}
+
+bool debug_search_is_system_file(const struct object_file *object)
+{
+    return path_below(SYSTEM_DEBUG_FOLDER, object_file_name(object));
 }
 
 static bool has_code(const struct object_file *object)
@@ -76,8 +82,7 @@ static const char *difference(struct hunt *hunt, const struct object_file *file)
 static struct error *open_checked(struct hunt *hunt, const char *path, struct object_file **out)
 {
     TRY(object_file_open(path, out));
-    if (object_file_is_damaged(*out))
-        return error_new(ERROR_CORRUPT, "%s is truncated or corrupt; build or copy it again", path);
+    TRY(object_file_check_whole(*out));
     const char *reason = difference(hunt, *out);
     if (reason)
         return error_new(ERROR_FAILED,
@@ -99,9 +104,9 @@ static void consider(struct hunt *hunt, const char *path)
     if (!path || is_satisfied(hunt) || !os_file_info(path, &info))
         return;
     CLEANUP(object_file_cleanup) struct object_file *file = NULL;
-    CLEANUP(error_cleanup) struct error *error = open_checked(hunt, path, &file);
+    struct error *error = open_checked(hunt, path, &file);
     if (error) {
-        hunt->refusal = hunt->refusal ? hunt->refusal : TAKE(error);
+        error_keep_first(&hunt->refusal, error);
     } else if (hunt->wants_code ? has_code(file) : has_debug_info(file)) {
         object_file_close(hunt->found);
         hunt->found = TAKE(file);
@@ -144,11 +149,6 @@ static void consider_remote(struct hunt *hunt)
                                   hunt->wanted.build_id, hunt->wanted.path));
 }
 
-static const char *folder_of(struct arena *arena, const char *path)
-{
-    return arena_copy(arena, path, (size_t)(text_base_name(path) - path));
-}
-
 static void consider_debug_link(struct hunt *hunt, const struct object_file *object,
                                 const char *root)
 {
@@ -161,9 +161,9 @@ static void consider_debug_link(struct hunt *hunt, const struct object_file *obj
         return;
     hunt->checks_crc = true;
     struct arena *arena = &hunt->arena;
-    const char *recorded = folder_of(arena, hunt->wanted.path);
+    const char *recorded = path_beside(hunt->wanted.path, "", arena);
     const char *folders[] = {
-        folder_of(arena, object_file_name(object)),
+        path_beside(object_file_name(object), "", arena),
         recorded,
         arena_printf(arena, "%s" SYSTEM_DEBUG_FOLDER "%s", root, recorded),
     };
@@ -229,8 +229,7 @@ struct error *debug_search_shared_file(const struct debug_search *search,
     hunt.wanted.build_id = cursor_bytes(&in, cursor_left(&in));
     const char *path = hunt.wanted.path, *name = object_file_name(debug_file);
     if (hunt.wanted.build_id.size_bytes) {
-        const char *folder = path[0] == '/' ? "" : folder_of(&hunt.arena, name);
-        consider(&hunt, arena_printf(&hunt.arena, "%s%s", folder, path));
+        consider(&hunt, path_beside(name, path, &hunt.arena));
         consider_build_id(&hunt, "");
         consider_remote(&hunt);
     }

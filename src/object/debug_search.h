@@ -38,3 +38,5 @@ struct error *debug_search_embedded_symbols(const struct object_file *object,
                                             struct object_file **out);
 
 bool debug_search_has_dwarf(const struct object_file *object);
+/* Whether it is one of the debug files that the system's packages install. */
+bool debug_search_is_system_file(const struct object_file *object);

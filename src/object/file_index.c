@@ -5,6 +5,7 @@
 
 #include "base/interner.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "object/object_file.h"
 
 struct indexed_file {
@@ -19,12 +20,6 @@ struct file_index {
     bool has_files, has_build_ids;
     VEC(struct indexed_file) files;
     struct interner keys;
-};
-
-struct listing {
-    struct arena *arena;
-    const char *folder;
-    VEC(const char *) paths;
 };
 
 struct file_index *file_index_create(const char *const *folders, size_t folder_count)
@@ -45,20 +40,6 @@ void file_index_destroy(struct file_index *index)
     free(index);
 }
 
-static void list_name(void *context, const char *name)
-{
-    struct listing *listing = context;
-    const char *separator = text_ends_with(listing->folder, "/") ? "" : "/";
-    if (strcmp(name, ".git") != 0)
-        VEC_PUSH(&listing->paths,
-                 arena_printf(listing->arena, "%s%s%s", listing->folder, separator, name));
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void add_path(struct file_index *index, const char *path, struct interner *visited)
 {
     struct os_file_info info;
@@ -72,18 +53,20 @@ static void add_path(struct file_index *index, const char *path, struct interner
     if (!info.is_folder || interner_find(visited, identity, sizeof identity))
         return;
     interner_add(visited, identity, sizeof identity);
-    struct listing listing = {.arena = &index->arena, .folder = path};
-    error_destroy(os_file_list(path, list_name, &listing));
-    VEC_SORT(&listing.paths, compare_paths);
-    VEC_EACH(child, &listing.paths)
-        add_path(index, *child, visited);
-    vec_release(&listing.paths);
+    CLEANUP(vec_release) struct path_list children = {0};
+    error_destroy(path_list_folder(path, &index->arena, &children));
+    VEC_EACH(child, &children.paths) {
+        if (!text_ends_with(*child, "/.git"))
+            add_path(index, *child, visited);
+    }
 }
 
 static void list_files(struct file_index *index)
 {
+    if (index->has_files)
+        return;
     CLEANUP(interner_release) struct interner visited = {0};
-    for (size_t i = 0; i < index->folder_count && !index->has_files; i++)
+    for (size_t i = 0; i < index->folder_count; i++)
         add_path(index, index->folders[i], &visited);
     index->has_files = true;
 }

@@ -1,6 +1,6 @@
 /* file_index.h: the files under some folders, by name and by build id. The folders are read when
  * the first question is asked.
- * Threads: no locking. */
+ * Threads: no locking. After its first answer by name, any number may ask by name. */
 #pragma once
 
 #include "base/bytes.h"

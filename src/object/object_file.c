@@ -174,9 +174,12 @@ bool object_file_is_32_bit(const struct object_file *object)
     return object->is_32_bit;
 }
 
-bool object_file_is_damaged(const struct object_file *object)
+struct error *object_file_check_whole(const struct object_file *object)
 {
-    return object->is_damaged;
+    if (object->is_damaged)
+        return error_new(ERROR_CORRUPT, "%s is truncated or corrupt; build or copy it again",
+                         object->name);
+    return NULL;
 }
 
 uint64_t object_file_entry_vaddr(const struct object_file *object)

@@ -32,8 +32,8 @@ const struct os_mapping *object_file_mapping(const struct object_file *object);
 /* Empty if it has none. */
 struct bytes object_file_build_id(const struct object_file *object);
 bool object_file_is_32_bit(const struct object_file *object);
-/* Whether its headers describe more than the file holds. */
-bool object_file_is_damaged(const struct object_file *object);
+/* Fails if its headers describe more than the file holds. */
+struct error *object_file_check_whole(const struct object_file *object);
 uint64_t object_file_entry_vaddr(const struct object_file *object);
 
 /* By the segment that holds the position. False if none does. */
@@ -50,6 +50,7 @@ const struct object_section *object_file_sections(const struct object_file *obje
 /* NULL if absent. ".debug_x" also finds ".zdebug_x". */
 const struct object_section *object_file_section(const struct object_file *object,
                                                  const char *name);
+bool object_section_is_compressed(const struct object_section *section);
 /* A section's contents. If they are compressed, `storage` holds them and must outlive `out`. */
 struct error *object_file_section_contents(const struct object_file *object,
                                            const struct object_section *section,

@@ -143,7 +143,8 @@ bool plt_contains(const struct object_file *object, uint64_t vaddr)
     size_t count = 0;
     const struct object_section *sections = object_file_sections(object, &count);
     for (size_t i = 0; i < count; i++) {
-        if (vaddr - sections[i].vaddr < sections[i].size_bytes && holds_stubs(&sections[i]))
+        if (vaddr - sections[i].vaddr < sections[i].size_bytes &&
+            (holds_stubs(&sections[i]) || text_starts_with(sections[i].name, ".got")))
             return true;
     }
     return false;
@@ -172,6 +173,9 @@ void plt_read(const struct object_file *object, const struct symbol_table *funct
         if (holds_stubs(&sections[i]))
             read_stubs(&reader, &sections[i]);
     }
+    VEC_EACH(slot, &reader.slots)
+        VEC_PUSH(&out->symbols, (struct symbol){slot->vaddr, slot->vaddr + reader.word_bytes,
+                                                slot->name, SYMBOL_GOT, 0});
     symbol_table_sort(out);
     vec_release(&reader.slots);
     vec_release(&reader.lazy_names);

@@ -1,4 +1,5 @@
-/* plt.h: names the stubs of every kind of procedure linkage table. */
+/* plt.h: names the stubs of every kind of procedure linkage table, and the slots that calls into
+ * other modules go through. */
 #pragma once
 
 #include "object/symbol_table.h"

@@ -27,6 +27,11 @@ static bool expand(uint32_t method, struct bytes packed, void *out, size_t size_
     return is_whole;
 }
 
+bool object_section_is_compressed(const struct object_section *section)
+{
+    return (section->flags & SHF_COMPRESSED) || text_starts_with(section->name, ".zdebug");
+}
+
 struct error *object_file_section_damaged(const struct object_file *object, const char *name)
 {
     return error_new(ERROR_CORRUPT, "%s: the section %s is damaged; build or copy it again",
@@ -45,7 +50,7 @@ struct error *object_file_section_contents(const struct object_file *object,
         method = (uint32_t)cursor_uint(&in, word_bytes);
         size_bytes = cursor_uint(&in, word_bytes);
         cursor_bytes(&in, word_bytes);
-    } else if (text_starts_with(section->name, ".zdebug")) {
+    } else if (object_section_is_compressed(section)) {
         cursor_bytes(&in, strlen("ZLIB"));
         size_bytes = __builtin_bswap64(cursor_u64(&in));
     } else {

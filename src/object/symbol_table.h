@@ -11,6 +11,7 @@ enum symbol_flag {
     SYMBOL_LOCAL = 1 << 1,
     SYMBOL_UNSIZED = 1 << 2, /* Its end is a guess: the next symbol, or the end of its section. */
     SYMBOL_PLT = 1 << 3,     /* A stub that jumps to the function `name`. */
+    SYMBOL_GOT = 1 << 4,     /* A slot that holds the address of the function `name`. */
 };
 
 struct symbol {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/os_file.h"
 #include "base/shell_word.h"
+#include "store/result_parts.h"
 
 struct profile {
     VEC(struct profile_part) parts;
@@ -13,31 +13,6 @@ struct profile {
     struct text name;
     struct arena arena;
 };
-
-struct folder_listing {
-    struct profile *profile;
-    const char *folder;
-    VEC(const char *) paths;
-};
-
-static void list_part(void *context, const char *name)
-{
-    struct folder_listing *listing = context;
-    const char *slash = text_ends_with(listing->folder, "/") ? "" : "/";
-    if (text_ends_with(name, ".hsp"))
-        VEC_PUSH(&listing->paths,
-                 arena_printf(&listing->profile->arena, "%s%s%s", listing->folder, slash, name));
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static void folder_listing_release(struct folder_listing *listing)
-{
-    vec_release(&listing->paths);
-}
 
 static struct error *add_file(struct profile *profile, const char *path)
 {
@@ -63,17 +38,9 @@ static struct error *add_file(struct profile *profile, const char *path)
 
 static struct error *add_path(struct profile *profile, const char *path)
 {
-    struct os_file_info info;
-    if (!os_file_info(path, &info) || !info.is_folder)
-        return add_file(profile, path);
-
-    CLEANUP(folder_listing_release) struct folder_listing listing = {profile, path, {0}};
-    TRY(os_file_list(path, list_part, &listing));
-    if (listing.paths.count == 0)
-        return error_new(ERROR_NOT_FOUND,
-                         "the folder %s holds no result (*.hsp); 'hotspur record' makes one", path);
-    VEC_SORT(&listing.paths, compare_paths);
-    VEC_EACH(part_path, &listing.paths)
+    CLEANUP(result_parts_release) struct result_parts parts = {0};
+    TRY(result_parts_list(path, &parts));
+    VEC_EACH(part_path, &parts.paths)
         TRY(add_file(profile, *part_path));
     return NULL;
 }

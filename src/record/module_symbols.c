@@ -69,10 +69,8 @@ static void read_file_symbols(struct module_symbols *module, const struct debug_
                               struct symbol_table *table)
 {
     const struct object_file *object = module->object;
-    if (object && object_file_is_damaged(object))
-        module_symbols_add_problem(
-            module, error_new(ERROR_CORRUPT, "%s is truncated or corrupt; build or copy it again",
-                              module->row.path));
+    if (object)
+        module_symbols_add_problem(module, object_file_check_whole(object));
     /* Positions in a file say nothing without the file. */
     bool has_vaddrs = object || !(module->row.flags & MODULE_UNREAD);
     struct binary_identity identity = identity_of(&module->row);
@@ -141,6 +139,13 @@ void module_symbols_load_recorded(struct module_symbols *module, const struct de
                                    debug_search_binary(search, &identity, &module->found_object));
     module->object = module->found_object;
     load(module, search, false);
+    if (module->row.kind == MODULE_FILE && !module->object && !module->debug_file &&
+        !module->problems.length)
+        module_symbols_add_problem(module,
+                                   error_new(ERROR_NOT_FOUND,
+                                             "%s was not found; give the folder of a copy, or of "
+                                             "its debug file, to 'hotspur resolve --search-dir'",
+                                             module->row.path));
 }
 
 uint64_t module_symbols_vaddr(const struct module_symbols *module,

@@ -39,6 +39,7 @@ static struct error *commit_facts(struct recorder *recorder)
     run_facts_add_anchor(batch);
     store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
     store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->options->frequency_hz);
+    store_batch_set_statistic(batch, STATISTIC_NO_SOURCES, recorder->options->resolver.no_sources);
     return store_writer_commit(recorder->writer, batch);
 }
 

@@ -10,6 +10,9 @@ struct resolver *resolver_create(const struct resolver_options *options)
     resolver->options = *options;
     resolver->search.files =
         file_index_create(options->search_folders.items, options->search_folders.count);
+    resolver->search.remote = options->is_later ? debuginfod_create(options->listener) : NULL;
+    resolver->source_files =
+        file_index_create(options->source_folders.items, options->source_folders.count);
     symbol_rows_init(&resolver->rows);
     return resolver;
 }
@@ -23,6 +26,9 @@ void resolver_destroy(struct resolver *resolver)
     vec_release(&resolver->modules);
     symbol_rows_release(&resolver->rows);
     file_index_destroy(resolver->search.files);
+    file_index_destroy(resolver->source_files);
+    debuginfod_destroy(resolver->search.remote);
+    arena_release(&resolver->arena);
     free(resolver);
 }
 

@@ -5,6 +5,7 @@
  * Threads: one at a time. */
 #pragma once
 
+#include "object/debuginfod.h"
 #include "object/object_file.h"
 #include "store/batch.h"
 #include "store/reader.h"
@@ -18,6 +19,8 @@ struct resolver_list {
 struct resolver_options {
     bool no_sources;
     /* The rest is for `resolve`. */
+    bool is_later; /* The recording is over, so modules are looked for, and debuginfod is asked. */
+    struct progress_listener listener;
     bool embeds_all;                /* Code and sources of every function that has samples. */
     struct resolver_list functions; /* Code and sources of these too, by name. */
     struct resolver_list search_folders, source_folders;
@@ -39,6 +42,7 @@ void resolver_add_module(struct resolver *resolver, const struct module_row *mod
  * outcome to the batch. */
 void resolver_name_addresses(struct resolver *resolver, struct store_batch *batch);
 
-/* The second pass. `result` holds all that was committed, with this resolver's earlier rows. */
+/* The second pass. `result` holds all that was committed, with this resolver's earlier rows. Adds
+ * only what tells more than the result does already. */
 struct error *resolver_complete(struct resolver *resolver, const struct store_reader *result,
                                 struct store_batch *batch);

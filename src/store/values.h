@@ -22,6 +22,7 @@
     X(USER_NS, "user_ns")               /* The system's own account of the target. */          \
     X(SYSTEM_NS, "system_ns")                                                                  \
     X(RECORDER_CPU_NS, "recorder_cpu_ns") /* What the recorder used while sampling. */         \
+    X(NO_SOURCES, "no_sources")           /* 1 if the user kept source files out. */           \
     X(LOST_SAMPLES, "lost_samples")                                                            \
     X(LOST_RECORDS, "lost_records") /* Of threads, mappings and switches. */                   \
     X(THROTTLES, "throttles")       /* Times that the kernel held sampling back. */            \

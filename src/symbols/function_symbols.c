@@ -114,8 +114,9 @@ static struct named_code *name_group(struct function_symbols *symbols, struct sy
         .entry_vaddr = chosen->start_vaddr,
         .is_unsized = chosen->flags & SYMBOL_UNSIZED,
     };
-    if (chosen->flags & SYMBOL_PLT)
-        code->function.name = arena_printf(&symbols->arena, "%s@plt", code->function.name);
+    if (chosen->flags & (SYMBOL_PLT | SYMBOL_GOT))
+        code->function.name = arena_printf(&symbols->arena, "%s@%s", code->function.name,
+                                           chosen->flags & SYMBOL_PLT ? "plt" : "got");
     if (group.count > 1)
         list_folded(symbols, group, chosen, &code->function);
     size_t hot_length = demangle_hot_length(name);

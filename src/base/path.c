@@ -1,0 +1,79 @@
+#include "base/path.h"
+
+#include <string.h>
+
+#include "base/os_file.h"
+
+void path_append(struct text *path, const char *next)
+{
+    if (next[0] == '/')
+        text_set_length(path, 0);
+    else if (path->length && path->data[path->length - 1] != '/')
+        text_append_char(path, '/');
+    text_append_string(path, next);
+}
+
+void path_normalise(struct text *path)
+{
+    CLEANUP(text_release) struct text old = *path;
+    *path = (struct text){0};
+    const char *at = text_string(&old);
+    bool is_absolute = *at == '/';
+    text_append_string(path, is_absolute ? "/" : "");
+    size_t fixed_length = path->length; /* What ".." cannot take away. */
+    for (size_t length; *(at += strspn(at, "/")); at += length) {
+        length = strcspn(at, "/");
+        bool goes_up = length == 2 && at[0] == '.' && at[1] == '.';
+        if (goes_up && path->length > fixed_length) {
+            const char *slash = strrchr(path->data + fixed_length, '/');
+            text_set_length(path, slash ? (size_t)(slash - path->data) : fixed_length);
+        } else if (!(length == 1 && at[0] == '.') && !(goes_up && is_absolute)) {
+            if (path->length > is_absolute)
+                text_append_char(path, '/');
+            text_append(path, at, length);
+            fixed_length = goes_up ? path->length : fixed_length;
+        }
+    }
+}
+
+const char *path_beside(const char *file, const char *name, struct arena *arena)
+{
+    int folder_length = name[0] == '/' ? 0 : (int)(text_base_name(file) - file);
+    return arena_printf(arena, "%.*s%s", folder_length, file, name);
+}
+
+const char *path_below(const char *folder, const char *path)
+{
+    if (!*folder)
+        return *path == '/' ? NULL : path;
+    if (!text_starts_with(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    return !*rest || *rest == '/' || rest[-1] == '/' ? rest + strspn(rest, "/") : NULL;
+}
+
+struct listing {
+    const char *folder;
+    struct arena *arena;
+    struct path_list *out;
+};
+
+static void list_name(void *context, const char *name)
+{
+    struct listing *listing = context;
+    const char *slash = text_ends_with(listing->folder, "/") ? "" : "/";
+    VEC_PUSH(&listing->out->paths,
+             arena_printf(listing->arena, "%s%s%s", listing->folder, slash, name));
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+struct error *path_list_folder(const char *folder, struct arena *arena, struct path_list *out)
+{
+    TRY(os_file_list(folder, list_name, &(struct listing){folder, arena, out}));
+    VEC_SORT(&out->paths, compare_paths);
+    return NULL;
+}

@@ -1,0 +1,24 @@
+/* path.h: joins, tidies and lists paths. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/vec.h"
+
+/* Goes from the folder in `path` on to `next`, which replaces it if it is absolute. */
+void path_append(struct text *path, const char *next);
+/* Drops ".", doubled slashes, and each ".." with the folder before it. */
+void path_normalise(struct text *path);
+/* `name` as seen from the folder that holds `file`. */
+const char *path_beside(const char *file, const char *name, struct arena *arena);
+/* What follows `folder` in `path`, or NULL if it does not lie there. "" holds every relative path.
+ */
+const char *path_below(const char *folder, const char *path);
+
+struct path_list {
+    VEC(const char *) paths;
+};
+
+/* Fills `out` with the paths of what the folder holds, in order of name. They are in `arena`. */
+struct error *path_list_folder(const char *folder, struct arena *arena, struct path_list *out);

@@ -1,0 +1,120 @@
+/* resolve_command.c: `hotspur resolve`. */
+#include <string.h>
+
+#include "cli/commands.h"
+#include "record/resolve_file.h"
+#include "store/result_parts.h"
+
+static const struct option_spec options[] = {
+    {"search-dir", 0, "FOLDER", "Look for binaries and debug files under here, by build id"},
+    {"source-dir", 0, "FOLDER", "Look for source files under here, by name"},
+    {"source-map", 0, "OLD=NEW", "Read the source files that were under OLD from NEW"},
+    {"function", 0, "NAME", "Also add this function's code and source"},
+    {"all", 0, NULL, "Add the code and source of every function that has samples"},
+    {"sources", 0, NULL, "Add source files even if the recording had --no-sources"},
+    {"no-sources", 0, NULL, "Add no source files"},
+    {"quiet", 'q', NULL, "Show no progress and no warnings"},
+    {0},
+};
+
+static struct resolver_list list_of(const struct arguments *arguments, const char *name,
+                                    struct arena *arena)
+{
+    const char **values = ARENA_ARRAY(arena, const char *, arguments->options.count);
+    size_t count = 0;
+    VEC_EACH(argument, &arguments->options) {
+        if (strcmp(argument->option->name, name) == 0)
+            values[count++] = argument->value;
+    }
+    return (struct resolver_list){values, count};
+}
+
+static struct error *check_folders(const char *option, struct resolver_list folders)
+{
+    for (size_t i = 0; i < folders.count; i++) {
+        struct os_file_info info;
+        if (!os_file_info(folders.items[i], &info))
+            return error_new(ERROR_NOT_FOUND, "--%s %s: no such folder; check the path", option,
+                             folders.items[i]);
+    }
+    return NULL;
+}
+
+static struct error *check_maps(struct resolver_list maps)
+{
+    for (size_t i = 0; i < maps.count; i++) {
+        if (!strchr(maps.items[i], '='))
+            return error_new(ERROR_USAGE,
+                             "--source-map takes OLD=NEW, as in /build/app=/home/me/app, not '%s'",
+                             maps.items[i]);
+    }
+    return NULL;
+}
+
+/* Lines hold paths from the result, which must not steer the terminal. */
+static void tell(void *stream, const char *line)
+{
+    if (!stream)
+        return;
+    fputs("hotspur: ", stream);
+    for (; *line; line++)
+        fputc((unsigned char)*line < ' ' ? '?' : *line, stream);
+    fputc('\n', stream);
+}
+
+static struct error *resolve_result(const char *path, const struct resolver_options *resolver,
+                                    bool wants_sources)
+{
+    CLEANUP(result_parts_release) struct result_parts parts = {0};
+    TRY(result_parts_list(path, &parts));
+    VEC_EACH(part, &parts.paths) {
+        bool has_changed = false;
+        TRY(resolve_file(*part, resolver, wants_sources, &has_changed));
+        tell(resolver->listener.context,
+             arena_printf(&parts.arena, has_changed ? "%s is updated" : "%s: found nothing to add",
+                          *part));
+    }
+    return NULL;
+}
+
+static struct error *run(const struct arguments *arguments, int *status_out)
+{
+    (void)status_out;
+    if (arguments->words.count == 0)
+        return error_new(ERROR_USAGE, "name the result to resolve: hotspur resolve r000.hsp");
+    CLEANUP(arena_release) struct arena arena = {0};
+    struct resolver_options resolver = {
+        .no_sources = arguments_value(arguments, "no-sources"),
+        .embeds_all = arguments_value(arguments, "all"),
+        .functions = list_of(arguments, "function", &arena),
+        .search_folders = list_of(arguments, "search-dir", &arena),
+        .source_folders = list_of(arguments, "source-dir", &arena),
+        .source_maps = list_of(arguments, "source-map", &arena),
+        .listener = {tell, arguments_value(arguments, "quiet") ? NULL : stderr},
+    };
+    TRY(check_maps(resolver.source_maps));
+    TRY(check_folders("search-dir", resolver.search_folders));
+    TRY(check_folders("source-dir", resolver.source_folders));
+    bool wants_sources = arguments_value(arguments, "sources") || resolver.source_folders.count ||
+                         resolver.source_maps.count;
+    VEC_EACH(path, &arguments->words)
+        TRY(resolve_result(*path, &resolver, wants_sources));
+    return NULL;
+}
+
+const struct command resolve_command = {
+    .name = "resolve",
+    .summary = "Add names, lines, code and sources to a result",
+    .usage = "RESULT... [OPTIONS]",
+    .description =
+        "Looks again for the binaries, debug files and sources of a recording, and adds\n"
+        "what it finds. A file from another build is refused, and nothing that the result\n"
+        "holds is lost. It asks debuginfod servers only if DEBUGINFOD_URLS names them.\n"
+        "The options that take a value can be repeated.\n",
+    .options = {options},
+    .examples = "  hotspur resolve r000.hsp\n"
+                "  hotspur resolve r000.hsp --search-dir ~/symbols\n"
+                "  hotspur resolve r000.hsp --source-map /build/app=$HOME/app\n"
+                "  hotspur resolve r000.hsp --function parse_header\n",
+    .run = run,
+};

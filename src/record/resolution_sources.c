@@ -1,0 +1,99 @@
+/* resolution_sources.c: finds the source file that the debug info names. */
+#include <string.h>
+
+#include "base/path.h"
+#include "record/resolution_state.h"
+
+struct source_hunt {
+    struct resolver *resolver;
+    const struct module_row *module;
+    const uint8_t *md5;
+    const char *best;
+    bool is_certain; /* `best` is the text that was compiled, as far as anyone can tell. */
+};
+
+const uint8_t *resolution_file_md5(const struct resolution *resolution, uint32_t file)
+{
+    bool is_known = file < resolution->digests.count && resolution->digests.items[file].is_known;
+    return is_known ? resolution->digests.items[file].md5 : NULL;
+}
+
+/* A file that changed after the build is kept only until a better one turns up. */
+static void consider(struct source_hunt *hunt, const char *path, bool is_chosen_by_user)
+{
+    struct os_file_info info;
+    if (hunt->is_certain || !path || !os_file_info(path, &info) || !info.is_regular)
+        return;
+    hunt->is_certain = is_chosen_by_user || info.modified_ns <= hunt->module->modified_ns;
+    if (hunt->is_certain || !hunt->best)
+        hunt->best = arena_copy_string(&hunt->resolver->arena, path);
+}
+
+static void consider_mapped(struct source_hunt *hunt, const char *path, const char *map)
+{
+    CLEANUP(text_release) struct text old = {0};
+    CLEANUP(text_release) struct text mapped = {0};
+    text_append(&old, map, strcspn(map, "="));
+    text_append_string(&mapped, map + old.length + 1);
+    path_normalise(&old);
+    const char *rest = path_below(text_string(&old), path);
+    if (rest) {
+        path_append(&mapped, rest);
+        consider(hunt, mapped.data, true);
+    }
+}
+
+static size_t common_end_length(const char *a, const char *b)
+{
+    size_t a_length = strlen(a), b_length = strlen(b), length = 0;
+    while (length < MIN(a_length, b_length) && a[a_length - 1 - length] == b[b_length - 1 - length])
+        length++;
+    return length;
+}
+
+/* Of the files with its name, the one whose folders are most like its own. */
+static const char *find_in_folders(struct file_index *files, const char *path)
+{
+    const char *best = NULL;
+    size_t position = 0;
+    for (const char *next;
+         (next = file_index_next_named(files, text_base_name(path), &position));) {
+        if (!best || common_end_length(next, path) > common_end_length(best, path))
+            best = next;
+    }
+    return best;
+}
+
+static void consider_own_path(struct source_hunt *hunt, const char *path, const char *directory)
+{
+    CLEANUP(arena_release) struct arena scratch = {0};
+    if (path[0] == '/') {
+        consider(hunt, path, false);
+        /* Normalising /bin/../include overlooks that /bin is a link into /usr. */
+        if (text_starts_with(path, "/include/"))
+            consider(hunt, arena_printf(&scratch, "/usr%s", path), false);
+    } else {
+        consider(hunt, path_beside(hunt->module->path, path, &scratch), false);
+        consider(hunt, arena_printf(&scratch, "%s/%s", directory, path), false);
+    }
+}
+
+const char *resolution_find_source(struct resolution *resolution, uint32_t module, uint32_t file)
+{
+    struct resolver *resolver = resolution->resolver;
+    const char *path = resolution_file_path(resolution, file);
+    struct source_hunt hunt = {.resolver = resolver,
+                               .module = &resolution->modules.items[module].symbols->row,
+                               .md5 = resolution_file_md5(resolution, file)};
+    for (size_t i = 0; i < resolver->options.source_maps.count; i++)
+        consider_mapped(&hunt, path, resolver->options.source_maps.items[i]);
+    consider_own_path(&hunt, path, store_reader_property(resolution->result, PROPERTY_DIRECTORY));
+    if (!hunt.is_certain)
+        consider(&hunt, find_in_folders(resolver->source_files, path), true);
+    if (!hunt.is_certain && path[0] == '/')
+        consider(&hunt,
+                 debuginfod_fetch(resolver->search.remote, DEBUGINFOD_SOURCE, hunt.module->build_id,
+                                  path),
+                 true);
+    return hunt.best;
+}

@@ -1,0 +1,9 @@
+/* resolve_file.h: resolves a result file again, with the binaries and sources that are here now. */
+#pragma once
+
+#include "record/resolver.h"
+
+/* Adds what is new in one step, or else leaves the file as it was. `wants_sources` overrides a
+ * recording's --no-sources. */
+struct error *resolve_file(const char *path, const struct resolver_options *options,
+                           bool wants_sources, bool *changed_out);

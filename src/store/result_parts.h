@@ -1,0 +1,16 @@
+/* result_parts.h: the files of a RESULT, which is one file or a folder of them. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+/* A zeroed list is empty. */
+struct result_parts {
+    struct arena arena;
+    VEC(const char *) paths;
+};
+
+/* Fills `out` with the folder's *.hsp files in order of name, or else with `path` itself. */
+struct error *result_parts_list(const char *path, struct result_parts *out);
+void result_parts_release(struct result_parts *parts);
