@@ -12,6 +12,9 @@ struct error *os_thread_start(void (*run)(void *context), void *context, struct 
 /* Waits for the thread and frees it. Accepts NULL. */
 void os_thread_join(struct os_thread *thread);
 
+/* Asks that the calling thread run soon after it wakes, also on a busy machine. */
+void os_thread_prefer_promptness(void);
+
 /* The number of CPUs that this process may use. */
 unsigned os_thread_cpu_count(void);
 

@@ -3,9 +3,18 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/memory.h"
+
+enum {
+    PROMPT_SLICE_NS = 500000,
+    PROMPT_NICE = -10
+};
 
 struct os_thread {
     pthread_t handle;
@@ -48,6 +57,26 @@ void os_thread_join(struct os_thread *thread)
     if (thread)
         pthread_join(thread->handle, NULL);
     free(thread);
+}
+
+void os_thread_prefer_promptness(void)
+{
+    /* The first version of the kernel's struct sched_attr, which glibc does not declare. */
+    struct {
+        uint32_t size_bytes, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline_ns, period_ns;
+    } wishes = {0};
+    if (syscall(SYS_sched_getattr, 0, &wishes, sizeof wishes, 0) != 0 ||
+        wishes.policy != SCHED_OTHER)
+        return;
+    /* Anyone may ask for short slices, which since Linux 6.12 go first. Priority needs privilege.
+     */
+    wishes.slice_ns = PROMPT_SLICE_NS;
+    syscall(SYS_sched_setattr, 0, &wishes, 0);
+    setpriority(PRIO_PROCESS, 0, MIN(wishes.nice, PROMPT_NICE));
 }
 
 unsigned os_thread_cpu_count(void)

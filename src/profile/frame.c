@@ -68,6 +68,7 @@ const char *frame_module_name(const struct profile *profile, const struct frame 
         return text_base_name(modules[frame->module].path);
     switch (frame->kind) {
     case ADDRESS_BROKEN_STACK:
+    case ADDRESS_CUT_STACK:
         return "[broken stack]";
     case ADDRESS_KERNEL_TIME:
         return "[kernel]";

@@ -25,20 +25,29 @@ static int compare_counts(const void *left, const void *right)
     return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->name, b->name);
 }
 
-/* For each stack that hangs under the broken root, its outermost real frame; else 0. A sample with
- * no real frame has the root itself. The caller frees it. */
-static uint32_t *find_breaks(const struct profile *profile)
+struct stack_break {
+    uint32_t stack; /* That of the outermost real frame, or of the root if there is none. */
+    bool is_cut;
+};
+
+/* One for each stack, zeroed unless it hangs under a broken root. The caller frees it. */
+static struct stack_break *find_breaks(const struct profile *profile)
 {
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     const struct address_row *addresses = profile_rows(profile, TABLE_ADDRESSES);
     size_t count = profile_count(profile, TABLE_STACKS);
-    uint32_t *breaks = memory_alloc(count + 1, sizeof *breaks);
+    struct stack_break *breaks = memory_alloc(count + 1, sizeof *breaks);
     for (uint32_t id = 1; id <= count; id++) {
         uint32_t parent = stacks[id].parent;
-        if (!parent)
-            breaks[id] = addresses[stacks[id].address].kind == ADDRESS_BROKEN_STACK ? id : 0;
-        else if (breaks[parent])
-            breaks[id] = stacks[parent].parent ? breaks[parent] : id;
+        if (parent) {
+            breaks[id] = breaks[parent];
+            if (breaks[id].stack && !stacks[parent].parent)
+                breaks[id].stack = id;
+            continue;
+        }
+        uint32_t kind = addresses[stacks[id].address].kind;
+        if (kind == ADDRESS_BROKEN_STACK || kind == ADDRESS_CUT_STACK)
+            breaks[id] = (struct stack_break){id, kind == ADDRESS_CUT_STACK};
     }
     return breaks;
 }
@@ -48,13 +57,14 @@ static void count_broken(const struct selection *selection, struct arena *arena,
 {
     const struct profile *profile = selection->profile;
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
-    CLEANUP(memory_cleanup) uint32_t *breaks = find_breaks(profile);
+    CLEANUP(memory_cleanup) struct stack_break *breaks = find_breaks(profile);
     CLEANUP(interner_release) struct interner names = {0};
     CLEANUP(vec_release) VEC(struct module_count) modules = {0};
     VEC_EACH(bundle, &selection->bundles) {
-        if (!breaks[bundle->stack] || !bundle->sample_count)
+        struct stack_break at = breaks[bundle->stack];
+        if (!at.stack || !bundle->sample_count)
             continue;
-        struct site site = {.address = stacks[breaks[bundle->stack]].address};
+        struct site site = {.address = stacks[at.stack].address};
         struct frame frame = frame_at(profile, site, true);
         const char *name = frame.module ? frame_module_name(profile, &frame) : "unknown code";
         uint32_t id = interner_add_string(&names, name);
@@ -62,6 +72,7 @@ static void count_broken(const struct selection *selection, struct arena *arena,
         modules.items[id - 1].name = name;
         modules.items[id - 1].count += bundle->sample_count;
         doubts->broken_count += bundle->sample_count;
+        doubts->cut_count += at.is_cut ? bundle->sample_count : 0;
     }
     VEC_SORT(&modules, compare_counts);
     CLEANUP(text_release) struct text list = {0};
@@ -142,6 +153,15 @@ static void warn_of_lost_samples(const struct profile *profile, struct report *r
                 lost_count, text_string(&spans));
 }
 
+static const char *remedy_for_broken(const struct doubts *doubts)
+{
+    if (doubts->cut_count * 2 > doubts->broken_count)
+        return "Most went deeper than a sample's copy of the stack and could not be finished from "
+               "memory; a lower --frequency allows a larger copy, and 'hotspur doctor' checks the "
+               "rest.";
+    return "Code needs unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly.";
+}
+
 static uint64_t run_length_ns(const struct profile *profile)
 {
     size_t part_count = 0;
@@ -173,9 +193,8 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
     if (broken_percent >= noticeable_broken_percent)
         report_warn(report,
                     "%.1f%% of the stacks are broken, in %s. Their self time is right, but their "
-                    "outer callers are missing, and they hang under [broken stack]. Code needs "
-                    "unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly.",
-                    broken_percent, doubts.broken_modules);
+                    "outer callers are missing, and they hang under [broken stack]. %s",
+                    broken_percent, doubts.broken_modules, remedy_for_broken(&doubts));
     symbol_warnings_add(selection, report);
 }
 

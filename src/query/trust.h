@@ -6,6 +6,7 @@
 /* How much of a selection is not what it seems. */
 struct doubts {
     uint64_t broken_count, stitched_count; /* Of samples. */
+    uint64_t cut_count;                    /* Those of the broken that were too deep. */
     uint64_t kernel_ns, unsampled_ns;      /* Time that no sample stands for. */
     const char *broken_modules;            /* Where most stacks broke, as a list to show. */
 };

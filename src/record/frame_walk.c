@@ -6,7 +6,8 @@
 #include "unwind/known_code.h"
 
 enum {
-    CALL_ALIGNMENT_BYTES = 16
+    CALL_ALIGNMENT_BYTES = 16,
+    SYSTEM_CALL_BYTES = 2
 };
 
 static struct site *anonymous_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)
@@ -161,6 +162,15 @@ static bool ends_in_null(const struct frame_walk *walk)
            values[REGISTER_RSP] % CALL_ALIGNMENT_BYTES == 0;
 }
 
+/* A thread begins where clone() returns 0, which its unwind entry leaves out. */
+static bool is_new_thread(const struct frame_walk *walk, const struct site *site)
+{
+    return walk->frames.count == 1 && walk->registers.values[REGISTER_RAX] == 0 &&
+           site->module->unwind &&
+           known_code_follows_system_call(site->module->object, site->offset) &&
+           entry_end(site->module, site->offset - SYSTEM_CALL_BYTES - 1);
+}
+
 enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory)
 {
     while (walk->frames.count < FRAME_LIMIT) {
@@ -168,6 +178,8 @@ enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_m
         enum rule_kind kind = callee->site->rule.kind;
         if (kind == RULE_THREAD_ENTRY || kind == RULE_FIBER_ENTRY)
             return kind == RULE_THREAD_ENTRY ? WALK_THREAD_ENTRY : WALK_FIBER_ENTRY;
+        if (kind == RULE_MISSING && is_new_thread(walk, callee->site))
+            return WALK_THREAD_ENTRY;
 
         struct site *caller = NULL;
         enum unwind_step step = kind == RULE_MISSING

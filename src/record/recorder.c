@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os_clock.h"
+#include "base/os_thread.h"
 #include "base/units.h"
 #include "capture/collector.h"
 #include "capture/machine.h"
@@ -57,6 +58,7 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
     if (!options->no_resolve)
         recorder->resolver = resolver_create(&options->resolver);
     TRY(committer_start(recorder->writer, recorder->resolver, &recorder->committer));
+    os_thread_prefer_promptness();
     *out = TAKE(recorder);
     return NULL;
 }

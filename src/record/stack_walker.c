@@ -38,9 +38,10 @@ uint32_t stack_walker_pseudo_stack(struct stack_walker *walker, enum address_kin
     return *id;
 }
 
-static uint32_t intern_broken(struct stack_walker *walker)
+static uint32_t intern_broken(struct stack_walker *walker, bool is_cut)
 {
-    uint32_t id = stack_walker_pseudo_stack(walker, ADDRESS_BROKEN_STACK);
+    uint32_t id =
+        stack_walker_pseudo_stack(walker, is_cut ? ADDRESS_CUT_STACK : ADDRESS_BROKEN_STACK);
     for (size_t i = walker->walk.frames.count; i-- > 0;)
         id = intern_site(walker, id, walker->walk.frames.items[i].site);
     return id;
@@ -104,13 +105,14 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     prefetch_frames(&copy, &thread->history);
     struct walked_stack stack = {.end = sample->is_32_bit ? WALK_BROKEN
                                                           : frame_walk_continue(walk, &copy)};
+    bool is_cut = stack.end == WALK_NEEDS_MEMORY || walk->frames.count == FRAME_LIMIT;
     if (stack.end == WALK_NEEDS_MEMORY) {
         walker->last_overflow_ns = event->time_ns;
         stack.end = stitch_stack(walk, event->tid, &walker->live, &thread->history);
         stack.sample_flags = SAMPLE_STITCHED;
     }
     if (!frame_walk_is_whole(stack.end))
-        return (struct walked_stack){.id = intern_broken(walker), .end = WALK_BROKEN};
+        return (struct walked_stack){.id = intern_broken(walker, is_cut), .end = WALK_BROKEN};
 
     stack.id = intern_whole(walker, &thread->history);
     stack.entry_sp_vaddr = walk->frames.items[walk->frames.count - 1].sp_vaddr;

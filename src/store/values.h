@@ -73,6 +73,7 @@ enum address_kind {
     ADDRESS_BROKEN_STACK = 2, /* The root of a stack that could not be followed to its entry. */
     ADDRESS_KERNEL_TIME = 3,  /* Time in the kernel, where samples were not allowed. */
     ADDRESS_UNSAMPLED = 4,    /* Other CPU time that no sample stands for. */
+    ADDRESS_CUT_STACK = 5,    /* The root of a broken stack that was too deep to be had whole. */
 };
 
 enum sample_flag {

@@ -114,6 +114,12 @@ struct unwind_rule known_code_without_entry(const struct object_file *object, ui
     return (struct unwind_rule){.kind = is_entry ? RULE_THREAD_ENTRY : RULE_MISSING};
 }
 
+bool known_code_follows_system_call(const struct object_file *object, uint64_t vaddr)
+{
+    struct bytes instruction = CODE("\x0f\x05");
+    return has_code(object, vaddr - instruction.size_bytes, instruction);
+}
+
 /* The length of `ff /2`, from its ModRM and SIB bytes; 0 for any other instruction. */
 static size_t indirect_call_bytes(struct cursor code)
 {

@@ -52,6 +52,7 @@ def test_a_deep_stack_is_marked_broken_where_memory_cannot_be_read(record, workl
     result = record("two_callers", prefix=[workloads.build("refuse.c"), "process_vm_readv"])
     assert all(stack[0] == BROKEN for stack in stacks_in(result, "bottom"))
     assert result.summary()["broken_stacks"] > 0.9 * result.summary()["samples"]
+    assert "hotspur doctor" in result.warnings("top-down")
 
 
 def test_a_stack_past_the_depth_limit_is_marked_broken(record):
