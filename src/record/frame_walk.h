@@ -42,3 +42,8 @@ static inline bool frame_walk_is_whole(enum walk_end end)
 {
     return end == WALK_THREAD_ENTRY || end == WALK_FIBER_ENTRY;
 }
+
+static inline bool frame_walk_is_same_frame(const struct frame *a, const struct frame *b)
+{
+    return a->sp_vaddr == b->sp_vaddr && a->site == b->site;
+}

@@ -47,17 +47,17 @@ static uint32_t intern_broken(struct stack_walker *walker, bool is_cut)
     return id;
 }
 
-/* Also makes it the thread's history. The outer frames that it shares with the last one, which are
- * most, need no look-up. */
-static uint32_t intern_whole(struct stack_walker *walker, struct stack_history *history)
+/* Also overwrites a past stack with it. The outer frames that the two share, which are most, need
+ * no look-up. */
+static uint32_t intern_whole(struct stack_walker *walker, struct past_stack *before)
 {
-    size_t count = walker->walk.frames.count, shared_count = history->frames.count;
-    VEC_RESERVE(&history->frames, count);
-    history->frames.count = count;
+    size_t count = walker->walk.frames.count, shared_count = before->frames.count;
+    VEC_RESERVE(&before->frames, count);
+    before->frames.count = count;
     uint32_t id = 0;
     for (size_t depth = 0; depth < count; depth++) {
         const struct frame *frame = &walker->walk.frames.items[count - 1 - depth];
-        struct past_frame *past = &history->frames.items[depth];
+        struct past_frame *past = &before->frames.items[depth];
         if (depth < shared_count && past->frame.site != frame->site)
             shared_count = depth;
         id = depth < shared_count ? past->stack_id : intern_site(walker, id, frame->site);
@@ -80,14 +80,14 @@ static uint32_t add_kernel_frames(struct stack_walker *walker, uint32_t id, stru
 
 /* Another core wrote the copy, and each step of a walk would wait for a cache miss in turn. The
  * innermost frames are near its start, and the others are mostly where they were last time. */
-static void prefetch_frames(const struct unwind_memory *copy, const struct stack_history *history)
+static void prefetch_frames(const struct unwind_memory *copy, const struct past_stack *before)
 {
     for (size_t offset = 0; offset < MIN(copy->bytes.size_bytes, PREFETCH_BYTES);
          offset += CACHE_LINE_BYTES)
         __builtin_prefetch(copy->bytes.data + offset);
-    size_t count = history->frames.count;
+    size_t count = before->frames.count;
     for (size_t i = count; i-- > count - MIN(count, PREFETCH_FRAME_COUNT);) {
-        const struct frame *past = &history->frames.items[i].frame;
+        const struct frame *past = &before->frames.items[i].frame;
         uint64_t offset = past->pc_slot_vaddr - copy->start_vaddr;
         if (offset < copy->bytes.size_bytes) {
             __builtin_prefetch(copy->bytes.data + offset);
@@ -102,7 +102,7 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     const struct capture_sample *sample = event->sample;
     struct frame_walk *walk = &walker->walk;
     struct unwind_memory copy = {sample->registers[REGISTER_RSP], sample->stack};
-    prefetch_frames(&copy, &thread->history);
+    prefetch_frames(&copy, thread->history.stacks);
     struct walked_stack stack = {.end = sample->is_32_bit ? WALK_BROKEN
                                                           : frame_walk_continue(walk, &copy)};
     bool is_cut = stack.end == WALK_NEEDS_MEMORY || walk->frames.count == FRAME_LIMIT;
@@ -114,9 +114,10 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     if (!frame_walk_is_whole(stack.end))
         return (struct walked_stack){.id = intern_broken(walker, is_cut), .end = WALK_BROKEN};
 
-    stack.id = intern_whole(walker, &thread->history);
+    struct past_stack *past = stack_history_renew(&thread->history, walk, is_cut);
+    past->end = stack.end;
+    stack.id = intern_whole(walker, past);
     stack.entry_sp_vaddr = walk->frames.items[walk->frames.count - 1].sp_vaddr;
-    thread->history.end = stack.end;
     return stack;
 }
 

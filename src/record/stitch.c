@@ -11,11 +11,6 @@ enum {
 /* Neighbouring samples leave their copies at about the same depth, and can then share a read. */
 #define READ_ALIGNMENT_BYTES (4 * KIB)
 
-void stack_history_release(struct stack_history *history)
-{
-    vec_release(&history->frames);
-}
-
 static struct unwind_memory read_live(struct live_stack *live, uint32_t tid, uint64_t start_vaddr,
                                       uint64_t size_bytes)
 {
@@ -62,8 +57,9 @@ static bool anchors_hold(const struct frame *anchors, size_t count,
 /* As far as the last whole stack reached, if this can be the same stack. */
 static uint64_t first_read_bytes(const struct stack_history *history, uint64_t start_vaddr)
 {
+    const struct past_stack *last = history->stacks;
     uint64_t depth_bytes =
-        history->frames.count ? history->frames.items[0].frame.sp_vaddr - start_vaddr : 0;
+        last->frames.count ? last->frames.items[0].frame.sp_vaddr - start_vaddr : 0;
     return depth_bytes && depth_bytes < 8 * MIB ? depth_bytes : FIRST_READ_BYTES;
 }
 
@@ -96,29 +92,23 @@ static enum walk_end continue_live(struct frame_walk *walk, uint32_t tid, struct
     return is_vouched_for && is_at_entry ? end : WALK_BROKEN;
 }
 
-static bool same_frame(const struct frame *a, const struct frame *b)
-{
-    return a->sp_vaddr == b->sp_vaddr && a->site == b->site;
-}
-
-static enum walk_end continue_from_history(struct frame_walk *walk,
-                                           const struct stack_history *history)
+static enum walk_end continue_as_before(struct frame_walk *walk, const struct past_stack *before)
 {
     if (walk->frames.count <= MATCH_COUNT)
         return WALK_BROKEN;
     const struct frame *outermost = &walk->frames.items[walk->frames.count - 1];
-    const struct past_frame *past = history->frames.items;
+    const struct past_frame *past = before->frames.items;
     size_t depth = 0;
-    while (depth < history->frames.count && !same_frame(&past[depth].frame, outermost))
+    while (depth < before->frames.count && !frame_walk_is_same_frame(&past[depth].frame, outermost))
         depth++;
     for (size_t i = 0; i < MATCH_COUNT; i++) {
-        if (depth + i >= history->frames.count ||
-            !same_frame(&past[depth + i].frame, outermost - i))
+        if (depth + i >= before->frames.count ||
+            !frame_walk_is_same_frame(&past[depth + i].frame, outermost - i))
             return WALK_BROKEN;
     }
     while (depth-- > 0)
         VEC_PUSH(&walk->frames, past[depth].frame);
-    return history->end;
+    return before->end;
 }
 
 enum walk_end stitch_stack(struct frame_walk *walk, uint32_t tid, struct live_stack *live,
@@ -129,5 +119,7 @@ enum walk_end stitch_stack(struct frame_walk *walk, uint32_t tid, struct live_st
     if (frame_walk_is_whole(end))
         return end;
     walk->frames.count = known_count;
-    return continue_from_history(walk, history);
+    for (size_t i = 0; i < HISTORY_STACK_COUNT && end == WALK_BROKEN; i++)
+        end = continue_as_before(walk, &history->stacks[i]);
+    return end;
 }

@@ -2,20 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "record/frame_walk.h"
-
-struct past_frame {
-    struct frame frame;
-    uint32_t stack_id; /* Of the stack that ends in this frame. */
-};
-
-/* A thread's last whole stack. A zeroed one is empty. */
-struct stack_history {
-    VEC(struct past_frame) frames; /* Outermost first. */
-    enum walk_end end;
-};
-
-void stack_history_release(struct stack_history *history);
+#include "record/stack_history.h"
 
 /* The last read of a running thread's stack. Zeroed, or with `tid` set to 0, it holds nothing. */
 struct live_stack {
@@ -25,7 +12,7 @@ struct live_stack {
 };
 
 /* Continues a walk that needs memory: through the thread's stack as it is now, or failing that with
- * its last whole stack. Either must agree with the walk's outermost frames. The order matters,
+ * one of its past stacks. Either must agree with the walk's outermost frames. The order matters,
  * because in a deep recursion an old stack agrees whoever the caller is.
  * If the stack does not become whole, the walk keeps its frames and WALK_BROKEN is returned. */
 enum walk_end stitch_stack(struct frame_walk *walk, uint32_t tid, struct live_stack *live,

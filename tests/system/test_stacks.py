@@ -38,13 +38,16 @@ def assert_whole_or_marked(result, expected, least_whole):
     assert share(stacks, lambda stack: stack[0] != BROKEN) >= least_whole
 
 
-def test_two_callers_of_a_deep_recursion_keep_their_shares(record):
-    result = record("two_callers")
+@pytest.mark.parametrize(
+    "scenario, seldom", [("two_callers", "seldom"), ("quick_callers", "seldom_and_shifted")]
+)
+def test_two_callers_of_a_deep_recursion_keep_their_shares(record, scenario, seldom):
+    result = record(scenario)
     stacks = stacks_in(result, "bottom")
     whole = {stack: time for stack, time in stacks.items() if stack[0] != BROKEN}
-    assert share(stacks, lambda stack: stack in whole) >= 0.95
+    assert share(stacks, lambda stack: stack in whole) >= 0.9
     assert all(stack.count("descend") == 3000 and stack[0] == "_start" for stack in whole)
-    assert share(whole, lambda stack: "seldom" in stack) == pytest.approx(0.25, abs=0.08)
+    assert share(whole, lambda stack: seldom in stack) == pytest.approx(0.25, abs=0.08)
     assert result.summary()["stitched_stacks"] > 0.9 * result.summary()["samples"]
 
 

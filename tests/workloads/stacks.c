@@ -44,6 +44,25 @@ KEEP static void two_callers(void)
     }
 }
 
+/* Its larger frame shifts the recursion's. */
+KEEP static void seldom_and_shifted(void)
+{
+    volatile char padding[200];
+    padding[0] = 0;
+    descend(3000, 0.0001);
+    padding[1] = padding[0];
+}
+
+/* The stack has mostly changed by the time that the recorder looks. */
+KEEP static void quick_callers(void)
+{
+    while (thread_seconds() < 1) {
+        for (int i = 0; i < 3; i++)
+            descend(3000, 0.0001);
+        seldom_and_shifted();
+    }
+}
+
 KEEP static void too_deep(void)
 {
     volatile int depth = 70000;
@@ -92,7 +111,9 @@ KEEP static int tiny_leaf(int value)
 
 KEEP static int middle(int value)
 {
-    return tiny_leaf(value) + 1;
+    value = tiny_leaf(value);
+    BARRIER();
+    return value;
 }
 
 KEEP static void short_calls(void)
@@ -210,6 +231,7 @@ KEEP static void without_rules(void)
 int main(int argc, char **argv)
 {
     SCENARIO(two_callers);
+    SCENARIO(quick_callers);
     SCENARIO(too_deep);
     SCENARIO(huge_frame);
     SCENARIO(untouched_frame);
