@@ -86,16 +86,26 @@ static void divide_into_sections(const struct tree_rows *rows, struct branches *
         branch->section_ns = sums_ns[branch->section];
 }
 
+/* In a flat profile even a hot function's main callers are small beside the whole, but they are
+ * what a bottom-up tree is read for. */
+static bool is_main_caller(const struct tree_rows *rows, const struct branch *branch)
+{
+    const uint32_t depth_limit = 3, least_parts = 5;
+    return rows->is_sized_by_self && !rows->query->has_min_percent && branch->depth > 0 &&
+           branch->depth <= depth_limit && branch->self_ns >= branch->top_ns / least_parts;
+}
+
 /* Drops the small ones among the branches from `first` on, and sorts the rest. */
 static void arrange(const struct tree_rows *rows, struct branches *waiting, size_t first,
-                    uint32_t depth, struct small_rows *small)
+                    const struct branch *parent, struct small_rows *small)
 {
     size_t end = first;
     for (size_t i = first; i < waiting->list.count; i++) {
         struct branch branch = waiting->list.items[i];
-        if (small_rows_drop(small, size_of(rows, &branch)))
+        branch.depth = parent ? parent->depth + 1 : 0;
+        branch.top_ns = parent ? parent->top_ns : size_of(rows, &branch);
+        if (!is_main_caller(rows, &branch) && small_rows_drop(small, size_of(rows, &branch)))
             continue;
-        branch.depth = depth;
         branch.rank = rank_of(rows, &branch);
         branch.rows = rows;
         waiting->list.items[end++] = branch;
@@ -147,7 +157,7 @@ void tree_rows_add(const struct tree_rows *rows,
     VEC_EACH(branch, &waiting.list)
         largest_ns = MAX(largest_ns, size_of(rows, branch));
     struct small_rows small = small_rows_for(query, report, largest_ns);
-    arrange(rows, &waiting, 0, 0, &small);
+    arrange(rows, &waiting, 0, NULL, &small);
 
     /* One row past the limit tells query_run() that there are more. */
     uint32_t section = 0;
@@ -160,7 +170,7 @@ void tree_rows_add(const struct tree_rows *rows,
         }
         size_t first = waiting.list.count;
         expand(context, &branch, &waiting);
-        arrange(rows, &waiting, first, branch.depth + 1, &small);
+        arrange(rows, &waiting, first, &branch, &small);
     }
     small_rows_note(&small, report);
 }

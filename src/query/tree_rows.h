@@ -11,7 +11,7 @@ struct branch {
 
     /* Set by tree_rows_add(). */
     uint32_t depth, section;
-    uint64_t section_ns;
+    uint64_t section_ns, top_ns; /* The size of its section, and of its top-level branch. */
     struct cell rank;
     const struct tree_rows *rows;
 };
