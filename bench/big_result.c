@@ -19,9 +19,11 @@ static uint32_t pick(uint64_t *state, uint64_t count)
 
 static void add_dictionaries(struct store_batch *batch, uint32_t stack_count, uint64_t *random)
 {
-    store_batch_add(batch, TABLE_EVENTS, &(struct event_row){"cpu-clock", NS_PER_MS, EVENT_WEIGHS_NS});
+    store_batch_add(batch, TABLE_EVENTS,
+                    &(struct event_row){"cpu-clock", NS_PER_MS, EVENT_WEIGHS_NS});
     store_batch_add(batch, TABLE_MODULES, &(struct module_row){.path = "big"});
-    store_batch_add(batch, TABLE_PROCESSES, &(struct process_row){.id = 1, .pid = 1, .name = "big"});
+    store_batch_add(batch, TABLE_PROCESSES,
+                    &(struct process_row){.id = 1, .pid = 1, .name = "big"});
     for (uint32_t id = 1; id <= THREAD_COUNT; id++)
         store_batch_add(batch, TABLE_THREADS,
                         &(struct thread_row){.id = id, .process = 1, .tid = id, .name = "worker"});
@@ -51,7 +53,8 @@ static struct error *write_result(const char *path, uint64_t sample_count, uint3
     add_dictionaries(batch, stack_count, &random);
     for (uint64_t i = 0; i < sample_count; i++) {
         /* Each stack belongs to one thread, and some are far hotter than others. */
-        struct sample_row sample = {.time_ns = i * NS_PER_MS / THREAD_COUNT, .weight = NS_PER_MS, .event = 1};
+        struct sample_row sample = {
+            .time_ns = i * NS_PER_MS / THREAD_COUNT, .weight = NS_PER_MS, .event = 1};
         sample.stack = 1 + pick(&random, 1 + pick(&random, stack_count));
         sample.thread = sample.cpu = 1 + sample.stack % THREAD_COUNT;
         store_batch_add(batch, TABLE_SAMPLES, &sample);
@@ -71,7 +74,8 @@ int main(int argc, char **argv)
     if (argc != 4)
         return 2;
     CLEANUP(error_cleanup)
-    struct error *error = write_result(argv[1], strtoull(argv[2], NULL, 10), strtoul(argv[3], NULL, 10));
+    struct error *error =
+        write_result(argv[1], strtoull(argv[2], NULL, 10), strtoul(argv[3], NULL, 10));
     if (error)
         fprintf(stderr, "%s\n", error_message(error));
     return error != NULL;

@@ -194,7 +194,8 @@ static struct error *run(const struct profile *profile, const struct query *quer
     for (enum role role = 0; role < ROLE_COUNT; role++)
         collect(&around, role, &neighbours[role]);
     /* A call is small beside the function, not beside the whole run. */
-    struct small_rows small = small_rows_for(query, report, around.total_ns / 20);
+    const struct largest_rows largest = {{around.total_ns / 20}};
+    struct small_rows small = small_rows_for(query, report, &largest);
     for (enum role role = 0; role < ROLE_COUNT; role++) {
         add_rows(&around, role, &neighbours[role], &small, report);
         vec_release(&neighbours[role].list);

@@ -102,10 +102,10 @@ static void drop_small_rows(const struct query *query, size_t sort_column, struc
     size_t column = report->columns.items[sort_column].style == STYLE_SHARE
                         ? sort_column
                         : report_find_column(report, "self_s");
-    uint64_t largest_ns = 0;
+    struct largest_rows largest = {0};
     VEC_EACH(row, &report->rows)
-        largest_ns = MAX(largest_ns, (uint64_t)row->cells[column].integer);
-    struct small_rows small = small_rows_for(query, report, largest_ns);
+        largest_rows_add(&largest, (uint64_t)row->cells[column].integer);
+    struct small_rows small = small_rows_for(query, report, &largest);
     size_t kept_count = 0, always_count = query->has_min_percent ? 0 : ALWAYS_SHOWN_COUNT;
     for (size_t i = 0; i < report->rows.count; i++) {
         if (i < always_count ||

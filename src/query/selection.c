@@ -9,6 +9,10 @@
 #include "query/trust.h"
 #include "query/view.h"
 
+enum {
+    LOOK_AHEAD_COUNT = 24
+};
+
 struct selector {
     struct selection *selection;
     struct grouping *grouping;
@@ -88,19 +92,38 @@ static struct bundle *find_bundle(struct selector *selector, uint32_t stack, uin
     return &bundles->items[*latest - 1];
 }
 
+/* With many stacks, nearly all the time of a fold is cache misses. Each address here is found
+ * through memory that was asked for some samples earlier. */
+__attribute__((always_inline)) static inline void look_ahead(const struct selector *selector,
+                                                             const struct stack_row *stacks,
+                                                             const struct sample_row *row)
+{
+    __builtin_prefetch(&selector->latest_bundles[row[LOOK_AHEAD_COUNT].stack]);
+    __builtin_prefetch(&stacks[row[LOOK_AHEAD_COUNT].stack]);
+    uint32_t latest = selector->latest_bundles[row[LOOK_AHEAD_COUNT / 2].stack];
+    if (latest) {
+        __builtin_prefetch(&selector->selection->bundles.items[latest - 1].stack);
+        __builtin_prefetch(&selector->selection->bundles.items[latest - 1].stitched_count);
+    }
+}
+
 static void fold_block(struct selector *selector, const struct profile_scan *scan)
 {
     const struct query *query = selector->selection->query;
     const struct event_row *events = profile_rows(scan->profile, TABLE_EVENTS);
-    const struct sample_row *rows = scan->rows;
-    for (const struct sample_row *row = rows; row < rows + scan->row_count; row++) {
+    const struct stack_row *stacks = profile_rows(scan->profile, TABLE_STACKS);
+    bool corrects = !query->is_raw && profile_count(scan->profile, TABLE_SKIDS) > 0;
+    const struct sample_row *rows = scan->rows, *end = rows + scan->row_count;
+    for (const struct sample_row *row = rows; row < end; row++) {
+        if (end - row > LOOK_AHEAD_COUNT)
+            look_ahead(selector, stacks, row);
         struct sample_row sample = *row;
         sample.time_ns = profile_part_time(scan->part, row->time_ns);
         if (sample.time_ns < scan->from_ns || sample.time_ns >= scan->to_ns ||
             !keeps_sample(selector, &sample))
             continue;
         uint32_t context = selector->grouping ? grouping_context(selector->grouping, &sample) : 0;
-        uint32_t skid = query->is_raw ? 0 : frame_choose_skid(scan->profile, row);
+        uint32_t skid = corrects ? frame_choose_skid(scan->profile, row) : 0;
         struct bundle *bundle = find_bundle(selector, row->stack, skid, context);
         if (row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS)
             bundle->time_ns += row->weight;
@@ -174,18 +197,31 @@ static void keep_under(struct selection *selection, const struct function_set *s
     selection->bundles.count = kept_count;
 }
 
-/* A counting sort, which keeps the order within each context. */
-static void gather_contexts(struct selection *selection, size_t context_count)
+static uint32_t stack_of(const struct bundle *bundle)
+{
+    return bundle->stack;
+}
+
+static uint32_t context_of(const struct bundle *bundle)
+{
+    return bundle->context;
+}
+
+/* A counting sort, which keeps the order of equals. */
+static void sort_bundles(struct selection *selection, uint32_t (*id_of)(const struct bundle *),
+                         size_t highest_id)
 {
     size_t count = selection->bundles.count;
-    CLEANUP(memory_cleanup) size_t *starts = memory_alloc(context_count + 2, sizeof *starts);
+    if (count < 2 || highest_id < 2)
+        return;
+    CLEANUP(memory_cleanup) uint32_t *starts = memory_alloc(highest_id + 2, sizeof *starts);
     VEC_EACH(bundle, &selection->bundles)
-        starts[bundle->context + 1]++;
-    for (size_t i = 1; i <= context_count; i++)
+        starts[id_of(bundle) + 1]++;
+    for (size_t i = 1; i <= highest_id; i++)
         starts[i] += starts[i - 1];
     struct bundle *sorted = memory_resize(NULL, count, sizeof *sorted);
     VEC_EACH(bundle, &selection->bundles)
-        sorted[starts[bundle->context]++] = *bundle;
+        sorted[starts[id_of(bundle)]++] = *bundle;
     vec_release(&selection->bundles);
     selection->bundles.items = sorted;
     selection->bundles.count = selection->bundles.capacity = count;
@@ -226,8 +262,9 @@ struct error *selection_make(const struct profile *profile, const struct query *
     }
     VEC_EACH(set, &selector.under)
         keep_under(out, set);
-    if (grouping && grouping->contexts.pairs.count > 1 && out->bundles.count > 1)
-        gather_contexts(out, grouping->contexts.pairs.count);
+    /* In order of stack, views walk the stack table from front to back. */
+    sort_bundles(out, stack_of, profile_count(profile, TABLE_STACKS));
+    sort_bundles(out, context_of, grouping ? grouping->contexts.pairs.count : 0);
 
     VEC_EACH(bundle, &out->bundles) {
         out->time_ns += bundle->time_ns;

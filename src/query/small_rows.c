@@ -8,8 +8,15 @@ enum {
     DEFAULT_PARTS_OF_LARGEST = 10
 };
 
+void largest_rows_add(struct largest_rows *largest, uint64_t time_ns)
+{
+    uint64_t *times_ns = largest->times_ns;
+    for (size_t i = SMALL_ROWS_PAGE_COUNT; i-- > 0 && times_ns[i] < time_ns;)
+        times_ns[i] = i > 0 ? MIN(times_ns[i - 1], time_ns) : time_ns;
+}
+
 struct small_rows small_rows_for(const struct query *query, const struct report *report,
-                                 uint64_t largest_ns)
+                                 const struct largest_rows *largest)
 {
     if (query->has_min_percent) {
         double least_ns = ceil((double)(report->whole_ns & INT64_MAX) * query->min_percent / 100);
@@ -19,8 +26,9 @@ struct small_rows small_rows_for(const struct query *query, const struct report 
     bool asked_for_rows = query->has_limit && (!report->is_tree || query->limit == UINT64_MAX);
     if (!query->is_for_reading || asked_for_rows)
         return (struct small_rows){0};
-    return (struct small_rows){.least_ns = MIN(report->whole_ns / DEFAULT_PARTS_OF_WHOLE,
-                                               largest_ns / DEFAULT_PARTS_OF_LARGEST)};
+    uint64_t flat_ns = MAX(largest->times_ns[0] / DEFAULT_PARTS_OF_LARGEST,
+                           largest->times_ns[SMALL_ROWS_PAGE_COUNT - 1]);
+    return (struct small_rows){.least_ns = MIN(report->whole_ns / DEFAULT_PARTS_OF_WHOLE, flat_ns)};
 }
 
 void small_rows_note(const struct small_rows *small, struct report *report)

@@ -8,9 +8,20 @@ struct small_rows {
     uint64_t count;    /* Of those left out so far. */
 };
 
-/* `largest_ns` is the time of the largest row, which lowers the default for a flat profile. */
+enum {
+    /* The default lets smaller rows through for a flat profile, but only to fill this many. */
+    SMALL_ROWS_PAGE_COUNT = 40
+};
+
+/* The times of the largest top-level rows, in falling order. A zeroed one is empty. */
+struct largest_rows {
+    uint64_t times_ns[SMALL_ROWS_PAGE_COUNT];
+};
+
+void largest_rows_add(struct largest_rows *largest, uint64_t time_ns);
+
 struct small_rows small_rows_for(const struct query *query, const struct report *report,
-                                 uint64_t largest_ns);
+                                 const struct largest_rows *largest);
 
 /* Counts the row if it is too small. */
 static inline bool small_rows_drop(struct small_rows *small, uint64_t time_ns)

@@ -153,10 +153,10 @@ void tree_rows_add(const struct tree_rows *rows,
     CLEANUP(branches_release) struct branches waiting = {0};
     expand(context, NULL, &waiting);
     divide_into_sections(rows, &waiting, report);
-    uint64_t largest_ns = 0;
+    struct largest_rows largest = {0};
     VEC_EACH(branch, &waiting.list)
-        largest_ns = MAX(largest_ns, size_of(rows, branch));
-    struct small_rows small = small_rows_for(query, report, largest_ns);
+        largest_rows_add(&largest, size_of(rows, branch));
+    struct small_rows small = small_rows_for(query, report, &largest);
     arrange(rows, &waiting, 0, NULL, &small);
 
     /* One row past the limit tells query_run() that there are more. */
