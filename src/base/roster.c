@@ -1,18 +1,18 @@
 #include "base/roster.h"
 
-void *roster_find(const struct roster *roster, uint32_t number)
+void *roster_find(const struct roster *roster, uint64_t number)
 {
     uint32_t position = id_map_get(&roster->positions, number);
     return position ? roster->entries.items[position - 1].object : NULL;
 }
 
-void roster_add(struct roster *roster, uint32_t number, void *object)
+void roster_add(struct roster *roster, uint64_t number, void *object)
 {
     VEC_PUSH(&roster->entries, (struct roster_entry){number, object});
     id_map_put(&roster->positions, number, (uint32_t)roster->entries.count);
 }
 
-void roster_remove(struct roster *roster, uint32_t number)
+void roster_remove(struct roster *roster, uint64_t number)
 {
     uint32_t position = id_map_get(&roster->positions, number);
     struct roster_entry last = roster->entries.items[--roster->entries.count];

@@ -6,7 +6,7 @@
 #include "base/vec.h"
 
 struct roster_entry {
-    uint32_t number;
+    uint64_t number;
     void *object;
 };
 
@@ -16,9 +16,9 @@ struct roster {
 };
 
 /* NULL if absent. */
-void *roster_find(const struct roster *roster, uint32_t number);
+void *roster_find(const struct roster *roster, uint64_t number);
 /* The number must be absent. */
-void roster_add(struct roster *roster, uint32_t number, void *object);
+void roster_add(struct roster *roster, uint64_t number, void *object);
 /* The number must be present. The last entry moves into the gap, so loop backwards to remove. */
-void roster_remove(struct roster *roster, uint32_t number);
+void roster_remove(struct roster *roster, uint64_t number);
 void roster_release(struct roster *roster);

@@ -19,8 +19,9 @@ struct target_exit {
 /* The file that a command names, by PATH unless it has a slash. False if there is none. */
 bool target_find_program(const char *command, struct text *path_out);
 
-/* Makes the process, and holds it before the command. It inherits our environment and streams. */
-struct error *target_create(char *const *argv, struct target **out);
+/* Makes the process, and holds it before the command. It inherits our streams, and our environment
+ * with the "NAME=VALUE" `settings`, which end with NULL or are NULL. */
+struct error *target_create(char *const *argv, char *const *settings, struct target **out);
 /* A target that was never started ends; any other runs on. */
 void target_destroy(struct target *target);
 DEFINE_CLEANUP(target, target_destroy)

@@ -38,8 +38,10 @@ struct target {
     uint64_t interrupted_ns;
 };
 
-static void run_child(int gate, char *const *argv)
+static void run_child(int gate, char *const *argv, char *const *settings)
 {
+    while (settings && *settings)
+        putenv(*settings++);
     char go = 0;
     if (read(gate, &go, 1) == 1) {
         execvp(argv[0], argv);
@@ -71,7 +73,7 @@ static struct error *prepare_recorder(struct target *target)
     return target->signals < 0 ? error_from_errno(errno, "cannot watch for signals") : NULL;
 }
 
-struct error *target_create(char *const *argv, struct target **out)
+struct error *target_create(char *const *argv, char *const *settings, struct target **out)
 {
     int gates[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gates) != 0)
@@ -81,7 +83,7 @@ struct error *target_create(char *const *argv, struct target **out)
     int failure = errno;
     if (target->pid == 0) {
         close(gates[0]);
-        run_child(gates[1], argv);
+        run_child(gates[1], argv, settings);
     }
     close(gates[1]);
     sigprocmask(SIG_BLOCK, NULL, &target->previous_mask);

@@ -16,6 +16,8 @@ static const struct option_spec options[] = {
     {"analysis", 0, "hotspots", "What to measure (default: hotspots)"},
     {"no-sources", 0, NULL, "Leave source files out of the result"},
     {"no-resolve", 0, NULL, "Leave all names to a later 'hotspur resolve'"},
+    {"no-agent", 0, NULL, "Ignore the program's annotations, and load nothing into it"},
+    {"start-paused", 0, NULL, "Record nothing until the program calls __itt_resume"},
     {"quiet", 'q', NULL, "Show no progress and no summary"},
     {0},
 };
@@ -42,6 +44,8 @@ static struct error *read_options(const struct arguments *arguments, struct reco
         .argv = arguments->words.items,
         .frequency_hz = (uint32_t)frequency_hz,
         .no_resolve = arguments_value(arguments, "no-resolve"),
+        .no_agent = arguments_value(arguments, "no-agent"),
+        .starts_paused = arguments_value(arguments, "start-paused"),
         .resolver.no_sources = arguments_value(arguments, "no-sources"),
     };
     return NULL;

@@ -45,6 +45,7 @@ static struct thread *start_thread(struct processes *processes, const struct cap
                                       .name = keep_name(processes, name),
                                       .start_ns = event->time_ns};
     thread->process = process;
+    thread->settled_ns = event->time_ns;
     process->thread_count++;
     roster_add(&processes->by_tid, event->tid, thread);
     store_batch_add(processes->batch, TABLE_THREADS, &thread->row);
@@ -55,6 +56,9 @@ static struct thread *start_thread(struct processes *processes, const struct cap
 static void end_thread(struct processes *processes, struct thread *thread, uint64_t time_ns)
 {
     struct process *process = thread->process;
+    const struct process_watcher *watcher = &processes->watcher;
+    if (watcher->context)
+        watcher->end_thread(watcher->context, thread, time_ns);
     thread->row.end_ns = time_ns;
     store_batch_add(processes->batch, TABLE_THREADS, &thread->row);
     roster_remove(&processes->by_tid, thread->row.tid);
@@ -63,6 +67,8 @@ static void end_thread(struct processes *processes, struct thread *thread, uint6
     if (--process->thread_count > 0)
         return;
 
+    if (watcher->context)
+        watcher->end_process(watcher->context, process, time_ns);
     process->row.end_ns = time_ns;
     store_batch_add(processes->batch, TABLE_PROCESSES, &process->row);
     roster_remove(&processes->by_pid, process->row.pid);

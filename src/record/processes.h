@@ -11,6 +11,7 @@ struct process {
     struct process_row row;
     struct address_space space;
     struct module *anonymous; /* Its code outside any file; made when first needed. */
+    struct annotated_process *annotated; /* NULL while it has shown no annotation or fiber. */
     size_t thread_count;
     bool has_stale_mappings;
 };
@@ -20,12 +21,22 @@ struct thread {
     struct process *process;
     struct cpu_account account;
     struct stack_history history;
+    uint64_t settled_ns; /* When its account was last settled. */
+    struct annotated_thread *annotated;
+};
+
+/* Is told just before a thread or a process is freed. */
+struct process_watcher {
+    void (*end_thread)(void *context, struct thread *thread, uint64_t time_ns);
+    void (*end_process)(void *context, struct process *process, uint64_t time_ns);
+    void *context;
 };
 
 /* Set `batch` and `modules`, and leave the rest zeroed. */
 struct processes {
     struct store_batch *batch;
     struct modules *modules;
+    struct process_watcher watcher; /* Optional. */
     struct roster by_pid, by_tid;
     struct interner names;
     uint32_t process_count, thread_count;

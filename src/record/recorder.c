@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "capture/collector.h"
 #include "capture/machine.h"
+#include "record/agent_host.h"
 #include "record/committer.h"
 #include "record/run_facts.h"
 #include "record/transcriber.h"
@@ -24,6 +25,7 @@ struct recorder {
     const struct record_options *options;
     struct target *target;
     struct collector *collector;
+    struct agent_host agents;
     struct transcriber *transcriber;
     struct resolver *resolver;
     struct store_writer *writer;
@@ -49,7 +51,9 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
 {
     CLEANUP(recorder_cleanup) struct recorder *recorder = MEMORY_NEW(struct recorder);
     recorder->options = options;
-    TRY(target_create(options->argv, &recorder->target));
+    char *const *settings =
+        options->no_agent ? NULL : agent_host_open(&recorder->agents, options->argv[0]);
+    TRY(target_create(options->argv, settings, &recorder->target));
     TRY(collector_open(recorder->target, options->frequency_hz, &recorder->collector));
     TRY(store_writer_create(output, &recorder->writer));
     TRY(commit_facts(recorder));
@@ -73,6 +77,7 @@ void recorder_destroy(struct recorder *recorder)
     resolver_destroy(recorder->resolver);
     transcriber_destroy(recorder->transcriber);
     collector_close(recorder->collector);
+    agent_host_close(&recorder->agents);
     target_destroy(recorder->target);
     free(recorder);
 }
@@ -81,6 +86,7 @@ struct error *recorder_start(struct recorder *recorder, int *status_out)
 {
     recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
     store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
+    pauses_set(&recorder->transcriber->pauses, recorder->options->starts_paused, recorder->start_ns);
     return target_start(recorder->target, status_out);
 }
 
@@ -104,7 +110,8 @@ bool recorder_step(struct recorder *recorder)
     struct stack_walker *walker = &recorder->transcriber->walker;
     /* At the start, files are opened and the first deep stacks are seen without delay too. */
     bool hurries =
-        recorder->now_ns - MAX(walker->last_overflow_ns, recorder->start_ns) < HURRY_FOR_NS;
+        recorder->now_ns - MAX(walker->last_overflow_ns, recorder->start_ns) < HURRY_FOR_NS ||
+        agent_host_is_busy(&recorder->agents, recorder->now_ns);
     bool has_news =
         collector->wait(collector, hurries ? HURRIED_DRAIN_NS : collector->drain_every_ns);
 
@@ -112,7 +119,9 @@ bool recorder_step(struct recorder *recorder)
     recorder->now_ns = os_clock_monotonic_ns();
     stack_walker_forget_memory(walker);
     struct capture_sink sink = transcriber_sink(recorder->transcriber);
+    agent_host_poll(&recorder->agents, recorder->transcriber->annotations, recorder->now_ns);
     collector->drain(collector, recorder->now_ns, &sink);
+    annotations_advance(recorder->transcriber->annotations, recorder->now_ns);
     commit_if_due(recorder);
     return !recorder->has_exited && !committer_has_failed(recorder->committer);
 }
@@ -128,7 +137,9 @@ struct error *recorder_stop(struct recorder *recorder)
 {
     struct transcriber *transcriber = recorder->transcriber;
     struct capture_sink sink = transcriber_sink(transcriber);
+    agent_host_poll(&recorder->agents, transcriber->annotations, recorder->now_ns);
     recorder->collector->finish(recorder->collector, &sink);
+    agent_host_finish(&recorder->agents, &transcriber->modules);
     /* The last events may be later than the last step, and none may lie past the end. */
     uint64_t end_ns = MAX(recorder->now_ns, transcriber->latest_ns);
     transcriber_finish(transcriber, end_ns, recorder->exit.user_ns, recorder->exit.system_ns);

@@ -117,7 +117,6 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     struct past_stack *past = stack_history_renew(&thread->history, walk, is_cut);
     past->end = stack.end;
     stack.id = intern_whole(walker, past);
-    stack.entry_sp_vaddr = walk->frames.items[walk->frames.count - 1].sp_vaddr;
     return stack;
 }
 
@@ -130,6 +129,9 @@ struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread
     /* During an exec or an exit the registers describe a program that is gone. */
     if (has_user_frames && !frame_walk_start(&walker->walk, thread->process, sample->registers))
         has_user_frames = !is_in_kernel;
+
+    if (!has_user_frames)
+        walker->walk.frames.count = 0;
 
     struct walked_stack stack = {.end = WALK_THREAD_ENTRY};
     if (has_user_frames)

@@ -19,7 +19,6 @@ struct walked_stack {
     uint32_t id;
     uint32_t sample_flags;
     enum walk_end end;
-    uint64_t entry_sp_vaddr; /* Of the outermost frame. It tells a whole stack from others. */
 };
 
 void stack_walker_release(struct stack_walker *walker);
@@ -27,6 +26,7 @@ void stack_walker_release(struct stack_walker *walker);
 /* Call before each drain, so that its samples see the threads' memory afresh. */
 void stack_walker_forget_memory(struct stack_walker *walker);
 
+/* The frames of user code stay in `walk` until the next call. */
 struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread *thread,
                                       const struct capture_event *sample_event);
 

@@ -21,6 +21,7 @@ struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel)
         .walker = {.stacks.batch = batch, .walk.modules = &transcriber->modules},
         .ledger = {.period_ns = period_ns, .samples_kernel = samples_kernel},
     };
+    transcriber->annotations = annotations_create(&transcriber->processes, &transcriber->pauses);
     store_batch_add(batch, TABLE_EVENTS,
                     &(struct event_row){"cpu-clock", period_ns, EVENT_WEIGHS_NS});
     store_batch_set_statistic(batch, STATISTIC_KERNEL_SAMPLED, samples_kernel);
@@ -33,6 +34,7 @@ void transcriber_destroy(struct transcriber *transcriber)
         return;
     stack_walker_release(&transcriber->walker);
     processes_release(&transcriber->processes);
+    annotations_destroy(transcriber->annotations);
     modules_release(&transcriber->modules);
     store_batch_destroy(transcriber->batch);
     free(transcriber);
@@ -52,6 +54,10 @@ static void add_sample(struct transcriber *transcriber, const struct capture_eve
         .stack = stack.id,
         .flags = stack.sample_flags,
     };
+    if (transcriber->pauses.is_paused ||
+        !annotations_stamp(transcriber->annotations, thread, &transcriber->walker.walk, stack.end,
+                           &row))
+        return;
     store_batch_add(transcriber->batch, TABLE_SAMPLES, &row);
     transcriber->sample_count++;
 }
@@ -82,14 +88,19 @@ static void settle_thread(struct transcriber *transcriber, const struct capture_
         return;
     struct sample_row where = {
         .time_ns = event->time_ns, .thread = thread->row.id, .cpu = event->cpu_time.cpu};
-    add_gap(transcriber, where,
-            cpu_ledger_settle(&transcriber->ledger, &thread->account, &event->cpu_time));
+    struct cpu_gap gap = cpu_ledger_settle(&transcriber->ledger, &thread->account, &event->cpu_time);
+    uint64_t since_ns = thread->settled_ns;
+    thread->settled_ns = event->time_ns;
+    if ((gap.kernel_ns || gap.unsampled_ns) && !pauses_touch(&transcriber->pauses, since_ns) &&
+        annotations_stamp_span(transcriber->annotations, thread, since_ns, &where))
+        add_gap(transcriber, where, gap);
 }
 
 static void receive(void *context, const struct capture_event *event)
 {
     struct transcriber *transcriber = context;
     transcriber->latest_ns = MAX(transcriber->latest_ns, event->time_ns);
+    annotations_advance(transcriber->annotations, event->time_ns);
     switch (event->kind) {
     case CAPTURE_SAMPLE:
         add_sample(transcriber, event);
@@ -131,12 +142,16 @@ void transcriber_mark_progress(struct transcriber *transcriber, uint64_t time_ns
     set_unless_zero(transcriber->batch, STATISTIC_LOST_SAMPLES, transcriber->ledger.lost_count);
     set_unless_zero(transcriber->batch, STATISTIC_LOST_RECORDS, transcriber->lost_record_count);
     set_unless_zero(transcriber->batch, STATISTIC_THROTTLES, transcriber->throttle_count);
+    set_unless_zero(transcriber->batch, STATISTIC_PAUSED_NS,
+                    pauses_total_ns(&transcriber->pauses, time_ns));
+    annotations_mark_progress(transcriber->annotations);
 }
 
 void transcriber_finish(struct transcriber *transcriber, uint64_t time_ns, uint64_t user_ns,
                         uint64_t system_ns)
 {
     size_t running_count = processes_end_all(&transcriber->processes, time_ns);
+    annotations_finish(transcriber->annotations);
     if (running_count && !transcriber->lost_record_count)
         notes_add(transcriber->batch,
                   "%zu child process%s still running when the command ended, and the rest of "
@@ -145,7 +160,8 @@ void transcriber_finish(struct transcriber *transcriber, uint64_t time_ns, uint6
 
     struct sample_row where = {.time_ns = time_ns,
                                .thread = transcriber->processes.thread_count ? FIRST_THREAD_ID : 0};
-    add_gap(transcriber, where, cpu_ledger_close(&transcriber->ledger, user_ns, system_ns));
+    if (!transcriber->pauses.is_paused)
+        add_gap(transcriber, where, cpu_ledger_close(&transcriber->ledger, user_ns, system_ns));
     store_batch_set_statistic(transcriber->batch, STATISTIC_USER_NS, user_ns);
     store_batch_set_statistic(transcriber->batch, STATISTIC_SYSTEM_NS, system_ns);
     transcriber_mark_progress(transcriber, time_ns);

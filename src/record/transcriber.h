@@ -2,7 +2,7 @@
  * nor where the rows go. Threads: one. */
 #pragma once
 
-#include "record/processes.h"
+#include "record/annotations/annotations.h"
 
 struct transcriber {
     struct store_batch *batch;
@@ -10,6 +10,8 @@ struct transcriber {
     struct processes processes;
     struct stack_walker walker;
     struct cpu_ledger ledger;
+    struct pauses pauses;
+    struct annotations *annotations;
     uint64_t latest_ns;
     uint64_t sample_count, lost_record_count, throttle_count;
 };

@@ -1,0 +1,244 @@
+#include "capture/agent_link.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "base/memory.h"
+#include "base/os_clock.h"
+#include "base/os_file.h"
+#include "base/vec.h"
+#include "capture/proc_linux.h"
+
+enum {
+    /* Anyone may send to the socket, so one call looks at no more messages than this. */
+    MESSAGE_LIMIT = 64
+};
+
+/* These name the agent's library. */
+static const char *const path_variables[] = {"INTEL_LIBITTNOTIFY64", WIRE_AGENT_VARIABLE};
+
+struct agent_link {
+    int channel;
+    char address_and_secret[WIRE_ADDRESS_BYTES + WIRE_SECRET_BYTES + 1];
+    char agent_path[PATH_MAX];
+    uint64_t opened_ns, refused_count;
+    VEC(char *) settings;
+    struct arena arena;
+};
+
+/* Intel's stub frees handles that are in use if it cannot load the library that it is given. */
+static struct error *find_agent(struct agent_link *link)
+{
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return error_from_errno(errno, "cannot find hotspur's own file");
+    int folder_length = (int)(text_base_name(self) - self);
+    const char *const folders[] = {".", HOTSPUR_AGENT_FOLDER};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *path = arena_printf(&link->arena, "%.*s%s/" HOTSPUR_AGENT_NAME, folder_length,
+                                        self, folders[i]);
+        if (realpath(path, link->agent_path) && access(link->agent_path, R_OK) == 0)
+            return NULL;
+    }
+    return error_new(ERROR_NOT_FOUND,
+                     HOTSPUR_AGENT_NAME " is neither in %.*s nor in " HOTSPUR_AGENT_FOLDER
+                                        " from there; install hotspur whole",
+                     folder_length, self);
+}
+
+static struct error *listen_for_agents(struct agent_link *link)
+{
+    uint8_t random[sizeof link->address_and_secret / 2];
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        return error_from_errno(errno, "cannot make a secret for the agent");
+    for (size_t i = 0; i < sizeof random; i++)
+        snprintf(link->address_and_secret + 2 * i, 3, "%02x", random[i]);
+
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
+                          WIRE_ADDRESS_PREFIX "%.*s", WIRE_ADDRESS_BYTES, link->address_and_secret);
+    link->channel = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (link->channel < 0 ||
+        setsockopt(link->channel, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) != 0 ||
+        bind(link->channel, (struct sockaddr *)&address,
+             offsetof(struct sockaddr_un, sun_path) + 1 + length) != 0)
+        return error_from_errno(errno, "cannot listen for the agent");
+    return NULL;
+}
+
+struct error *agent_link_open(struct agent_link **out)
+{
+    struct agent_link *link = MEMORY_NEW(struct agent_link);
+    link->channel = -1;
+    link->opened_ns = os_clock_monotonic_ns();
+    struct error *error = find_agent(link);
+    if (!error)
+        error = listen_for_agents(link);
+    if (error)
+        agent_link_close(link);
+    else
+        *out = link;
+    return error;
+}
+
+void agent_link_close(struct agent_link *link)
+{
+    if (!link)
+        return;
+    if (link->channel >= 0)
+        close(link->channel);
+    vec_release(&link->settings);
+    arena_release(&link->arena);
+    free(link);
+}
+
+char *const *agent_link_settings(struct agent_link *link, bool preloads)
+{
+    struct arena *arena = &link->arena;
+    link->settings.count = 0;
+    for (size_t i = 0; i < COUNT_OF(path_variables); i++)
+        VEC_PUSH(&link->settings, arena_printf(arena, "%s=%s", path_variables[i], link->agent_path));
+    VEC_PUSH(&link->settings,
+             arena_printf(arena, WIRE_RECORDER_VARIABLE "=%s", link->address_and_secret));
+    /* The loader's list has no quoting, and a sanitizer's library insists on being first in it. */
+    const char *others = getenv("LD_PRELOAD");
+    if (preloads && !strpbrk(link->agent_path, ": $") && !(others && strstr(others, "san")))
+        VEC_PUSH(&link->settings, arena_printf(arena, "LD_PRELOAD=%s%s%s", link->agent_path,
+                                               others ? ":" : "", others ? others : ""));
+    VEC_PUSH(&link->settings, NULL);
+    return link->settings.items;
+}
+
+bool agent_link_is_agent(const char *path)
+{
+    return path && strcmp(text_base_name(path), HOTSPUR_AGENT_NAME) == 0;
+}
+
+struct message {
+    struct wire_greeting greeting;
+    uint32_t pid; /* The kernel vouches for it. */
+    int file;
+};
+
+static void take_files(const struct cmsghdr *part, struct message *message)
+{
+    for (size_t at = 0; CMSG_LEN(at + sizeof(int)) <= part->cmsg_len; at += sizeof(int)) {
+        if (message->file >= 0)
+            close(message->file);
+        memcpy(&message->file, CMSG_DATA(part) + at, sizeof(int));
+    }
+}
+
+static bool receive(struct agent_link *link, struct message *out)
+{
+    *out = (struct message){.file = -1};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int))];
+    struct msghdr header = {
+        .msg_iov = &(struct iovec){&out->greeting, sizeof out->greeting},
+        .msg_iovlen = 1,
+        .msg_control = control,
+        .msg_controllen = sizeof control,
+    };
+    if (recvmsg(link->channel, &header, MSG_CMSG_CLOEXEC) < 0)
+        return false;
+    for (struct cmsghdr *part = CMSG_FIRSTHDR(&header); part; part = CMSG_NXTHDR(&header, part)) {
+        if (part->cmsg_type == SCM_RIGHTS) {
+            take_files(part, out);
+        } else if (part->cmsg_type == SCM_CREDENTIALS) {
+            struct ucred sender;
+            memcpy(&sender, CMSG_DATA(part), sizeof sender);
+            out->pid = (uint32_t)sender.pid;
+        }
+    }
+    return true;
+}
+
+static bool map_memory(const struct agent_link *link, const struct message *message,
+                       struct agent_memory *out)
+{
+    const struct wire_greeting *greeting = &message->greeting;
+    struct stat file;
+    int seals = fcntl(message->file, F_GET_SEALS);
+    if (greeting->version != WIRE_VERSION || greeting->time_ns < link->opened_ns ||
+        greeting->time_ns > os_clock_monotonic_ns() || seals < 0 || !(seals & F_SEAL_SHRINK) ||
+        fstat(message->file, &file) != 0 || !wire_size_is_valid((uint64_t)file.st_size))
+        return false;
+    void *start = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, message->file, 0);
+    if (start == MAP_FAILED)
+        return false;
+    madvise(start, file.st_size, MADV_DONTDUMP);
+    *out = (struct agent_memory){wire_memory_at(start, (uint64_t)file.st_size), message->pid,
+                                 greeting->pid, greeting->time_ns};
+    return true;
+}
+
+bool agent_link_accept(struct agent_link *link, struct agent_memory *out)
+{
+    struct message message;
+    for (int i = 0; i < MESSAGE_LIMIT && receive(link, &message); i++) {
+        bool is_ours = memcmp(message.greeting.secret,
+                              link->address_and_secret + WIRE_ADDRESS_BYTES, WIRE_SECRET_BYTES) == 0;
+        bool is_mapped = is_ours && map_memory(link, &message, out);
+        if (message.file >= 0)
+            close(message.file);
+        if (is_mapped)
+            return true;
+        link->refused_count += is_ours;
+    }
+    return false;
+}
+
+uint64_t agent_link_refused_count(const struct agent_link *link)
+{
+    return link->refused_count;
+}
+
+void agent_memory_release(struct agent_memory *memory)
+{
+    munmap(memory->wire.header, memory->wire.size_bytes);
+}
+
+struct thread_search {
+    uint32_t pid, inner_tid, tid;
+};
+
+/* A thread's last id under NSpid is the one in its own namespace. */
+static void match_thread(void *context, const char *name)
+{
+    struct thread_search *search = context;
+    CLEANUP(text_release) struct text status = {0};
+    if (search->tid || !proc_read(&status, "/proc/%" PRIu32 "/task/%s/status", search->pid, name))
+        return;
+    uint64_t inner_tid = 0;
+    char *end = NULL;
+    for (const char *at = proc_field(&status, "NSpid"); at;) {
+        inner_tid = strtoull(at, &end, 10);
+        at = *end == '\t' ? end + 1 : NULL;
+    }
+    if (inner_tid == search->inner_tid)
+        search->tid = (uint32_t)strtoull(name, NULL, 10);
+}
+
+uint32_t agent_memory_thread(const struct agent_memory *memory, uint32_t inner_tid)
+{
+    if (memory->inner_pid == memory->pid)
+        return inner_tid;
+    if (inner_tid == memory->inner_pid)
+        return memory->pid;
+    char folder[32];
+    snprintf(folder, sizeof folder, "/proc/%" PRIu32 "/task", memory->pid);
+    struct thread_search search = {memory->pid, inner_tid, 0};
+    error_destroy(os_file_list(folder, match_thread, &search));
+    return search.tid;
+}
