@@ -126,7 +126,9 @@ static uint32_t choose_location(struct resolution *resolution, const struct modu
     if (old && !may_know_more)
         return old;
     uint32_t found = resolution_location(resolution, symbols->id, vaddr);
-    return worth(resolution, found) > worth(resolution, old) ? found : old;
+    /* Without the binary's unwind entries, the old name may stand for a mere block of code. */
+    bool is_closer = symbols->object && !is_named(resolution, old);
+    return is_closer || worth(resolution, found) > worth(resolution, old) ? found : old;
 }
 
 static void write_symbols(struct resolution *resolution, struct module_pass *module)

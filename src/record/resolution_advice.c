@@ -32,6 +32,7 @@ static bool lacks_names(const struct resolution *resolution, const struct module
 {
     const struct module_symbols *symbols = module->symbols;
     return symbols->row.kind == MODULE_FILE && symbols->object &&
+           !module_symbols_dwarf_file(symbols) &&
            module->unnamed_self_count >= NOTICEABLE_SAMPLE_COUNT &&
            module->unnamed_self_count * 100 >= resolution->sample_count * NOTICEABLE_PERCENT;
 }

@@ -2,12 +2,15 @@
 
 #include "store/writer.h"
 
-static bool is_empty(const struct store_batch *batch)
+/* Files, functions and locations count only through the rows that refer to them. */
+static bool adds_anything(const struct store_batch *batch)
 {
     size_t count = 0;
-    for (enum table table = 0; table < TABLE_COUNT && !count; table++)
-        store_batch_rows(batch, table, &count);
-    return !count;
+    for (enum table table = 0; table < TABLE_COUNT && !count; table++) {
+        if (table != TABLE_FILES && table != TABLE_FUNCTIONS && table != TABLE_LOCATIONS)
+            store_batch_rows(batch, table, &count);
+    }
+    return count;
 }
 
 static struct error *replace(const char *path, const struct store_reader *result,
@@ -37,7 +40,7 @@ struct error *resolve_file(const char *path, const struct resolver_options *opti
     CLEANUP(resolver_cleanup) struct resolver *resolver = resolver_create(&own);
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
     TRY(resolver_complete(resolver, result, batch));
-    *changed_out = !is_empty(batch);
+    *changed_out = adds_anything(batch);
     if (*changed_out)
         TRY_CONTEXT(replace(path, result, batch), "the result is unchanged");
     return NULL;
