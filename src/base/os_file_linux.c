@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/os_file_linux.h"
 #include "base/units.h"
 
 enum {
@@ -25,7 +26,7 @@ struct os_mapping {
     struct os_file_info info;
 };
 
-static struct os_file_info info_from(const struct stat *status)
+struct os_file_info os_file_info_from(const struct stat *status)
 {
     return (struct os_file_info){
         .is_regular = S_ISREG(status->st_mode),
@@ -43,7 +44,7 @@ bool os_file_info(const char *path, struct os_file_info *out)
     struct stat status;
     if (stat(path, &status) != 0)
         return false;
-    *out = info_from(&status);
+    *out = os_file_info_from(&status);
     return true;
 }
 
@@ -58,7 +59,7 @@ static struct error *open_regular(const char *path, int *out)
     return *out < 0 ? error_from_errno(errno, "cannot open %s", path) : NULL;
 }
 
-static void descriptor_cleanup(const int *descriptor)
+void os_descriptor_cleanup(const int *descriptor)
 {
     if (*descriptor >= 0)
         close(*descriptor);
@@ -66,7 +67,7 @@ static void descriptor_cleanup(const int *descriptor)
 
 struct error *os_file_read(const char *path, size_t limit_bytes, struct text *out)
 {
-    CLEANUP(descriptor_cleanup) int descriptor = -1;
+    CLEANUP(os_descriptor_cleanup) int descriptor = -1;
     TRY(open_regular(path, &descriptor));
     for (size_t total_bytes = 0; total_bytes <= limit_bytes;) {
         ssize_t count = read(descriptor, text_reserve(out, READ_STEP_BYTES), READ_STEP_BYTES);
@@ -131,7 +132,7 @@ struct error *os_mapping_open(const char *path, struct os_mapping **out)
     struct stat status;
     if (fstat(mapping->descriptor, &status) != 0)
         return error_from_errno(errno, "cannot read %s", path);
-    mapping->info = info_from(&status);
+    mapping->info = os_file_info_from(&status);
     if (mapping->info.size_bytes > 0) {
         void *data = mmap(NULL, mapping->info.size_bytes, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_NORESERVE, mapping->descriptor, 0);
@@ -149,7 +150,7 @@ void os_mapping_close(struct os_mapping *mapping)
         return;
     if (mapping->bytes.data)
         munmap((void *)mapping->bytes.data, mapping->bytes.size_bytes);
-    descriptor_cleanup(&mapping->descriptor);
+    os_descriptor_cleanup(&mapping->descriptor);
     free(mapping);
 }
 
@@ -168,7 +169,7 @@ bool os_mapping_changed(const struct os_mapping *mapping)
     struct stat status;
     if (fstat(mapping->descriptor, &status) != 0)
         return true;
-    struct os_file_info now = info_from(&status);
+    struct os_file_info now = os_file_info_from(&status);
     return now.size_bytes != mapping->info.size_bytes ||
            now.modified_ns != mapping->info.modified_ns;
 }

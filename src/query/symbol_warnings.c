@@ -28,7 +28,9 @@ static const char *remedy_for(const struct module_row *module, const struct modu
     if (time->is_unresolved)
         return "'hotspur resolve' adds them";
     if (module->kind == MODULE_ANONYMOUS)
-        return "have the JIT compiler write a perf map or a jitdump file";
+        return "have the JIT compiler announce its code in a jitdump file or a perf map: node "
+               "--perf-prof, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
+               "DOTNET_PerfMapEnabled=1";
     if (module->kind == MODULE_KERNEL)
         return "'hotspur doctor' says how to allow kernel symbols";
     return "install its debug package, or build it without stripping, and run 'hotspur resolve'";
@@ -77,6 +79,29 @@ static void warn_of_folding(const struct function_row *function, struct report *
                 function->name, text_string(&others), *alias ? " and others" : "");
 }
 
+static void warn_of_clashes(const struct selection *selection, const uint64_t *selves_ns,
+                            struct report *report)
+{
+    const struct function_row *functions = profile_rows(selection->profile, TABLE_FUNCTIONS);
+    size_t hottest = 0;
+    uint64_t clashed_ns = 0;
+    for (size_t id = 1; id <= profile_count(selection->profile, TABLE_FUNCTIONS); id++) {
+        if (!(functions[id].flags & FUNCTION_CLASHED) || !selves_ns[id])
+            continue;
+        clashed_ns += selves_ns[id];
+        hottest = !hottest || selves_ns[id] > selves_ns[hottest] ? id : hottest;
+    }
+    const char *other = functions[hottest].aliases;
+    if (hottest)
+        report_warn(report,
+                    "%.1f%% of the time is in JIT code whose names clash, such as '%s'%s%s%s: "
+                    "one address was reused, and it is not known when, so the split between them "
+                    "is uncertain. A perf map has no times; use a jitdump file, and let the "
+                    "recording finish.",
+                    report_percent(clashed_ns, selection->time_ns), functions[hottest].name,
+                    *other ? " and '" : "", other, *other ? "'" : "");
+}
+
 void symbol_warnings_add(const struct selection *selection, struct report *report)
 {
     const struct profile *profile = selection->profile;
@@ -99,6 +124,7 @@ void symbol_warnings_add(const struct selection *selection, struct report *repor
         selves_ns[frame.function] += bundle->time_ns;
     }
     warn_of_modules(selection, times, report);
+    warn_of_clashes(selection, selves_ns, report);
     for (size_t id = 1; id <= function_count; id++) {
         if (functions[id].flags & FUNCTION_FOLDED &&
             report_percent(selves_ns[id], selection->time_ns) >= noticeable_percent)

@@ -5,23 +5,25 @@
 
 #include "base/memory.h"
 #include "base/os_thread.h"
+#include "record/jit/rows.h"
 
 struct committer {
     struct store_writer *writer;
     struct resolver *resolver;
     struct os_thread *thread;
     struct os_monitor *monitor;
-    bool must_stop;
+    bool names_files, must_stop;
     atomic_bool is_busy, has_failed;
     /* These belong to the thread while it is busy. */
     struct store_batch *batch;
     module_objects objects;
+    struct jit_names jit_names;
     struct error *failure;
 };
 
 static struct error *commit(struct committer *committer)
 {
-    if (committer->resolver) {
+    if (committer->names_files) {
         size_t count = 0;
         const struct module_row *modules =
             store_batch_rows(committer->batch, TABLE_MODULES, &count);
@@ -29,6 +31,7 @@ static struct error *commit(struct committer *committer)
             resolver_add_module(committer->resolver, &modules[i], committer->objects.items[i]);
         resolver_name_addresses(committer->resolver, committer->batch);
     }
+    jit_rows_add(committer->resolver, &committer->jit_names, committer->batch);
     return store_writer_commit(committer->writer, committer->batch);
 }
 
@@ -47,6 +50,7 @@ static void run(void *context)
         committer->has_failed = committer->failure != NULL;
         store_batch_clear(committer->batch);
         committer->objects.count = 0;
+        jit_names_release(&committer->jit_names);
         os_monitor_lock(committer->monitor);
         committer->is_busy = false;
         os_monitor_wake_all(committer->monitor);
@@ -55,11 +59,12 @@ static void run(void *context)
 }
 
 struct error *committer_start(struct store_writer *writer, struct resolver *resolver,
-                              struct committer **out)
+                              bool names_files, struct committer **out)
 {
     struct committer *committer = MEMORY_NEW(struct committer);
     committer->writer = writer;
     committer->resolver = resolver;
+    committer->names_files = names_files;
     committer->monitor = os_monitor_create();
     committer->batch = store_batch_create();
     struct error *error = os_thread_start(run, committer, &committer->thread);
@@ -71,7 +76,7 @@ struct error *committer_start(struct store_writer *writer, struct resolver *reso
 }
 
 void committer_submit(struct committer *committer, struct store_batch *batch,
-                      module_objects *objects)
+                      module_objects *objects, struct jit_names *jit_names)
 {
     os_monitor_lock(committer->monitor);
     while (committer->is_busy)
@@ -80,6 +85,8 @@ void committer_submit(struct committer *committer, struct store_batch *batch,
     module_objects emptied = committer->objects;
     committer->objects = *objects;
     *objects = emptied;
+    committer->jit_names = *jit_names;
+    *jit_names = (struct jit_names){0};
     committer->is_busy = true;
     os_monitor_wake_all(committer->monitor);
     os_monitor_unlock(committer->monitor);

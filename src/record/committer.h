@@ -2,20 +2,21 @@
  * a large symbol table never keeps the recorder from its rings. Threads: one caller. */
 #pragma once
 
+#include "record/jit/names.h"
 #include "record/modules.h"
 #include "record/resolver.h"
 #include "store/writer.h"
 
 struct committer;
 
-/* Borrows both until committer_stop(). Without a resolver, addresses get no names. */
+/* Borrows both until committer_stop(). Unless `names_files`, only JIT code gets names. */
 struct error *committer_start(struct store_writer *writer, struct resolver *resolver,
-                              struct committer **out);
+                              bool names_files, struct committer **out);
 
-/* Takes the batch's rows and the objects of its modules, and leaves both empty. Waits while the
- * committer is busy with the batch before. */
+/* Takes the batch's rows, the objects of its modules and the names, and leaves all empty. Waits
+ * while the committer is busy with the batch before. */
 void committer_submit(struct committer *committer, struct store_batch *batch,
-                      module_objects *objects);
+                      module_objects *objects, struct jit_names *jit_names);
 bool committer_is_busy(struct committer *committer);
 
 /* After a failure, batches are dropped. */

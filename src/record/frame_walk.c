@@ -12,9 +12,9 @@ enum {
 
 static struct site *anonymous_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)
 {
-    if (!walk->process->anonymous)
-        walk->process->anonymous = modules_new_anonymous(walk->modules);
-    return modules_site(walk->modules, walk->process->anonymous, vaddr, is_return);
+    struct jit_space *space = processes_jit_space(walk->process);
+    jit_space_catch_up(space, walk->time_ns);
+    return &jit_space_site(space, vaddr, is_return, walk->time_ns)->site;
 }
 
 static struct site *find_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)

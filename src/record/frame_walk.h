@@ -24,6 +24,9 @@ enum walk_end {
 struct frame_walk {
     struct modules *modules;
     struct process *process;
+    /* Set these before each start: whose stack it is, and when. */
+    uint32_t tid;
+    uint64_t time_ns;
     VEC(struct frame) frames;          /* Innermost first. */
     struct unwind_registers registers; /* Of the outermost frame so far. */
     bool used_frame_pointer;           /* In the last step. */

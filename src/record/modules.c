@@ -105,9 +105,9 @@ struct module *modules_for_map(struct modules *modules, const struct capture_eve
     return module->object || !text_starts_with(module->row.path, "/memfd:") ? module : NULL;
 }
 
-struct module *modules_new_anonymous(struct modules *modules)
+struct module *modules_new_anonymous(struct modules *modules, const char *name)
 {
-    return add_module(modules, MODULE_ANONYMOUS, "[anonymous]");
+    return add_module(modules, MODULE_ANONYMOUS, name);
 }
 
 struct module *modules_kernel(struct modules *modules)

@@ -47,7 +47,7 @@ void modules_release(struct modules *modules);
 
 /* Opens the file at once, before it can be deleted. NULL for code that has no object file. */
 struct module *modules_for_map(struct modules *modules, const struct capture_event *map_event);
-struct module *modules_new_anonymous(struct modules *modules);
+struct module *modules_new_anonymous(struct modules *modules, const char *name);
 struct module *modules_kernel(struct modules *modules);
 
 /* `position` is the offset in the module's file, or the address where there is none. A site never

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "capture/jit_file.h"
 #include "capture/live_process.h"
 #include "record/notes.h"
 
@@ -30,6 +31,7 @@ static struct process *start_process(struct processes *processes, const struct c
                                         .pid = event->pid,
                                         .name = keep_name(processes, name),
                                         .start_ns = event->time_ns};
+    process->all = processes;
     roster_add(&processes->by_pid, event->pid, process);
     store_batch_add(processes->batch, TABLE_PROCESSES, &process->row);
     return process;
@@ -73,6 +75,7 @@ static void end_thread(struct processes *processes, struct thread *thread, uint6
     store_batch_add(processes->batch, TABLE_PROCESSES, &process->row);
     roster_remove(&processes->by_pid, process->row.pid);
     address_space_release(&process->space);
+    jit_space_end(process->jit);
     free(process);
 }
 
@@ -85,15 +88,25 @@ static void end_process(struct processes *processes, uint32_t pid, uint64_t time
     }
 }
 
+struct jit_space *processes_jit_space(struct process *process)
+{
+    if (!process->jit)
+        process->jit = jit_space_start(process->all->jit, &process->row, NULL);
+    return process->jit;
+}
+
 static void apply_map(void *context, const struct capture_event *event)
 {
     struct processes *processes = context;
     const struct capture_map *map = &event->map;
     struct process *process = processes_thread(processes, event)->process;
+    struct module *module =
+        jit_file_is_dump(map) ? NULL : modules_for_map(processes->modules, event);
     address_space_map(&process->space,
                       (struct mapping){map->start_vaddr, map->start_vaddr + map->size_bytes,
-                                       map->file_offset,
-                                       modules_for_map(processes->modules, event)});
+                                       map->file_offset, module});
+    if (!module)
+        jit_sources_add(&processes_jit_space(process)->sources, event);
 }
 
 /* For a thread whose start was lost. */
@@ -145,6 +158,8 @@ static void apply_start(struct processes *processes, const struct capture_event 
         process = start_process(processes, event, process->row.id, parent->row.name);
         address_space_copy(&process->space, &parent->process->space);
         process->has_stale_mappings = parent->process->has_stale_mappings;
+        if (parent->process->jit)
+            process->jit = jit_space_start(processes->jit, &process->row, parent->process->jit);
     }
     start_thread(processes, event, process, parent->row.name);
 }

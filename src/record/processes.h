@@ -4,14 +4,15 @@
 #include "base/roster.h"
 #include "record/address_space.h"
 #include "record/cpu_ledger.h"
-#include "record/modules.h"
+#include "record/jit/space.h"
 #include "record/stack_walker.h"
 
 struct process {
     struct process_row row;
+    struct processes *all;
     struct address_space space;
-    struct module *anonymous; /* Its code outside any file; made when first needed. */
     struct annotated_process *annotated; /* NULL while it has shown no annotation or fiber. */
+    struct jit_space *jit; /* Its code outside any file; made when first needed. */
     size_t thread_count;
     bool has_stale_mappings;
 };
@@ -32,11 +33,12 @@ struct process_watcher {
     void *context;
 };
 
-/* Set `batch` and `modules`, and leave the rest zeroed. */
+/* Set `batch`, `modules` and `jit`, and leave the rest zeroed. */
 struct processes {
     struct store_batch *batch;
     struct modules *modules;
     struct process_watcher watcher; /* Optional. */
+    struct jit *jit;
     struct roster by_pid, by_tid;
     struct interner names;
     uint32_t process_count, thread_count;
@@ -54,6 +56,8 @@ struct thread *processes_thread(struct processes *processes, const struct captur
 struct thread *processes_find_thread(const struct processes *processes, uint32_t tid);
 struct process *processes_find(const struct processes *processes, uint32_t pid);
 void processes_rename_thread(struct processes *processes, struct thread *thread, const char *name);
+
+struct jit_space *processes_jit_space(struct process *process);
 
 /* Ends those that are still alive, and gives the number of processes among them. */
 size_t processes_end_all(struct processes *processes, uint64_t time_ns);

@@ -10,6 +10,7 @@
 #include "capture/machine.h"
 #include "record/agent_host.h"
 #include "record/committer.h"
+#include "record/jit/restack.h"
 #include "record/run_facts.h"
 #include "record/transcriber.h"
 
@@ -46,6 +47,19 @@ static struct error *commit_facts(struct recorder *recorder)
     return store_writer_commit(recorder->writer, batch);
 }
 
+static struct error *start_committer(struct recorder *recorder)
+{
+    return committer_start(recorder->writer, recorder->resolver, !recorder->options->no_resolve,
+                           &recorder->committer);
+}
+
+static void submit(struct recorder *recorder)
+{
+    struct transcriber *transcriber = recorder->transcriber;
+    committer_submit(recorder->committer, transcriber->batch, &transcriber->modules.new_objects,
+                     &transcriber->jit.names);
+}
+
 struct error *recorder_create(const struct record_options *options, struct os_output *output,
                               struct recorder **out)
 {
@@ -59,9 +73,8 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
     TRY(commit_facts(recorder));
     recorder->transcriber =
         transcriber_create(recorder->collector->period_ns, recorder->collector->samples_kernel);
-    if (!options->no_resolve)
-        recorder->resolver = resolver_create(&options->resolver);
-    TRY(committer_start(recorder->writer, recorder->resolver, &recorder->committer));
+    recorder->resolver = resolver_create(&options->resolver);
+    TRY(start_committer(recorder));
     os_thread_prefer_promptness();
     *out = TAKE(recorder);
     return NULL;
@@ -100,7 +113,7 @@ static void commit_if_due(struct recorder *recorder)
     if (size_bytes < BATCH_LIMIT_BYTES && committer_is_busy(recorder->committer))
         return;
     transcriber_mark_progress(transcriber, recorder->now_ns);
-    committer_submit(recorder->committer, transcriber->batch, &transcriber->modules.new_objects);
+    submit(recorder);
     recorder->committed_ns = recorder->now_ns;
 }
 
@@ -147,7 +160,7 @@ struct error *recorder_stop(struct recorder *recorder)
     store_batch_set_statistic(transcriber->batch, STATISTIC_EXIT_STATUS,
                               (uint64_t)recorder->exit.status);
     store_batch_set_statistic(transcriber->batch, STATISTIC_RECORDER_CPU_NS, machine_own_cpu_ns());
-    committer_submit(recorder->committer, transcriber->batch, &transcriber->modules.new_objects);
+    submit(recorder);
     collector_close(TAKE(recorder->collector));
     return committer_stop(TAKE(recorder->committer));
 }
@@ -162,9 +175,21 @@ int recorder_wait(struct recorder *recorder)
     return recorder->exit.status;
 }
 
+static struct error *restack(struct recorder *recorder, const char *path)
+{
+    CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
+    TRY(store_reader_open(path, &result));
+    TRY(jit_restack(&recorder->transcriber->jit, &recorder->transcriber->walker.stacks, result));
+    TRY(start_committer(recorder));
+    submit(recorder);
+    return committer_stop(TAKE(recorder->committer));
+}
+
 struct error *recorder_finish(struct recorder *recorder, const char *path)
 {
-    if (recorder->resolver) {
+    if (recorder->transcriber->jit.mixed_sites.count)
+        TRY(restack(recorder, path));
+    if (!recorder->options->no_resolve) {
         CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
         CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
         TRY(store_reader_open(path, &result));

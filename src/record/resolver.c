@@ -50,6 +50,8 @@ void resolver_name_addresses(struct resolver *resolver, struct store_batch *batc
         if (!addresses[i].module)
             continue;
         struct module_symbols *module = resolver->modules.items[addresses[i].module - 1];
+        if (module->row.kind == MODULE_ANONYMOUS) /* See jit/rows.h. */
+            continue;
         if (!id_map_get(&checked, module->id)) {
             id_map_intern(&checked, module->id);
             module_symbols_load_live(module, &resolver->search);

@@ -17,7 +17,8 @@ struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel)
     *transcriber = (struct transcriber){
         .batch = batch,
         .modules = {.batch = batch},
-        .processes = {.batch = batch, .modules = &transcriber->modules},
+        .jit = {.modules = &transcriber->modules, .reading.batch = batch},
+        .processes = {.batch = batch, .modules = &transcriber->modules, .jit = &transcriber->jit},
         .walker = {.stacks.batch = batch, .walk.modules = &transcriber->modules},
         .ledger = {.period_ns = period_ns, .samples_kernel = samples_kernel},
     };
@@ -35,6 +36,7 @@ void transcriber_destroy(struct transcriber *transcriber)
     stack_walker_release(&transcriber->walker);
     processes_release(&transcriber->processes);
     annotations_destroy(transcriber->annotations);
+    jit_release(&transcriber->jit);
     modules_release(&transcriber->modules);
     store_batch_destroy(transcriber->batch);
     free(transcriber);
@@ -138,6 +140,7 @@ static void set_unless_zero(struct store_batch *batch, enum statistic statistic,
 
 void transcriber_mark_progress(struct transcriber *transcriber, uint64_t time_ns)
 {
+    jit_review(&transcriber->jit);
     store_batch_set_statistic(transcriber->batch, STATISTIC_END_NS, time_ns);
     set_unless_zero(transcriber->batch, STATISTIC_LOST_SAMPLES, transcriber->ledger.lost_count);
     set_unless_zero(transcriber->batch, STATISTIC_LOST_RECORDS, transcriber->lost_record_count);

@@ -7,6 +7,7 @@
 struct transcriber {
     struct store_batch *batch;
     struct modules modules;
+    struct jit jit;
     struct processes processes;
     struct stack_walker walker;
     struct cpu_ledger ledger;

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
+#include "base/id_map.h"
 #include "base/memory.h"
 #include "base/os_file.h"
 
@@ -21,6 +23,7 @@ struct store_reader {
         uint32_t count;
     } tables[TABLE_COUNT];
     struct arena values;
+    struct id_map replacement_stacks; /* By restack_key(). */
     const char *incomplete_reason;
 };
 
@@ -118,6 +121,30 @@ static struct error *load_tables(struct store_reader *reader)
     return NULL;
 }
 
+static uint64_t restack_key(uint64_t time_ns, uint32_t stack)
+{
+    return hash_u64(stack) + time_ns;
+}
+
+static void index_restacks(struct store_reader *reader)
+{
+    const struct restack_row *rows = store_reader_rows(reader, TABLE_RESTACKS);
+    for (uint32_t id = 1; id <= store_reader_count(reader, TABLE_RESTACKS); id++) {
+        if (rows[id].replacement)
+            id_map_put(&reader->replacement_stacks, restack_key(rows[id].time_ns, rows[id].stack),
+                       rows[id].replacement);
+    }
+}
+
+static void apply_restacks(const struct store_reader *reader, struct sample_row *rows, size_t count)
+{
+    for (struct sample_row *row = rows; row < rows + count; row++) {
+        uint32_t replacement =
+            id_map_get(&reader->replacement_stacks, restack_key(row->time_ns, row->stack));
+        row->stack = replacement ? replacement : row->stack;
+    }
+}
+
 static const char *find_incomplete_reason(struct store_reader *reader)
 {
     bool finished = store_reader_statistic(reader, STATISTIC_FINISHED);
@@ -143,6 +170,7 @@ struct error *store_reader_open(const char *path, struct store_reader **out)
     TRY_CONTEXT(block_read_file_header(file), "reading %s", path);
     layout_find(file, &reader->layout);
     TRY_CONTEXT(load_tables(reader), "reading %s", path);
+    index_restacks(reader);
     reader->incomplete_reason = find_incomplete_reason(reader);
     *out = TAKE(reader);
     return NULL;
@@ -157,6 +185,7 @@ void store_reader_close(struct store_reader *reader)
         free(reader->tables[table].rows);
     }
     arena_release(&reader->values);
+    id_map_release(&reader->replacement_stacks);
     layout_release(&reader->layout);
     os_mapping_close(reader->mapping);
     free(reader);
@@ -220,6 +249,8 @@ struct error *store_reader_read_block(const struct store_reader *reader,
                          "a block of %" PRIu32 " %s at byte %" PRIu64 " is damaged; "
                          "copy the file again, or record again",
                          block->row_count, block->name, block->file_offset);
+    if (table == TABLE_SAMPLES && reader->replacement_stacks.count)
+        apply_restacks(reader, (struct sample_row *)rows, block->row_count);
     *rows_out = rows;
     return NULL;
 }

@@ -24,6 +24,7 @@
     T(MODULES, module, "modules", LIST)                        \
     T(ADDRESSES, address, "addresses", LIST)                   \
     T(STACKS, stack, "stacks", LIST)                           \
+    T(RESTACKS, restack, "restacks", LIST)                     \
     T(LOSSES, loss, "losses", LIST)                            \
     T(NOTES, note, "notes", LIST)                              \
     T(SAMPLES, sample, "samples", EVENTS)                      \
@@ -113,6 +114,13 @@
 #define STACKS_COLUMNS(X, row)  \
     X(row, REF, parent, STACKS) \
     X(row, REF, address, ADDRESSES)
+
+/* The sample with this time and stack has `replacement` as its stack: its JIT code was announced
+ * only after it was written. The reader applies these. */
+#define RESTACKS_COLUMNS(X, row) \
+    X(row, U64, time_ns, NONE)   \
+    X(row, REF, stack, STACKS)   \
+    X(row, REF, replacement, STACKS)
 
 /* When samples were lost, and how many. */
 #define LOSSES_COLUMNS(X, row)  \

@@ -139,6 +139,9 @@ enum function_flag {
     FUNCTION_BY_GCC = 1 << 3,
     FUNCTION_BY_CLANG = 1 << 4,
     FUNCTION_BY_RUSTC = 1 << 5,
+    /* JIT code that shared its address with other code, at times that are not known. `aliases`
+     * names that code, unless `name` is "ONE or OTHER". */
+    FUNCTION_CLASHED = 1 << 12,
 };
 
 enum {
