@@ -16,6 +16,7 @@ add_compile_definitions(_GNU_SOURCE)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
+include(cmake/ui.cmake)
 
 hotspur_layer(base LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
 hotspur_layer(store LIBRARIES PkgConfig::zstd PkgConfig::zlib)

@@ -8,7 +8,11 @@ install_packages() {
     while read -r group names; do
         if [[ " $* " == *" $group "* ]]; then
             read -ra names <<<"$names"
-            wanted+=("${names[@]}")
+            for name in "${names[@]}"; do
+                if [[ $name != *:* ]] || ! command -v "${name#*:}" >/dev/null; then
+                    wanted+=("${name%:*}")
+                fi
+            done
         fi
     done <"$root/scripts/packages.txt"
     if ! command -v dpkg-query >/dev/null; then
@@ -31,6 +35,15 @@ install_packages() {
         echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
         return 1
     fi
+}
+
+# install_ui_tools: installs what checks, tests and measures the viewer's page, in ui/node_modules.
+install_ui_tools() {
+    local installed=$root/ui/node_modules/.installed
+    [[ $installed -nt $root/ui/package-lock.json ]] && return
+    echo "Installing the npm packages in ui/package.json" >&2
+    npm ci --prefix "$root/ui" --ignore-scripts --prefer-offline --no-audit --no-fund >&2 </dev/null
+    touch "$installed"
 }
 
 # build FOLDER [CMAKE_OPTION...]: brings that build up to date. Shows its output only on failure.
