@@ -122,15 +122,19 @@ void annotation_stream_refresh(struct annotation_stream *stream)
     order_queue(stream);
 }
 
-const struct annotation_ring *annotation_stream_next(struct annotation_stream *stream,
-                                                     uint64_t until_ns)
+struct annotation_ring *annotation_stream_next(struct annotation_stream *stream, uint64_t until_ns,
+                                               uint64_t *run_until_ns_out)
 {
     settle(stream);
     if (!stream->queue.count || time_of(stream->queue.items[0]) > until_ns)
         return NULL;
     struct annotation_ring *ring = stream->queue.items[0];
     if (ring->reader.current.record.kind == WIRE_THREAD)
-        ring->tid = agent_memory_thread(&ring->source->memory, (uint32_t)ring->reader.current.arguments.value);
+        ring->tid = agent_memory_thread(&ring->source->memory,
+                                        (uint32_t)ring->reader.current.arguments.value);
+    for (size_t child = 1; child <= 2 && child < stream->queue.count; child++)
+        until_ns = MIN(until_ns, time_of(stream->queue.items[child]));
+    *run_until_ns_out = until_ns;
     stream->has_given_first = true;
     return ring;
 }

@@ -16,7 +16,7 @@ struct annotation_source {
 struct annotation_ring {
     struct ring_reader reader; /* Its `current` is the record. */
     struct annotation_source *source;
-    uint32_t tid;                                /* 0 if unknown. */
+    uint32_t tid; /* 0 if unknown. */
     bool is_queued;
 };
 
@@ -37,9 +37,10 @@ void annotation_stream_release(struct annotation_stream *stream);
 
 /* Takes in what has been written. A record that is the cause of another is then never missed. */
 void annotation_stream_refresh(struct annotation_stream *stream);
-/* The ring whose record is next, if that is no later than `until_ns`. Valid until the next call. */
-const struct annotation_ring *annotation_stream_next(struct annotation_stream *stream,
-                                                     uint64_t until_ns);
+/* The ring whose record is next, if that is no later than `until_ns`. Until the next call, the
+ * caller may go on through its short records, up to *run_until_ns_out. */
+struct annotation_ring *annotation_stream_next(struct annotation_stream *stream, uint64_t until_ns,
+                                               uint64_t *run_until_ns_out);
 
 /* A name's bytes, in the shared memory. Read each name once: false if the id is malformed, or if
  * more has been read than the source can hold. */

@@ -2,6 +2,8 @@
 
 #include <zstd.h>
 
+#include "base/memory.h"
+
 enum encoding {
     ENCODING_NUMBERS = 0,     /* LEB128. */
     ENCODING_DIFFERENCES = 1, /* From the row before, in zigzag LEB128. */
@@ -11,6 +13,8 @@ enum encoding {
 
 enum {
     LEB_LIMIT_BYTES = 10,
+    ROWS_IN_CACHE = 128,
+    JUDGED_ROWS = 512,
     WORTH_COMPRESSING_BYTES = 32,
     /* Numbers gain from entropy coding alone, text also from a longer search. */
     NUMBER_LEVEL = 1,
@@ -52,62 +56,91 @@ static uint64_t unzigzag(uint64_t coded)
 
 /* One column of some rows. */
 struct slice {
-    const struct schema_column *column;
+    const struct schema_column *column, *last_column;
     char *rows;
     size_t row_bytes, row_count;
 };
+
+static struct slice slice_of(const struct schema_table *schema, size_t column, void *rows,
+                             size_t row_count)
+{
+    return (struct slice){&schema->columns[column], &schema->columns[schema->column_count - 1],
+                          rows, schema->row_bytes, row_count};
+}
 
 static uint64_t number_at(const struct slice *slice, size_t row)
 {
     return schema_get_number(slice->column, slice->rows + row * slice->row_bytes);
 }
 
-static uint64_t last_end_ns(const struct slice *durations)
+/* Sets in the zeroed row `out` the bits in which any row differs from the first. One pass through
+ * memory finds all constant columns, and most columns of an event block are. */
+static void find_varying_bits(const char *rows, size_t row_bytes, size_t row_count, char *out)
 {
-    struct slice starts = *durations;
-    starts.column--;
-    uint64_t last_ns = 0;
-    for (size_t row = 0; row < durations->row_count; row++)
-        last_ns = MAX(last_ns, number_at(&starts, row) + number_at(durations, row));
-    return last_ns;
+    typedef uint32_t lanes __attribute__((vector_size(16), aligned(4), may_alias));
+    size_t lanes_bytes = row_bytes - row_bytes % sizeof(lanes);
+    for (size_t first = 0; first < row_count; first += ROWS_IN_CACHE) {
+        const char *start = rows + first * row_bytes;
+        const char *end = rows + MIN(first + ROWS_IN_CACHE, row_count) * row_bytes;
+        for (size_t at = 0; at < lanes_bytes; at += sizeof(lanes)) {
+            lanes bits = *(lanes *)(out + at), base = *(const lanes *)(rows + at);
+            for (const char *row = start; row < end; row += row_bytes)
+                bits |= *(const lanes *)(row + at) ^ base;
+            *(lanes *)(out + at) = bits;
+        }
+        for (size_t at = lanes_bytes; at < row_bytes; at += sizeof(uint32_t)) {
+            for (const char *row = start; row < end; row += row_bytes)
+                *(uint32_t *)(out + at) |=
+                    *(const uint32_t *)(row + at) ^ *(const uint32_t *)(rows + at);
+        }
+    }
 }
 
-/* Also adds the column to the block's time range or total. */
-static enum encoding choose_encoding(const struct slice *slice, struct store_block *block)
+static void add_to_totals(const struct slice *slice, struct store_block *block)
 {
-    uint64_t least = UINT64_MAX, most = 0, sum = 0, previous = 0;
-    int64_t bits_saved = 0;
-    for (size_t row = 0; row < slice->row_count; row++) {
-        uint64_t value = number_at(slice, row);
-        least = MIN(least, value);
-        most = MAX(most, value);
-        sum += value;
-        bits_saved += __builtin_clzll(zigzag(value - previous) | 1) - __builtin_clzll(value | 1);
-        previous = value;
+    const struct schema_column *column = slice->column;
+    if (column->type != COLUMN_TYPE_TIME && column->type != COLUMN_TYPE_WEIGHT)
+        return;
+    bool has_durations = column < slice->last_column && column[1].type == COLUMN_TYPE_DURATION;
+    uint64_t least = UINT64_MAX, most = 0, sum = 0;
+    const char *field = slice->rows + column->offset_bytes;
+    for (size_t row = slice->row_count; row > 0; row--, field += slice->row_bytes) {
+        const uint64_t *value = (const uint64_t *)field;
+        least = MIN(least, *value);
+        most = MAX(most, *value + (has_durations ? value[1] : 0));
+        sum += *value;
     }
-    if (slice->column->type == COLUMN_TYPE_TIME) {
+    if (column->type == COLUMN_TYPE_WEIGHT) {
+        block->total_weight += sum;
+    } else {
         block->first_ns = MIN(block->first_ns, least);
         block->last_ns = MAX(block->last_ns, most);
     }
-    if (slice->column->type == COLUMN_TYPE_DURATION) {
-        uint64_t last_ns = last_end_ns(slice);
-        block->last_ns = MAX(block->last_ns, last_ns);
+}
+
+/* Judges by some of the rows. An odd stride keeps out of step with their patterns. */
+static enum encoding choose_encoding(const struct slice *slice)
+{
+    int64_t bits_saved = 0, count = 0;
+    for (size_t row = 1; row < slice->row_count; row += slice->row_count / JUDGED_ROWS | 1) {
+        uint64_t value = number_at(slice, row), difference = value - number_at(slice, row - 1);
+        bits_saved += __builtin_clzll(zigzag(difference) | 1) - __builtin_clzll(value | 1);
+        count++;
     }
-    if (slice->column->type == COLUMN_TYPE_WEIGHT)
-        block->total_weight += sum;
-    if (least == most)
-        return ENCODING_CONSTANT;
     /* Differences spread repeated values over more codes, so they must win clearly. */
-    return bits_saved > 2 * (int64_t)slice->row_count ? ENCODING_DIFFERENCES : ENCODING_NUMBERS;
+    return bits_saved > 2 * count ? ENCODING_DIFFERENCES : ENCODING_NUMBERS;
 }
 
 static void encode_numbers(const struct slice *slice, enum encoding encoding, struct text *out)
 {
     size_t count = encoding == ENCODING_CONSTANT ? 1 : slice->row_count;
     char *at = text_reserve(out, count * LEB_LIMIT_BYTES);
+    /* Copies, which the stores through `at` cannot be taken to change. */
+    const struct schema_column column = *slice->column;
+    const size_t row_bytes = slice->row_bytes;
     uint64_t previous = 0;
-    for (size_t row = 0; row < count; row++) {
-        uint64_t value = number_at(slice, row);
+    for (const char *row = slice->rows; count > 0; count--, row += row_bytes) {
+        uint64_t value = schema_get_number(&column, row);
         at = put_leb(at, encoding == ENCODING_DIFFERENCES ? zigzag(value - previous) : value);
         previous = value;
     }
@@ -148,12 +181,16 @@ void columns_encode(struct column_codec *codec, enum table table, const void *ro
                     struct store_block *block, struct text *payload_out)
 {
     const struct schema_table *schema = &schema_tables[table];
+    CLEANUP(memory_cleanup) char *varying = memory_alloc(1, schema->row_bytes);
+    find_varying_bits(rows, schema->row_bytes, block->row_count, varying);
     block->first_ns = UINT64_MAX;
     for (size_t i = 0; i < schema->column_count; i++) {
-        struct slice slice = {&schema->columns[i], (char *)rows, schema->row_bytes,
-                              block->row_count};
-        enum encoding encoding =
-            schema_is_bytes(slice.column) ? ENCODING_BYTES : choose_encoding(&slice, block);
+        struct slice slice = slice_of(schema, i, (void *)rows, block->row_count);
+        add_to_totals(&slice, block);
+        enum encoding encoding = schema_is_bytes(slice.column) ? ENCODING_BYTES
+                                 : schema_get_number(slice.column, varying)
+                                     ? choose_encoding(&slice)
+                                     : ENCODING_CONSTANT;
         if (encoding == ENCODING_CONSTANT && number_at(&slice, 0) == 0)
             continue;
         text_set_length(&codec->plain, 0);
@@ -247,7 +284,7 @@ bool columns_decode(struct column_codec *codec, enum table table, struct bytes p
         uint64_t plain_bytes = cursor_uleb(&in);
         struct bytes stored = cursor_bytes(&in, cursor_uleb(&in));
         for (size_t i = 0; i < schema->column_count && !in.failed; i++) {
-            struct slice slice = {&schema->columns[i], rows_out, schema->row_bytes, row_count};
+            struct slice slice = slice_of(schema, i, rows_out, row_count);
             if (strcmp(slice.column->name, name) == 0 &&
                 !decode_column(codec, &slice, encoding, stored, plain_bytes, arena))
                 return false;

@@ -83,7 +83,6 @@ enum wire_type {
 
 enum {
     WIRE_WORD_BYTES = 8,
-    WIRE_SHORT_TIME_BITS = 24,
     WIRE_DATA_LIMIT_BYTES = 1 << 15,
     /* One probe speaks for the stack addresses that agree in all but this many low bits. */
     WIRE_PROBE_GRAIN_BITS = 9,
@@ -123,6 +122,23 @@ static inline uint64_t wire_short_timed(enum wire_kind kind, uint64_t time_ns, u
 static inline uint64_t wire_short_value(enum wire_kind kind, uint64_t value)
 {
     return kind | value << 8;
+}
+
+static inline uint32_t wire_short_name_of(uint64_t word)
+{
+    return (uint32_t)(word >> 32);
+}
+
+/* The time with those low bits that is nearest to the last, which it may just precede. */
+static inline uint64_t wire_short_time_of(uint64_t word, uint64_t last_ns)
+{
+    int32_t step = (int32_t)(((uint32_t)word & ~UINT32_C(0xff)) - (uint32_t)(last_ns << 8));
+    return last_ns + (uint64_t)(step >> 8);
+}
+
+static inline uint64_t wire_short_value_of(uint64_t word)
+{
+    return word >> 8;
 }
 
 static inline uint64_t wire_record_bytes(const struct wire_record *record)

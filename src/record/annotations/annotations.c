@@ -13,7 +13,8 @@ struct annotations *annotations_create(struct processes *processes, struct pause
     annotations->processes = processes;
     annotations->pauses = pauses;
     annotations->probe_walk.modules = processes->modules;
-    processes->watcher = (struct process_watcher){owners_end_thread, owners_end_process, annotations};
+    processes->watcher =
+        (struct process_watcher){owners_end_thread, owners_end_process, annotations};
     return annotations;
 }
 
@@ -135,21 +136,24 @@ static struct annotated_thread *find_sender(struct annotations *annotations,
 
 void annotations_advance(struct annotations *annotations, uint64_t until_ns)
 {
-    for (const struct annotation_ring *ring;
-         (ring = annotation_stream_next(&annotations->stream, until_ns));) {
-        const struct annotation *annotation = &ring->reader.current;
-        enum wire_kind kind = annotation->record.kind;
+    uint64_t run_until_ns = 0;
+    for (struct annotation_ring *ring;
+         (ring = annotation_stream_next(&annotations->stream, until_ns, &run_until_ns));) {
+        const struct annotation *current = &ring->reader.current;
+        enum wire_kind kind = current->record.kind;
         if (ring != annotations->last_ring || kind == WIRE_THREAD || !annotations->last_thread) {
             annotations->last_ring = ring;
             annotations->last_thread = find_sender(annotations, ring);
         }
         struct annotated_thread *sender = annotations->last_thread;
-        if (!sender)
-            annotations->counts.lost++;
-        else if (!sender->is_ignored || handlers[kind].serves_ignored_threads)
-            handlers[kind].handle(&(struct call){annotations, sender->process, sender,
-                                                 &annotation->record, &annotation->arguments,
-                                                 annotation->data});
+        annotations->counts.lost += !sender;
+        if (!sender || (sender->is_ignored && !handlers[kind].serves_ignored_threads))
+            continue;
+        struct call call = {annotations,      sender->process,     sender,
+                            &current->record, &current->arguments, &current->data};
+        handlers[kind].handle(&call);
+        if (!sender->is_ignored)
+            tasks_take_run(&call, &ring->reader, run_until_ns);
     }
 }
 

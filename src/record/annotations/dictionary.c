@@ -1,11 +1,6 @@
 /* dictionary.c: the strings, task types and tracks of a result. Only those in use are recorded. */
 #include "record/annotations/state.h"
 
-enum {
-    /* Leaves room in a key for two ids and a kind. A valid id needs fewer bits. */
-    NAME_ID_BITS = 30
-};
-
 static uint32_t add_string(struct annotations *annotations, struct bytes shared)
 {
     /* The copy cannot change while it is read, and ends at the first NUL. */
@@ -59,26 +54,21 @@ static uint32_t function_address(const struct call *call, uint64_t vaddr)
     return modules_address_id(walk->modules, walk->frames.items[0].site);
 }
 
-uint32_t dictionary_task_type(const struct call *call, enum task_kind kind)
+uint32_t dictionary_find_task_type(const struct call *call, enum task_kind kind)
 {
     const struct wire_record *record = call->record;
-    uint64_t function_vaddr = call->arguments->value;
-    uint64_t key = ((uint64_t)kind << NAME_ID_BITS | record->domain) << NAME_ID_BITS | record->name;
-    call->annotations->counts.null_handles += !record->name && !function_vaddr;
-    uint32_t id = function_vaddr ? 0 : id_map_get(&call->process->task_types, key);
-    if (id)
-        return id;
-
+    uint64_t function_vaddr = record->name ? 0 : call->arguments->value;
     struct task_type_row row = {
-        .name = dictionary_string(call, record->name),
+        .name = function_vaddr ? 0 : dictionary_name(call),
         .domain = dictionary_string(call, record->domain),
         .kind = kind,
         .function = function_vaddr ? function_address(call, function_vaddr) : 0,
     };
-    id = intern_row(call->annotations, &call->annotations->task_types, TABLE_TASK_TYPES, &row);
-    bool is_sound = !row.name == !record->name && !row.domain == !record->domain;
-    if (is_sound && !function_vaddr)
-        id_map_put(&call->process->task_types, key, id);
+    uint32_t id =
+        intern_row(call->annotations, &call->annotations->task_types, TABLE_TASK_TYPES, &row);
+    if (row.name)
+        *dictionary_recent_type(call) =
+            (struct recent_type){record->name, record->domain, kind, id};
     return id;
 }
 

@@ -87,9 +87,9 @@ static void add_metadata(const struct call *call, struct metadata_row row)
     struct text *text = &call->annotations->text;
     text_set_length(text, 0);
     if (row.type == VALUE_TEXT)
-        text_append(text, call->data.data, call->data.size_bytes);
-    else if (call->data.size_bytes)
-        append_array(text, row.type, call->data);
+        text_append(text, call->data->data, call->data->size_bytes);
+    else if (call->data->size_bytes)
+        append_array(text, row.type, *call->data);
     else
         row.number = call->arguments->value;
     if (text->length)
@@ -184,6 +184,6 @@ void facts_describe_counter(const struct call *call)
     const struct counter *counter = find_counter(call);
     uint32_t key = dictionary_string(call, (uint32_t)call->arguments->other.parts[0]);
     if (counter)
-        add_metadata(call,
-                     (struct metadata_row){.scope = SCOPE_COUNTER, .owner = counter->id, .key = key});
+        add_metadata(
+            call, (struct metadata_row){.scope = SCOPE_COUNTER, .owner = counter->id, .key = key});
 }

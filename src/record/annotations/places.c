@@ -8,11 +8,6 @@ enum {
     GRAIN_BYTES = 1 << WIRE_PROBE_GRAIN_BITS
 };
 
-static bool is_own(const struct annotated_thread *thread, uint64_t vaddr)
-{
-    return vaddr >= thread->own_stack.low_vaddr && vaddr <= thread->own_stack.high_vaddr;
-}
-
 static uint32_t record_fiber(struct annotations *annotations,
                              const struct annotated_process *process, const char *name)
 {
@@ -37,18 +32,17 @@ static struct fiber *fiber_of_call(const struct call *call)
 {
     struct fibers *fibers = &call->process->fibers;
     uint64_t vaddr = call->record->stack_vaddr;
-    bool is_on_own_stack = is_own(call->thread, vaddr);
-    if (is_on_own_stack && !fibers->by_address.count)
-        return NULL;
+    bool is_on_own_stack = places_is_own(call->thread, vaddr);
     /* The probe that speaks for this address may have come from a little above it. */
-    struct fiber *fiber = fibers_find(fibers, (struct stack_range){vaddr, vaddr | (GRAIN_BYTES - 1)});
+    struct fiber *fiber =
+        fibers_find(fibers, (struct stack_range){vaddr, vaddr | (GRAIN_BYTES - 1)});
     if (!fiber && !is_on_own_stack)
         fiber = fibers_learn(fibers, (struct stack_range){vaddr, vaddr | (GRAIN_BYTES - 1)}, false);
     call->thread->has_run_fibers |= fiber != NULL;
     return fiber;
 }
 
-struct place places_of_call(const struct call *call)
+struct place places_search(const struct call *call)
 {
     struct annotated_thread *thread = call->thread;
     if (thread->track)
@@ -73,7 +67,8 @@ static struct stack_range outer_range(const struct frame_walk *walk, enum walk_e
     /* The rule of a frame that goes past the copy still says where it ends. */
     const struct unwind_rule *rule = &outermost->site->rule;
     if (end == WALK_NEEDS_MEMORY && rule->kind == RULE_SIMPLE) {
-        uint64_t end_vaddr = walk->registers.values[rule->cfa_register] + (uint64_t)rule->cfa_offset;
+        uint64_t end_vaddr =
+            walk->registers.values[rule->cfa_register] + (uint64_t)rule->cfa_offset;
         range.high_vaddr = MAX(range.high_vaddr, end_vaddr);
     }
     return range;
@@ -101,16 +96,16 @@ struct fiber *places_of_stack(struct annotated_thread *thread, const struct fram
         return NULL;
     struct fibers *fibers = &thread->process->fibers;
     struct stack_range range = outer_range(walk, end);
-    bool is_on_own_stack = is_own(thread, range.high_vaddr);
+    bool is_on_own_stack = places_is_own(thread, range.high_vaddr);
     struct fiber *fiber = NULL;
     if (end == WALK_THREAD_ENTRY && is_on_own_stack)
         reclaim_for_thread(thread, walk, range);
     else if (frame_walk_is_whole(end) || (is_probe && !is_on_own_stack))
         fiber = fibers_learn(fibers, range, frame_walk_is_whole(end));
     else /* The thread's own frames may span a fiber's stack, but none starts in it. */
-        fiber = fibers_find(fibers, (struct stack_range){is_on_own_stack ? range.high_vaddr
-                                                                         : range.low_vaddr,
-                                                         range.high_vaddr});
+        fiber = fibers_find(
+            fibers, (struct stack_range){is_on_own_stack ? range.high_vaddr : range.low_vaddr,
+                                         range.high_vaddr});
     thread->has_run_fibers |= fiber != NULL;
     return fiber;
 }
@@ -121,7 +116,7 @@ void places_probe(const struct call *call)
                                                 REGISTER_RBX, REGISTER_R12, REGISTER_R13,
                                                 REGISTER_R14, REGISTER_R15};
     _Static_assert(COUNT_OF(sent) * sizeof(uint64_t) == sizeof(struct wire_registers), "in order");
-    struct cursor in = cursor_over(call->data);
+    struct cursor in = cursor_over(*call->data);
     uint64_t registers[REGISTER_COUNT] = {0};
     for (size_t i = 0; i < COUNT_OF(sent); i++)
         registers[sent[i]] = cursor_u64(&in);

@@ -20,11 +20,20 @@ struct annotated_thread {
     bool is_ignored, has_run_fibers;
 };
 
+enum {
+    RECENT_TYPE_COUNT = 256
+};
+
+/* A task type, by the agent's ids. */
+struct recent_type {
+    uint32_t name, domain, kind, id;
+};
+
 struct annotated_process {
     struct process *process;
     struct annotation_source *source; /* NULL until it has sent a record. */
     struct id_map strings;            /* By the agent's name id. */
-    struct id_map task_types;         /* By the agent's ids, and the kind. */
+    struct recent_type recent_types[RECENT_TYPE_COUNT];
     struct instances instances;
     struct fibers fibers;
     struct timeline regions;
@@ -73,7 +82,7 @@ struct call {
     struct annotated_thread *thread;
     const struct wire_record *record;
     const struct wire_arguments *arguments;
-    struct bytes data;
+    const struct bytes *data;
 };
 
 static inline uint64_t call_time_ns(const struct call *call)
@@ -85,8 +94,21 @@ static inline uint64_t call_time_ns(const struct call *call)
 uint32_t dictionary_string(const struct call *call, uint32_t wire_name);
 /* The record's name. Counts it if it is null. */
 uint32_t dictionary_name(const struct call *call);
-uint32_t dictionary_task_type(const struct call *call, enum task_kind kind);
+uint32_t dictionary_find_task_type(const struct call *call, enum task_kind kind);
 uint32_t dictionary_track(const struct call *call);
+
+static inline struct recent_type *dictionary_recent_type(const struct call *call)
+{
+    return &call->process->recent_types[call->record->name % RECENT_TYPE_COUNT];
+}
+
+static inline uint32_t dictionary_task_type(const struct call *call, enum task_kind kind)
+{
+    const struct recent_type *recent = dictionary_recent_type(call);
+    bool is_recent = recent->id && recent->name == call->record->name &&
+                     recent->domain == call->record->domain && recent->kind == kind;
+    return is_recent ? recent->id : dictionary_find_task_type(call, kind);
+}
 
 /* places.c: which thread, fiber or track a call or a sample is on. */
 struct place {
@@ -94,7 +116,22 @@ struct place {
     uint32_t fiber, track;
 };
 
-struct place places_of_call(const struct call *call);
+static inline bool places_is_own(const struct annotated_thread *thread, uint64_t vaddr)
+{
+    return vaddr >= thread->own_stack.low_vaddr && vaddr <= thread->own_stack.high_vaddr;
+}
+
+struct place places_search(const struct call *call);
+
+static inline struct place places_of_call(const struct call *call)
+{
+    struct annotated_thread *thread = call->thread;
+    if (thread->track || thread->named_fiber || call->process->fibers.by_address.count ||
+        !places_is_own(thread, call->record->stack_vaddr))
+        return places_search(call);
+    return (struct place){.timeline = &thread->own};
+}
+
 /* The fiber that an unwound stack is on, or NULL for the thread's own. */
 struct fiber *places_of_stack(struct annotated_thread *thread, const struct frame_walk *walk,
                               enum walk_end end, bool is_probe);
@@ -120,6 +157,8 @@ void references_relate(const struct call *call);
 /* tasks.c: pairs begins with ends. */
 void tasks_begin(const struct call *call);
 void tasks_end(const struct call *call);
+/* Takes the short records that follow the call, which then stands for each in turn. */
+void tasks_take_run(const struct call *call, struct ring_reader *reader, uint64_t until_ns);
 void tasks_begin_loose(const struct call *call);
 void tasks_end_loose(const struct call *call);
 void tasks_begin_event(const struct call *call);

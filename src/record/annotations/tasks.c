@@ -12,6 +12,9 @@ enum {
     SEARCH_LIMIT = 256,
 };
 
+/* For the steps of a plain task, which must take less time here than in the program. */
+#define HOT __attribute__((always_inline)) static inline
+
 static void name_parent(const struct call *call, struct open_task *task)
 {
     task->parent_slot = references_find(call, &call->arguments->other);
@@ -19,86 +22,100 @@ static void name_parent(const struct call *call, struct open_task *task)
     task->row.flags |= TASK_NAMED_PARENT;
 }
 
-static inline void start(const struct call *call, enum task_kind kind, struct place place,
-                         struct open_task *around, struct open_task *out)
+/* Gives a task that has begun the ids of its call. */
+static void identify(const struct call *call, struct open_task *task)
+{
+    /* The parent first: with the same id as the task, it is that id's last instance. */
+    if (wire_id_is_set(&call->arguments->other))
+        name_parent(call, task);
+    if (wire_id_is_set(&call->arguments->id)) {
+        task->own_slot = references_begin(call);
+        struct instance *instance = instances_at(&call->process->instances, task->own_slot);
+        instance->is_open = true;
+        task->row.id = instance->id;
+    } else {
+        task->row.id = ++call->annotations->instance_count;
+    }
+    if (task->row.parent == task->row.id)
+        task->row.parent = task->row.flags = 0;
+    references_update(call->process, task);
+}
+
+/* Sets all but the task's id. */
+HOT void start(const struct call *call, enum task_kind kind, struct place place,
+               struct open_task *around, struct open_task *out)
 {
     if (around && (around->own_slot || around->parent_slot))
         references_update(call->process, around);
-    uint32_t type = dictionary_task_type(call, kind);
-    *out = (struct open_task){
-        .row = {.start_ns = call_time_ns(call),
-                .parent = around ? around->row.id : 0,
-                .type = type,
-                .group = around ? around->row.group : 0,
-                .thread = call->thread->thread->row.id,
-                .fiber = place.fiber,
-                .track = place.track},
-        .begun_ns = call->record->time_ns,
-        .wire_domain = call->record->domain,
-    };
-    /* The parent first: with the same id as the task, it is that id's last instance. */
-    if (wire_id_is_set(&call->arguments->other))
-        name_parent(call, out);
-    if (!wire_id_is_set(&call->arguments->id)) {
-        out->row.id = ++call->annotations->instance_count;
-        return;
-    }
-    out->own_slot = references_begin(call);
-    struct instance *instance = instances_at(&call->process->instances, out->own_slot);
-    instance->is_open = true;
-    out->row.id = instance->id;
-    if (out->row.parent == out->row.id)
-        out->row.parent = out->row.flags = 0;
-    references_update(call->process, out);
+    /* In parts, because gcc clears anything larger with an instruction that is slow to start. */
+    out->row = (struct task_row){.start_ns = call_time_ns(call),
+                                 .parent = around ? around->row.id : 0,
+                                 .type = dictionary_task_type(call, kind),
+                                 .group = around ? around->row.group : 0,
+                                 .thread = call->thread->thread->row.id,
+                                 .fiber = place.fiber,
+                                 .track = place.track};
+    out->begun_ns = call->record->time_ns;
+    out->wire_domain = call->record->domain;
+    out->own_slot = out->parent_slot = out->stack_id = out->stack_parent_id = 0;
 }
 
-static inline void finish(struct annotations *annotations, struct annotated_process *process,
-                          struct open_task *task, uint64_t end_ns)
+static void settle_ids(struct annotated_process *process, struct open_task *task)
 {
-    struct task_row *row = &task->row;
-    if (task->own_slot || task->parent_slot) {
-        references_update(process, task);
-        struct instance *instance = instances_check(&process->instances, task->own_slot, row->id);
-        if (instance)
-            instance->is_open = false;
-    }
-    row->duration_ns = end_ns > row->start_ns ? end_ns - row->start_ns : 0;
-    row->nested_ns = MIN(row->nested_ns, row->duration_ns);
-    if (row->type && !pauses_cover(annotations->pauses, task->begun_ns)) {
-        annotations->counts.unended += row->flags & TASK_UNENDED;
-        store_batch_add(annotations->batch, TABLE_TASKS, row);
-    }
+    references_update(process, task);
+    struct instance *instance = instances_check(&process->instances, task->own_slot, task->row.id);
+    if (instance)
+        instance->is_open = false;
 }
 
-static inline void finish_nested(struct annotations *annotations, struct annotated_process *process,
-                                 struct timeline *timeline, struct open_task *task, uint64_t end_ns)
+/* Gives its duration. */
+HOT uint64_t finish(struct annotations *annotations, struct annotated_process *process,
+                    struct open_task *task, uint64_t end_ns)
 {
-    finish(annotations, process, task, end_ns);
+    if (task->own_slot || task->parent_slot)
+        settle_ids(process, task);
+    uint64_t duration_ns = end_ns > task->row.start_ns ? end_ns - task->row.start_ns : 0;
+    if (task->row.type && !pauses_cover(annotations->pauses, task->begun_ns)) {
+        struct task_row *row = store_batch_append(annotations->batch, TABLE_TASKS);
+        *row = task->row;
+        row->duration_ns = duration_ns;
+        row->nested_ns = MIN(task->row.nested_ns, duration_ns);
+        annotations->counts.unended += task->row.flags & TASK_UNENDED;
+    }
+    return duration_ns;
+}
+
+HOT void finish_nested(struct annotations *annotations, struct annotated_process *process,
+                       struct timeline *timeline, struct open_task *task, uint64_t end_ns)
+{
+    uint64_t duration_ns = finish(annotations, process, task, end_ns);
     if (task > timeline->nested.items)
-        task[-1].row.nested_ns += task->row.duration_ns;
+        task[-1].row.nested_ns += duration_ns;
     struct open_task *last = &timeline->nested.items[--timeline->nested.count];
     if (task < last)
         memmove(task, task + 1, (size_t)(last - task) * sizeof *task);
 }
 
-void tasks_begin(const struct call *call)
+/* NULL if it is too deep. */
+HOT struct open_task *begin_nested(const struct call *call)
 {
     struct place place = places_of_call(call);
     struct timeline *timeline = place.timeline;
     if (timeline->nested.count >= DEPTH_LIMIT) {
         timeline->excess_count++;
         call->annotations->counts.lost++;
-        return;
+        return NULL;
     }
     VEC_RESERVE(&timeline->nested, timeline->nested.count + 1);
-    start(call, TASK_KIND_TASK, place, timeline_innermost(timeline),
-          &timeline->nested.items[timeline->nested.count]);
-    timeline->nested.count++;
+    struct open_task *around = timeline_innermost(timeline);
+    struct open_task *task = &timeline->nested.items[timeline->nested.count++];
+    start(call, TASK_KIND_TASK, place, around, task);
+    return task;
 }
 
 /* An end belongs to the innermost task of its domain, so that a stray one in a library cannot end
  * its caller's task. */
-void tasks_end(const struct call *call)
+HOT void end_nested(const struct call *call)
 {
     struct timeline *timeline = places_of_call(call).timeline;
     if (timeline->excess_count) {
@@ -114,6 +131,31 @@ void tasks_end(const struct call *call)
         }
     }
     call->annotations->counts.stray_ends++;
+}
+
+void tasks_begin(const struct call *call)
+{
+    struct open_task *task = begin_nested(call);
+    if (task)
+        identify(call, task);
+}
+
+void tasks_end(const struct call *call)
+{
+    end_nested(call);
+}
+
+void tasks_take_run(const struct call *call, struct ring_reader *reader, uint64_t until_ns)
+{
+    while (ring_reader_advance_short(reader, until_ns)) {
+        if (call->record->kind == WIRE_TASK_END) {
+            end_nested(call);
+            continue;
+        }
+        struct open_task *task = begin_nested(call);
+        if (task)
+            task->row.id = ++call->annotations->instance_count;
+    }
 }
 
 static void abandon_innermost(struct annotations *annotations, struct annotated_process *process,
@@ -141,7 +183,8 @@ void tasks_bridge_gap(const struct call *call)
     }
     uint64_t time_ns = call->record->time_ns;
     while (open_count-- > 0)
-        VEC_PUSH(&timeline->nested, (struct open_task){.row.start_ns = time_ns, .begun_ns = time_ns});
+        VEC_PUSH(&timeline->nested,
+                 (struct open_task){.row.start_ns = time_ns, .begun_ns = time_ns});
 }
 
 static struct loose_task *start_loose(const struct call *call, enum task_kind kind)
@@ -152,6 +195,7 @@ static struct loose_task *start_loose(const struct call *call, enum task_kind ki
     struct loose_task *loose = MEMORY_NEW(struct loose_task);
     loose->kind = kind;
     start(call, kind, place, timeline_innermost(place.timeline), &loose->task);
+    identify(call, &loose->task);
     timeline_link(place.timeline, loose);
     return loose;
 }
@@ -193,7 +237,8 @@ void tasks_begin_loose(const struct call *call)
     if (open->entries.count >= LOOSE_LIMIT)
         call->annotations->counts.lost++;
     else
-        roster_add(open, key, start_loose(call, is_region ? TASK_KIND_REGION : TASK_KIND_OVERLAPPED));
+        roster_add(open, key,
+                   start_loose(call, is_region ? TASK_KIND_REGION : TASK_KIND_OVERLAPPED));
 }
 
 void tasks_end_loose(const struct call *call)
@@ -242,6 +287,7 @@ void tasks_add_group(const struct call *call)
 
     struct open_task group;
     start(call, TASK_KIND_GROUP, (struct place){0}, NULL, &group);
+    identify(call, &group);
     struct instance *instance = instances_check(instances, group.own_slot, group.row.id);
     if (instance) {
         instance->is_open = false;
@@ -249,7 +295,6 @@ void tasks_add_group(const struct call *call)
         instance->group = name;
     }
     /* Also during a pause, because the tasks after it may be in the group. */
-    references_update(call->process, &group);
     store_batch_add(call->annotations->batch, TABLE_TASKS, &group.row);
 }
 
