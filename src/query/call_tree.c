@@ -156,6 +156,7 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
         .memos = memory_alloc((size_t)profile_count(profile, TABLE_STACKS) + 1,
                               sizeof(struct stack_memo)),
     };
+    VEC_RESERVE(&builder.steps, (size_t)profile_count(profile, TABLE_ADDRESSES) + 1);
     uint32_t root = 0;
     for (size_t i = 0; i < selection->bundles.count; i++) {
         const struct bundle *bundle = &selection->bundles.items[i];

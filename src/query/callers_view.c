@@ -134,9 +134,9 @@ static void collect(struct neighbourhood *around, enum role role, struct neighbo
         if (!find_neighbour(around, role, node, &found))
             continue;
         groups[node] = id_map_intern(&ids, id_map_pair(found.context, found.label));
-        if (groups[node] > out->list.count)
-            VEC_PUSH(&out->list, found);
-        out->list.items[groups[node] - 1].forms |= found.forms;
+        VEC_EXTEND(&out->list, groups[node]);
+        found.forms |= out->list.items[groups[node] - 1].forms;
+        out->list.items[groups[node] - 1] = found;
     }
     CLEANUP(memory_cleanup)
     uint64_t *totals_ns = call_tree_count_once(&around->tree, groups, ids.count);

@@ -8,6 +8,7 @@
 #include "query/symbol_warnings.h"
 
 enum {
+    WARNING_LIMIT = 200,    /* The notes of many parts could be any number. */
     LISTED_LIMIT = 3,       /* Of modules, time spans or parts in one warning. */
     FEW_SAMPLES_COUNT = 200 /* The margin of error is then 7 points. */
 };
@@ -229,7 +230,8 @@ void trust_warn_of_recording(const struct selection *selection, const struct dou
                              struct report *report)
 {
     const struct note_row *notes = profile_rows(selection->profile, TABLE_NOTES);
-    for (size_t id = 1; id <= profile_count(selection->profile, TABLE_NOTES); id++)
+    size_t note_count = profile_count(selection->profile, TABLE_NOTES);
+    for (size_t id = 1; id <= note_count && report->warnings.count < WARNING_LIMIT; id++)
         report_warn(report, "%s", notes[id].text);
     warn_of_counts(selection->profile, report);
     if (selection->sample_count < FEW_SAMPLES_COUNT)

@@ -7,9 +7,9 @@
 #include "testing.h"
 
 #define PROFILE(name, fixture) \
-    CLEANUP(profile_cleanup) struct profile *name = result_fixture_open(fixture)
+    CLEANUP(profile_cleanup) struct profile *(name) = result_fixture_open(fixture)
 #define REPORT(name, profile, ...) \
-    CLEANUP(report_cleanup) struct report *name = ASK(profile, __VA_ARGS__)
+    CLEANUP(report_cleanup) struct report *(name) = ASK(profile, __VA_ARGS__)
 #define assert_refused(profile, text, ...)                                          \
     assert_fails(result_fixture_query(profile, (const char *[]){__VA_ARGS__, NULL}, \
                                       &(struct report *){NULL}),                    \

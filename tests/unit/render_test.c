@@ -8,7 +8,7 @@
 #include "testing.h"
 
 #define OUTPUT(name, call)                                \
-    CLEANUP(memory_cleanup) char *name = NULL;            \
+    CLEANUP(memory_cleanup) char *(name) = NULL;          \
     {                                                     \
         size_t size_bytes = 0;                            \
         FILE *out = open_memstream(&(name), &size_bytes); \
@@ -104,7 +104,7 @@ static struct profile *awkward_profile(void)
                     i);
         result_fixture_add(fixture, stack.data, 100 * NS_PER_MS);
         size_t length = stack.length;
-        text_append_string(&stack, ";bad\033[31m\xff\n\xe2\x80\xaename");
+        text_append_string(&stack, ";bad\033[31m\xff\n\xe2\x80\x8fname");
         result_fixture_add(fixture, stack.data, 100 * NS_PER_MS);
         text_set_length(&stack, length);
     }
@@ -123,7 +123,7 @@ static void text_fits_every_width_and_holds_no_escapes(void **state)
             const struct os_terminal terminal = {.columns = columns, .has_unicode = columns % 2};
             OUTPUT(text, render_text(report, &terminal, out));
             assert_null(strpbrk(text, "\033\xff"));
-            assert_null(strstr(text, "\xe2\x80\xae"));
+            assert_null(strstr(text, "\xe2\x80\x8f"));
             for (char *rest = text; rest;) /* Labels need a few columns, however narrow it is. */
                 assert_in_range(display_width(strsep(&rest, "\n")), 0, MAX(columns, 28));
         }

@@ -1,6 +1,6 @@
 /* shared_work.c: two named threads reach one function through callers of their own. */
-#define _GNU_SOURCE
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #include "workload.h"
 
@@ -11,7 +11,7 @@ KEEP static void shared(double seconds)
 
 KEEP static void *load(void *unused)
 {
-    pthread_setname_np(pthread_self(), "loader");
+    prctl(PR_SET_NAME, "loader");
     shared(0.3);
     BARRIER();
     return unused;
@@ -19,7 +19,7 @@ KEEP static void *load(void *unused)
 
 KEEP static void *draw(void *unused)
 {
-    pthread_setname_np(pthread_self(), "=\"a\",\033[1m\xff");
+    prctl(PR_SET_NAME, "=\"a\",\033[1m\xff");
     shared(0.1);
     BARRIER();
     return unused;
