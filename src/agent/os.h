@@ -28,6 +28,8 @@ uint32_t os_thread_id(void);
 /* The stack that the calling thread was started on. All memory, if that cannot be found out. */
 void os_thread_stack(uint64_t *low_vaddr_out, uint64_t *high_vaddr_out);
 /* Copies as much as is readable, and gives its size. */
+size_t os_read_memory(uint64_t vaddr, void *out, size_t size_bytes);
+/* The same, but it gives a little even where the system refuses that. */
 size_t os_read_stack(uint64_t vaddr, void *out, size_t size_bytes);
 
 /* Call once. `in_child` runs after a fork, and `at_thread_end` in threads that ask for it. */

@@ -210,14 +210,20 @@ void os_thread_stack(uint64_t *low_vaddr_out, uint64_t *high_vaddr_out)
     *high_vaddr_out = (uintptr_t)low + size_bytes;
 }
 
-size_t os_read_stack(uint64_t vaddr, void *out, size_t size_bytes)
+size_t os_read_memory(uint64_t vaddr, void *out, size_t size_bytes)
 {
     UNNOTICED();
     /* The kernel stops at a guard page, where a plain copy would crash. */
     ssize_t read_bytes = process_vm_readv((pid_t)os_thread_id(), &(struct iovec){out, size_bytes},
                                           1, &(struct iovec){(void *)vaddr, size_bytes}, 1, 0);
+    return read_bytes > 0 ? (size_t)read_bytes : 0;
+}
+
+size_t os_read_stack(uint64_t vaddr, void *out, size_t size_bytes)
+{
+    size_t read_bytes = os_read_memory(vaddr, out, size_bytes);
     if (read_bytes > 0)
-        return (size_t)read_bytes;
+        return read_bytes;
     size_bytes = MIN(size_bytes, PAGE_BYTES - vaddr % PAGE_BYTES);
     memcpy(out, (const void *)vaddr, size_bytes);
     return size_bytes;

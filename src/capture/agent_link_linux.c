@@ -26,7 +26,8 @@ enum {
 };
 
 /* These name the agent's library. */
-static const char *const path_variables[] = {"INTEL_LIBITTNOTIFY64", WIRE_AGENT_VARIABLE};
+static const char *const path_variables[] = {"INTEL_LIBITTNOTIFY64", "INTEL_JIT_PROFILER64",
+                                             WIRE_AGENT_VARIABLE};
 
 struct agent_link {
     int channel;
@@ -108,7 +109,8 @@ char *const *agent_link_settings(struct agent_link *link, bool preloads)
     struct arena *arena = &link->arena;
     link->settings.count = 0;
     for (size_t i = 0; i < COUNT_OF(path_variables); i++)
-        VEC_PUSH(&link->settings, arena_printf(arena, "%s=%s", path_variables[i], link->agent_path));
+        VEC_PUSH(&link->settings,
+                 arena_printf(arena, "%s=%s", path_variables[i], link->agent_path));
     VEC_PUSH(&link->settings,
              arena_printf(arena, WIRE_RECORDER_VARIABLE "=%s", link->address_and_secret));
     /* The loader's list has no quoting, and a sanitizer's library insists on being first in it. */
@@ -143,7 +145,8 @@ static void take_files(const struct cmsghdr *part, struct message *message)
 static bool receive(struct agent_link *link, struct message *out)
 {
     *out = (struct message){.file = -1};
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int))];
+    _Alignas(
+        struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int))];
     struct msghdr header = {
         .msg_iov = &(struct iovec){&out->greeting, sizeof out->greeting},
         .msg_iovlen = 1,
@@ -187,8 +190,9 @@ bool agent_link_accept(struct agent_link *link, struct agent_memory *out)
 {
     struct message message;
     for (int i = 0; i < MESSAGE_LIMIT && receive(link, &message); i++) {
-        bool is_ours = memcmp(message.greeting.secret,
-                              link->address_and_secret + WIRE_ADDRESS_BYTES, WIRE_SECRET_BYTES) == 0;
+        bool is_ours =
+            memcmp(message.greeting.secret, link->address_and_secret + WIRE_ADDRESS_BYTES,
+                   WIRE_SECRET_BYTES) == 0;
         bool is_mapped = is_ours && map_memory(link, &message, out);
         if (message.file >= 0)
             close(message.file);

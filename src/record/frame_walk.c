@@ -35,9 +35,12 @@ static void add_frame(struct frame_walk *walk, struct site *site)
                                            at->rip_slot_vaddr});
 }
 
-bool frame_walk_start(struct frame_walk *walk, struct process *process, const uint64_t *registers)
+bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint64_t time_ns,
+                      const uint64_t *registers)
 {
-    walk->process = process;
+    walk->process = thread->process;
+    walk->tid = thread->row.tid;
+    walk->time_ns = time_ns;
     walk->frames.count = 0;
     walk->used_frame_pointer = false;
     walk->registers.rip_slot_vaddr = 0;
@@ -138,6 +141,38 @@ static enum unwind_step guess_caller(struct frame_walk *walk, const struct site 
     return STEP_DONE;
 }
 
+/* Where a JIT compiler is at work, code without rules is common, and much of it keeps no frame
+ * pointer. So its own instructions say where its caller is. That goes for the innermost frame in
+ * the compiler's stubs too, which may lie in a file. */
+static enum unwind_step read_caller(struct frame_walk *walk, const struct site *callee,
+                                    const struct unwind_memory *memory, struct site **out)
+{
+    struct jit_space *space = walk->process->jit;
+    bool is_jit = callee->module->row.kind == MODULE_ANONYMOUS;
+    if (!space || (!is_jit && (callee->is_return || !space->sites.count)))
+        return guess_caller(walk, callee, memory, out);
+
+    struct jit_frame frame = jit_frames_find(&space->jit->frames, callee, walk->tid, walk->time_ns);
+    struct unwind_registers registers;
+    enum unwind_step step = STEP_FAILED;
+    *out = try_rule(walk, &frame.rule, memory, &registers, &step);
+    if (*out) {
+        walk->registers = registers;
+        walk->used_frame_pointer = frame.rule.cfa_register == REGISTER_RBP;
+        return STEP_DONE;
+    }
+    if (frame.is_certain && step == STEP_NEEDS_MEMORY)
+        return step;
+    if (frame.is_certain)
+        jit_frames_doubt(&space->jit->frames, callee, walk->tid, walk->time_ns);
+    /* An interpreter's frame gives back its caller's rbp, but not always its stack pointer. */
+    bool may_have_frame_pointer =
+        !frame.is_certain ||
+        (walk->used_frame_pointer &&
+         frame.rule.saved_words[0] == unwind_rule_frame_pointer.saved_words[0]);
+    return may_have_frame_pointer ? guess_caller(walk, callee, memory, out) : STEP_FAILED;
+}
+
 /* *out is NULL if the step leads to no known code. */
 static enum unwind_step follow_rule(struct frame_walk *walk, const struct frame *callee,
                                     const struct unwind_memory *memory, struct site **out)
@@ -183,7 +218,7 @@ enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_m
 
         struct site *caller = NULL;
         enum unwind_step step = kind == RULE_MISSING
-                                    ? guess_caller(walk, callee->site, memory, &caller)
+                                    ? read_caller(walk, callee->site, memory, &caller)
                                     : follow_rule(walk, callee, memory, &caller);
         if (step != STEP_DONE)
             return step == STEP_NEEDS_MEMORY ? WALK_NEEDS_MEMORY : WALK_BROKEN;

@@ -8,6 +8,8 @@ enum {
     FRAME_LIMIT = 1 << 16
 };
 
+struct thread;
+
 struct frame {
     struct site *site;
     uint64_t pc_vaddr, sp_vaddr;
@@ -24,7 +26,6 @@ enum walk_end {
 struct frame_walk {
     struct modules *modules;
     struct process *process;
-    /* Set these before each start: whose stack it is, and when. */
     uint32_t tid;
     uint64_t time_ns;
     VEC(struct frame) frames;          /* Innermost first. */
@@ -34,7 +35,8 @@ struct frame_walk {
 
 /* Starts with the frame that the registers describe. False if no code is known to be there; the
  * frame is then taken for code without a file. */
-bool frame_walk_start(struct frame_walk *walk, struct process *process, const uint64_t *registers);
+bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint64_t time_ns,
+                      const uint64_t *registers);
 /* Adds frames for as long as it can. After WALK_NEEDS_MEMORY it can go on in other memory. */
 enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory);
 

@@ -126,10 +126,9 @@ struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread
     const struct capture_sample *sample = sample_event->sample;
     bool is_in_kernel = sample->kernel_frames.size_bytes > 0;
     bool has_user_frames = sample->has_registers;
-    walker->walk.tid = sample_event->tid;
-    walker->walk.time_ns = sample_event->time_ns;
     /* During an exec or an exit the registers describe a program that is gone. */
-    if (has_user_frames && !frame_walk_start(&walker->walk, thread->process, sample->registers))
+    if (has_user_frames &&
+        !frame_walk_start(&walker->walk, thread, sample_event->time_ns, sample->registers))
         has_user_frames = !is_in_kernel;
 
     if (!has_user_frames)

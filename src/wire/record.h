@@ -63,7 +63,22 @@ enum wire_kind {
     WIRE_PAUSE,
     WIRE_RESUME,
     WIRE_DETACH,
+    /* The parts of a JIT method come first, and have the same `value` as it. `detail` is a
+     * wire_jit_part; the data goes at the offset in `id.parts[0]`. */
+    WIRE_JIT_PART,
+    /* `id`, its address and size; `other`, its number and that of the method it is inlined into;
+     * `detail`, whether it is unloaded; `type`, whether it is 32-bit code. */
+    WIRE_JIT_METHOD,
     WIRE_KIND_COUNT
+};
+
+enum wire_jit_part {
+    WIRE_JIT_NAME,
+    WIRE_JIT_FILE,
+    WIRE_JIT_MODULE,
+    WIRE_JIT_LINES, /* As ITT has them. */
+    WIRE_JIT_CODE,
+    WIRE_JIT_PART_COUNT
 };
 
 /* Two of ITT's scopes. */
@@ -84,6 +99,7 @@ enum wire_type {
 enum {
     WIRE_WORD_BYTES = 8,
     WIRE_DATA_LIMIT_BYTES = 1 << 15,
+    WIRE_JIT_PART_LIMIT_BYTES = 1 << 20,
     /* One probe speaks for the stack addresses that agree in all but this many low bits. */
     WIRE_PROBE_GRAIN_BITS = 9,
 };

@@ -119,6 +119,8 @@ static const struct {
     [WIRE_PAUSE] = {control, true},
     [WIRE_RESUME] = {control, true},
     [WIRE_DETACH] = {control, true},
+    [WIRE_JIT_PART] = {jit_events_add_part, true},
+    [WIRE_JIT_METHOD] = {jit_events_apply, true},
 };
 
 /* A ring may claim any thread, so only one that the collector has seen in its process counts. */

@@ -34,6 +34,7 @@ void owners_end_thread(void *context, struct thread *thread, uint64_t time_ns)
         return;
     tasks_close_timeline(annotations, thread->annotated->process, &thread->annotated->own,
                          seen_until_ns(annotations, time_ns));
+    jit_events_release(&thread->annotated->jit_parts);
     free(TAKE(thread->annotated));
 }
 

@@ -123,7 +123,8 @@ void places_probe(const struct call *call)
     struct unwind_memory stack = {registers[REGISTER_RSP], cursor_bytes(&in, cursor_left(&in))};
 
     struct frame_walk *walk = &call->annotations->probe_walk;
-    if (!in.failed && frame_walk_start(walk, call->process->process, registers))
+    if (!in.failed &&
+        frame_walk_start(walk, call->thread->thread, call->record->time_ns, registers))
         places_of_stack(call->thread, walk, frame_walk_continue(walk, &stack), true);
 }
 

@@ -10,6 +10,12 @@ struct track {
     struct timeline timeline;
 };
 
+/* Of the JIT method that a thread is announcing. */
+struct jit_parts {
+    uint64_t serial;
+    struct text texts[WIRE_JIT_PART_COUNT];
+};
+
 struct annotated_thread {
     struct thread *thread;
     struct annotated_process *process;
@@ -17,6 +23,7 @@ struct annotated_thread {
     struct stack_range own_stack; /* All memory, until its agent says more. */
     struct fiber *named_fiber;    /* One that it has entered by name. */
     struct track *track;
+    struct jit_parts jit_parts;
     bool is_ignored, has_run_fibers;
 };
 
@@ -187,6 +194,11 @@ void facts_add_metadata(const struct call *call);
 void facts_name_object(const struct call *call);
 void facts_change_counter(const struct call *call);
 void facts_describe_counter(const struct call *call);
+
+/* jit_events.c */
+void jit_events_add_part(const struct call *call);
+void jit_events_apply(const struct call *call);
+void jit_events_release(struct jit_parts *parts);
 
 /* tally.c: the counts that agents keep in their memory. */
 void tally_retire(struct annotations *annotations, struct annotation_source *source);

@@ -40,6 +40,7 @@ static void destroy(struct jit_space *space)
     spaces->items[last->position] = last;
 
     jit_sources_release(&space->sources);
+    jit_methods_release(&space->methods);
     jit_index_release(&space->index);
     roster_release(&space->modules);
     interner_release(&space->module_names);
@@ -55,6 +56,7 @@ void jit_release(struct jit *jit)
     vec_release(&jit->spaces);
     vec_release(&jit->mixed_sites);
     jit_names_release(&jit->names);
+    jit_frames_release(&jit->frames);
 }
 
 void jit_space_catch_up(struct jit_space *space, uint64_t time_ns)
@@ -74,23 +76,13 @@ static struct module *module_for(struct jit_space *space, const struct jit_code 
     return roster_find(&space->modules, id);
 }
 
-static uint64_t key_of(const struct jit_code *code, uint64_t vaddr, bool is_return)
-{
-    return hash_u64(code ? code->serial : 0) + (vaddr << 1 | is_return);
-}
-
-struct jit_site *jit_space_known_site(const struct jit_space *space, const struct jit_code *code,
-                                      uint64_t vaddr, bool is_return)
-{
-    uint32_t position = id_map_get(&space->positions_by_key, key_of(code, vaddr, is_return));
-    return position ? space->sites.items[position - 1] : NULL;
-}
-
 struct jit_site *jit_space_site(struct jit_space *space, uint64_t vaddr, bool is_return,
                                 uint64_t time_ns)
 {
     const struct jit_code *code = jit_index_find(&space->index, vaddr - is_return, time_ns).code;
-    struct jit_site *site = jit_space_known_site(space, code, vaddr, is_return);
+    uint64_t key = hash_u64(code ? code->serial : 0) + (vaddr << 1 | is_return);
+    uint32_t position = id_map_get(&space->positions_by_key, key);
+    struct jit_site *site = position ? space->sites.items[position - 1] : NULL;
     if (!site) {
         site = ARENA_ARRAY(&space->jit->modules->arena, struct jit_site, 1);
         site->site = (struct site){.module = module_for(space, code),
@@ -98,10 +90,10 @@ struct jit_site *jit_space_site(struct jit_space *space, uint64_t vaddr, bool is
                                    .is_return = is_return,
                                    .is_plausible = true};
         site->space = space;
+        site->code = code;
         site->first_ns = time_ns;
         VEC_PUSH(&space->sites, site);
-        id_map_put(&space->positions_by_key, key_of(code, vaddr, is_return),
-                   (uint32_t)space->sites.count);
+        id_map_put(&space->positions_by_key, key, (uint32_t)space->sites.count);
     }
     site->first_ns = MIN(site->first_ns, time_ns);
     site->last_ns = MAX(site->last_ns, time_ns);

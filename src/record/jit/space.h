@@ -8,19 +8,19 @@
 #pragma once
 
 #include "base/roster.h"
+#include "record/jit/frames.h"
 #include "record/jit/names.h"
 #include "record/jit/sources.h"
 #include "record/modules.h"
+#include "symbols/jit_methods.h"
 
 struct jit_site {
     struct site site; /* First, so that every site of an anonymous module leads here. */
     struct jit_space *space;
+    const struct jit_code *code; /* What was known to be there when it was made, or NULL. */
     uint64_t first_ns, last_ns;
     struct jit_match named_as;
     bool is_named, is_mixed;
-    /* For frames.c. */
-    struct unwind_rule exit_rule;
-    uint64_t searched_ns;
 };
 
 /* One program in one process. */
@@ -29,6 +29,7 @@ struct jit_space {
     struct jit_space *parent; /* That it was forked from. */
     struct jit_index index;
     struct jit_sources sources;
+    struct jit_methods methods;
     struct roster modules; /* By the id of their name. */
     struct interner module_names;
     VEC(struct jit_site *) sites;
@@ -45,6 +46,7 @@ struct jit {
     VEC(struct jit_space *) spaces;
     VEC(struct jit_site *) mixed_sites;
     struct jit_names names; /* To go with the next commit. */
+    struct jit_frames frames;
     bool has_noted_limit;
 };
 
@@ -63,7 +65,4 @@ void jit_space_catch_up(struct jit_space *space, uint64_t time_ns);
 /* Makes the site if it is new, and notes that it was seen at that time. */
 struct jit_site *jit_space_site(struct jit_space *space, uint64_t vaddr, bool is_return,
                                 uint64_t time_ns);
-/* NULL if there is no such site yet. */
-struct jit_site *jit_space_known_site(const struct jit_space *space, const struct jit_code *code,
-                                      uint64_t vaddr, bool is_return);
 struct jit_match jit_site_match(const struct jit_site *site, uint64_t time_ns);
