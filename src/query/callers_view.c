@@ -140,7 +140,7 @@ static void collect(struct neighbourhood *around, enum role role, struct neighbo
     }
     CLEANUP(memory_cleanup)
     uint64_t *totals_ns = call_tree_count_once(&around->tree, groups, ids.count);
-    for (uint32_t node = 1; node < node_count; node++) {
+    for (uint32_t node = 1; node < node_count && out->list.count > 0; node++) {
         if (!groups[node])
             continue;
         out->list.items[groups[node] - 1].total_ns += totals_ns[node];

@@ -146,6 +146,16 @@ static void append_function(struct text *out, const char *name, size_t width, co
     append_cut(out, name, width, strstr(name, "::") ? 0 : width / 2, gap);
 }
 
+/* Whole folders go first. A base name that is still too long keeps its start. */
+static void append_path(struct text *out, const char *path, size_t width, const char *gap)
+{
+    const char *folder = strpbrk(fitting_end(path, width - MIN(width, display_width(gap))), "/\\");
+    if (folder)
+        text_printf(out, "%s%s", gap, folder);
+    else
+        append_cut(out, text_base_name(path), width, width, gap);
+}
+
 void display_append_shortened(struct text *out, const char *text, enum column_style style,
                               size_t width, const struct os_terminal *terminal)
 {
@@ -154,8 +164,10 @@ void display_append_shortened(struct text *out, const char *text, enum column_st
         text_append_string(out, text);
     else if (style == STYLE_FUNCTION)
         append_function(out, text, width, gap);
+    else if (style == STYLE_PATH)
+        append_path(out, text, width, gap);
     else
-        append_cut(out, text, width, style == STYLE_PATH ? 0 : width, gap);
+        append_cut(out, text, width, width, gap);
 }
 
 void display_append_blanks(struct text *out, size_t count)

@@ -229,6 +229,8 @@ void text_fields_fit(struct text_fields *fields, const struct text_lines *lines,
     size_t name_width = width * NAME_WEIGHT;
     while (name_width > 0 && line_width_at(fields, name_width) > width)
         name_width--;
-    VEC_EACH(field, &fields->list)
+    VEC_EACH(field, &fields->list) {
+        field->is_cramped = name_width < MIN(field->width, WANTED_NAME_WIDTH);
         field->width = width_at(fields, field, name_width);
+    }
 }

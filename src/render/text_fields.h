@@ -17,6 +17,7 @@ struct field {
     const char *title;
     size_t gap, width; /* The gap comes before it. */
     bool holds_name;   /* It shows the tree, and marks what is inlined. */
+    bool is_cramped;   /* Its names are cut hard, so the marks are short. */
     bool is_blank;     /* In every line. */
 };
 

@@ -9,8 +9,7 @@
 enum {
     HOT_PERCENT = 20,
     WARM_PERCENT = 5,
-    EIGHTHS = 8,
-    SHORT_MARK_WIDTH_LIMIT = 36 /* A name with less room gets the short mark. */
+    EIGHTHS = 8
 };
 
 struct table_writer {
@@ -129,10 +128,9 @@ static void put_name(struct table_writer *writer, const struct field *field,
         put(writer, writer->whole.data, STYLE_TEXT, SIZE_MAX, INK_FAINT);
         return;
     }
-    const char *name = text_string(&writer->whole), *mark = text_fields_mark(line->row, false);
+    const char *name = text_string(&writer->whole),
+               *mark = text_fields_mark(line->row, field->is_cramped);
     size_t room = limit - taken;
-    if (display_width(name) + display_width(mark) > room && room < SHORT_MARK_WIDTH_LIMIT)
-        mark = text_fields_mark(line->row, true);
     taken +=
         put(writer, name, style, room - MIN(room / 2, display_width(mark)), row_ink(line->row));
     taken += put(writer, mark, STYLE_TEXT, limit - taken, INK_FAINT);

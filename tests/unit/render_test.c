@@ -84,6 +84,8 @@ static void long_names_lose_what_matters_least(void **state)
         {"outer::inner::table::find", STYLE_FUNCTION, 16, "…::table::find"},
         {"compress_block_fast", STYLE_FUNCTION, 13, "compre…k_fast"},
         {"/home/me/src/main.c", STYLE_PATH, 12, "…/src/main.c"},
+        {"/home/me/src/main.c", STYLE_PATH, 11, "…/main.c"},
+        {"/home/me/src/main.c", STYLE_PATH, 7, "main.c"},
         {"日本語の名前", STYLE_TEXT, 6, "日本…"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
