@@ -58,6 +58,9 @@ static struct error *run(const struct arguments *arguments, int *status_out)
             TRY(query_set_option(&query, argument->option->name, argument->value));
     }
     query.is_for_reading = format == FORMAT_TEXT;
+    if (format != FORMAT_TEXT)
+        query.sink =
+            (struct row_sink){format == FORMAT_CSV ? render_csv_rows : render_json_rows, stdout};
 
     size_t first_path = query.view != NULL;
     CLEANUP(profile_cleanup) struct profile *profile = NULL;

@@ -72,6 +72,8 @@ const char *frame_module_name(const struct profile *profile, const struct frame 
         return "[broken stack]";
     case ADDRESS_KERNEL_TIME:
         return "[kernel]";
+    case ADDRESS_SYSTEM_CODE:
+        return "[system]";
     case ADDRESS_UNSAMPLED:
         return "[unsampled]";
     default:

@@ -12,6 +12,7 @@ struct profile {
     uint32_t counts[TABLE_COUNT];
     struct text name;
     struct arena arena;
+    const struct profile *as_recorded; /* Or NULL for itself. */
 };
 
 static struct error *add_file(struct profile *profile, const char *path)
@@ -146,6 +147,21 @@ const void *profile_rows(const struct profile *profile, enum table table)
 uint32_t profile_count(const struct profile *profile, enum table table)
 {
     return profile->counts[table];
+}
+
+const struct profile *profile_with_rows(const struct profile *profile,
+                                        const void *const rows[TABLE_COUNT], struct arena *arena)
+{
+    struct profile *changed = arena_copy(arena, profile, sizeof *profile);
+    changed->as_recorded = profile_as_recorded(profile);
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        changed->rows[table] = rows[table] ? rows[table] : profile->rows[table];
+    return changed;
+}
+
+const struct profile *profile_as_recorded(const struct profile *profile)
+{
+    return profile->as_recorded ? profile->as_recorded : profile;
 }
 
 static bool scan_block(struct profile_scan *scan, const struct store_block *block)

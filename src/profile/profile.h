@@ -33,6 +33,13 @@ uint64_t profile_statistic(const struct profile *profile, enum statistic statist
 const void *profile_rows(const struct profile *profile, enum table table);
 uint32_t profile_count(const struct profile *profile, enum table table);
 
+/* The same profile with other rows, as many as before, in each table for which `rows` is not NULL.
+ * It lives in the arena, and is not closed. */
+const struct profile *profile_with_rows(const struct profile *profile,
+                                        const void *const rows[TABLE_COUNT], struct arena *arena);
+/* Undoes profile_with_rows(). */
+const struct profile *profile_as_recorded(const struct profile *profile);
+
 /* A walk over the blocks of an EVENTS table. Set the first four fields, and zero the rest. */
 struct profile_scan {
     const struct profile *profile;

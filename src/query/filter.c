@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "query/view.h"
+
 enum filter_test {
     TEST_EQUAL,
     TEST_REGEX,
@@ -51,11 +53,26 @@ static long double number_in(const char *text)
     return *end ? NAN : number;
 }
 
-static struct error *parse(const struct profile *profile, const struct query *query,
-                           struct arena *arena, struct filter *filter)
+static const char sign_characters[] = "!=~<>";
+
+static size_t key_length(const char *typed)
 {
-    size_t length = strcspn(filter->typed, "!=~<>");
-    const char *sign = filter->typed + length;
+    size_t length = strcspn(typed, sign_characters);
+    while (length > 0 && typed[length - 1] == ' ')
+        length--;
+    return length;
+}
+
+const struct key *filter_key_of(const char *typed)
+{
+    return key_find(typed, key_length(typed));
+}
+
+static struct error *parse(const struct profile *profile, const struct query *query,
+                           struct report *report, struct filter *filter)
+{
+    size_t length = key_length(filter->typed);
+    const char *sign = filter->typed + strcspn(filter->typed, sign_characters);
     for (size_t i = 0; i < COUNT_OF(operators) && !filter->operation; i++) {
         if (text_starts_with(sign, operators[i].sign))
             filter->operation = &operators[i];
@@ -66,11 +83,9 @@ static struct error *parse(const struct profile *profile, const struct query *qu
     filter->operand = sign + strlen(filter->operation->sign);
     if (length > 0 && sign[-1] == ' ') /* Spaces on both sides of the sign are only layout. */
         filter->operand += strspn(filter->operand, " ");
-    while (length > 0 && filter->typed[length - 1] == ' ')
-        length--;
     filter->spelling = spelling_for(filter->operand);
 
-    TRY(key_use_start(profile, query, arena_copy(arena, filter->typed, length), arena,
+    TRY(key_use_start(profile, query, arena_copy(&report->arena, filter->typed, length), report,
                       &filter->use));
     if (filter->operation->test == TEST_ORDER && isnan(number_in(filter->operand)))
         return error_new(ERROR_USAGE, "%s compares numbers, and '%s' is none",
@@ -81,10 +96,10 @@ static struct error *parse(const struct profile *profile, const struct query *qu
 }
 
 struct error *filter_start(const struct profile *profile, const struct query *query,
-                           const char *typed, struct arena *arena, struct filter *out)
+                           const char *typed, struct report *report, struct filter *out)
 {
     *out = (struct filter){.typed = typed};
-    TRY_CONTEXT(parse(profile, query, arena, out), "--filter '%.200s'", typed);
+    TRY_CONTEXT(parse(profile, query, report, out), "--filter '%.200s'", typed);
     return NULL;
 }
 
@@ -141,13 +156,15 @@ bool filter_keeps(struct filter *filter, uint64_t raw)
     return verdict == VERDICT_KEEP;
 }
 
-void filter_warn_if_unmatched(const struct filter *filter, struct report *report)
+void filter_warn_if_unmatched(const struct filter *filter, const char *noun, struct report *report)
 {
     if (filter->has_kept || filter->verdicts.count == 0)
         return;
     if (filter->spelling.nearest && !filter->operation->negates)
-        report_warn(report, "No sample matches --filter '%s'; did you mean '%s'?", filter->typed,
+        report_warn(report, "No %s matches --filter '%s'; did you mean '%s'?", noun, filter->typed,
                     filter->spelling.nearest);
+    else if (filter->use.query->view->lists_annotations)
+        report_warn(report, "No %s matches --filter '%s'.", noun, filter->typed);
     else
         report_warn(report,
                     "No sample matches --filter '%s'; 'hotspur report hotspots --group-by %s' "

@@ -32,8 +32,7 @@ static struct error *add_keys(const struct profile *profile, const struct query 
             if (grouping->count == GROUPING_KEY_LIMIT)
                 return error_new(ERROR_USAGE, "at most %d keys can be used at once",
                                  GROUPING_KEY_LIMIT);
-            TRY(key_use_start(profile, query, name, &report->arena,
-                              &grouping->uses[grouping->count++]));
+            TRY(key_use_start(profile, query, name, report, &grouping->uses[grouping->count++]));
         }
         at += length;
         if (!*at)
@@ -56,6 +55,12 @@ struct error *grouping_start(const struct profile *profile, const struct query *
             TRY(add_keys(profile, query, out->uses[i].key->needs, report, out));
     }
     return NULL;
+}
+
+struct error *grouping_add_needed(struct grouping *grouping, const char *list)
+{
+    const struct key_use *first = &grouping->uses[0];
+    return add_keys(first->profile, first->query, list, first->report, grouping);
 }
 
 static void value_lists_release(struct value_lists *lists)
@@ -97,6 +102,15 @@ uint32_t grouping_context(struct grouping *grouping, const struct sample_row *sa
             context = extend(&grouping->contexts, context,
                              key_use_value(use, use->key->of_sample(use, sample)));
     }
+    return context;
+}
+
+uint32_t grouping_annotation_context(struct grouping *grouping, const struct annotation *annotation)
+{
+    uint32_t context = 0;
+    for (struct key_use *use = grouping->uses; use < grouping->uses + grouping->count; use++)
+        context = extend(&grouping->contexts, context,
+                         key_use_value(use, key_use_annotation(use, annotation)));
     return context;
 }
 
@@ -155,20 +169,36 @@ void grouping_add_columns(struct grouping *grouping, const struct column *column
                  (struct column){.id = "inlined", .title = "Inlined", .flags = COLUMN_DATA_ONLY});
 }
 
+static void fill_values(const struct grouping *grouping, const uint32_t values[GROUPING_KEY_LIMIT],
+                        struct cell *cells)
+{
+    for (size_t i = 0; i < grouping->count; i++)
+        cells[grouping->columns[i]] = key_use_cell(&grouping->uses[i], values[i]);
+}
+
+void grouping_fill(const struct grouping *grouping, uint32_t context, uint32_t label,
+                   struct cell *cells)
+{
+    uint32_t values[GROUPING_KEY_LIMIT];
+    grouping_values(grouping, context, label, values);
+    fill_values(grouping, values, cells);
+}
+
+unsigned grouping_fill_forms(const struct grouping *grouping, unsigned forms, struct cell *cells)
+{
+    if (grouping->inlined_column == SIZE_MAX)
+        return 0;
+    bool is_inlined = forms & FRAME_INLINED, is_called = forms & FRAME_CALLED;
+    cells[grouping->inlined_column] = cell_text(!is_inlined ? "no" : is_called ? "partly" : "yes");
+    return !is_inlined ? 0 : is_called ? ROW_PARTLY_INLINED : ROW_INLINED;
+}
+
 struct report_row *grouping_add_row(const struct grouping *grouping,
                                     const uint32_t values[GROUPING_KEY_LIMIT], unsigned forms,
                                     struct report *report)
 {
     struct report_row *row = report_add_row(report);
-    for (size_t i = 0; i < grouping->count; i++)
-        row->cells[grouping->columns[i]] = key_use_cell(&grouping->uses[i], values[i]);
-    if (grouping->inlined_column == SIZE_MAX)
-        return row;
-    const char *inlined = "no";
-    if (forms & FRAME_INLINED) {
-        inlined = forms & FRAME_CALLED ? "partly" : "yes";
-        row->flags = forms & FRAME_CALLED ? ROW_PARTLY_INLINED : ROW_INLINED;
-    }
-    row->cells[grouping->inlined_column] = cell_text(inlined);
+    fill_values(grouping, values, row->cells);
+    row->flags = grouping_fill_forms(grouping, forms, row->cells);
     return row;
 }

@@ -29,10 +29,14 @@ struct grouping {
  * `frame_keys` are added, unless NULL. Release `out` also after a failure. */
 struct error *grouping_start(const struct profile *profile, const struct query *query,
                              const char *frame_keys, struct report *report, struct grouping *out);
+/* Adds KEY[,KEY] that a view needs, to a grouping that has a key. */
+struct error *grouping_add_needed(struct grouping *grouping, const char *list);
 void grouping_release(struct grouping *grouping);
 
 /* 0 if the grouping has no key of that kind. */
 uint32_t grouping_context(struct grouping *grouping, const struct sample_row *sample);
+uint32_t grouping_annotation_context(struct grouping *grouping,
+                                     const struct annotation *annotation);
 uint32_t grouping_label(struct grouping *grouping, const struct frame *frame);
 /* The label of `callee`, but with the KEY_POSITION values of `call`. */
 uint32_t grouping_label_call(struct grouping *grouping, const struct frame *callee,
@@ -55,3 +59,7 @@ void grouping_add_columns(struct grouping *grouping, const struct column *column
 struct report_row *grouping_add_row(const struct grouping *grouping,
                                     const uint32_t values[GROUPING_KEY_LIMIT], unsigned forms,
                                     struct report *report);
+/* The same for cells that are not yet a row. The second gives the row's flags. */
+void grouping_fill(const struct grouping *grouping, uint32_t context, uint32_t label,
+                   struct cell *cells);
+unsigned grouping_fill_forms(const struct grouping *grouping, unsigned forms, struct cell *cells);

@@ -2,36 +2,58 @@
 
 #include <inttypes.h>
 
+#include "base/real_text.h"
 #include "base/units.h"
 #include "query/name_list.h"
+#include "query/view.h"
 
 #define AS_KEY_ADDRESS(name) &name##_key,
 const struct key *const keys[] = {KEYS(AS_KEY_ADDRESS) NULL};
 
-static bool goes_by(const struct key *key, const char *name)
+const struct key *key_find(const char *name, size_t length)
 {
-    if (key->flags & KEY_PREFIX)
-        return text_starts_with(name, key->column.id) && name[strlen(key->column.id)];
-    return strcmp(name, key->column.id) == 0;
+    const struct key *const *key = keys;
+    for (; *key; key++) {
+        size_t id_length = strlen((*key)->column.id);
+        if (((*key)->flags & KEY_PREFIX ? length > id_length : length == id_length) &&
+            memcmp(name, (*key)->column.id, id_length) == 0)
+            break;
+    }
+    return *key;
+}
+
+static struct error *unknown_key(const char *name, struct arena *arena)
+{
+    CLEANUP(name_list_release) struct name_list known = name_list_for(name);
+    for (const struct key *const *key = keys; *key; key++)
+        name_list_add(&known, arena_printf(arena, "%s%s", (*key)->column.id,
+                                           (*key)->flags & KEY_PREFIX ? "NAME" : ""));
+    return name_list_error(&known, "key");
 }
 
 struct error *key_use_start(const struct profile *profile, const struct query *query,
-                            const char *name, struct arena *arena, struct key_use *out)
+                            const char *name, struct report *report, struct key_use *out)
 {
-    CLEANUP(name_list_release) struct name_list known = name_list_for(name);
-    for (const struct key *const *key = keys; *key; key++) {
-        if (goes_by(*key, name)) {
-            *out = (struct key_use){
-                .key = *key, .name = name, .profile = profile, .query = query, .arena = arena};
-            return (*key)->prepare ? (*key)->prepare(out) : NULL;
-        }
-        name_list_add(&known, (*key)->column.id);
-    }
-    return name_list_error(&known, "key");
+    const struct key *key = key_find(name, strlen(name));
+    if (!key)
+        return unknown_key(name, &report->arena);
+    if (!key->of_frame && !key->of_sample && !query->view->lists_annotations)
+        return error_new(ERROR_USAGE, "a sample has no %s; try 'hotspur report %ss'", name, name);
+    *out = (struct key_use){
+        .key = key,
+        .name = name,
+        .profile = profile,
+        .query = query,
+        .report = report,
+        .arena = &report->arena,
+    };
+    return key->prepare ? key->prepare(out) : NULL;
 }
 
 void key_use_release(struct key_use *use)
 {
+    if (use->state && use->key->release)
+        use->key->release(use);
     id_map_release(&use->values_by_raw);
     interner_release(&use->values_by_text);
     vec_release(&use->cells);
@@ -47,7 +69,7 @@ const char *key_use_text(const struct key_use *use, struct cell cell)
     case CELL_DURATION:
         return arena_printf(use->arena, "%.9f", (double)cell.integer / (double)NS_PER_S);
     case CELL_REAL:
-        return arena_printf(use->arena, "%.17g", cell.real);
+        return arena_copy_string(use->arena, real_text(cell.real).digits);
     default:
         return "";
     }

@@ -1,4 +1,4 @@
-/* key.h: what samples can be grouped and filtered by.
+/* key.h: what samples and annotations can be grouped and filtered by.
  *
  * A key reduces a frame or a sample to a raw value, cheaply, and says how each raw value is shown.
  * Raw values that are shown alike are one group. */
@@ -6,6 +6,7 @@
 
 #include "base/interner.h"
 #include "profile/frame.h"
+#include "query/annotation.h"
 #include "query/report.h"
 
 struct key_use;
@@ -28,28 +29,49 @@ struct key {
     unsigned flags;
     const char *needs; /* Another key, without which this one's values are ambiguous, or NULL. */
 
-    /* Optional. Sets use->state, in use->arena. */
+    /* What an annotation must have for this key to mean something, or 0 if none has it. */
+    enum facet facet;
+
+    /* Optional. The first sets use->state, in use->arena; the second is called if it was set. */
     struct error *(*prepare)(struct key_use *use);
-    /* Exactly one of these two. The sample's time is that since the target started. */
+    void (*release)(struct key_use *use);
+    /* At most one of these two. The sample's time is that since the target started. */
     uint64_t (*of_frame)(const struct key_use *use, const struct frame *frame);
     uint64_t (*of_sample)(const struct key_use *use, const struct sample_row *sample);
+    /* Where this is NULL, of_sample() is asked about the annotation's place. */
+    uint64_t (*of_annotation)(const struct key_use *use, const struct annotation *annotation);
     struct cell (*show)(const struct key_use *use, uint64_t raw);
     /* Optional. Adds what a filter may call the value, besides what is shown. */
     void (*spell)(const struct key_use *use, uint64_t raw, struct spellings *out);
 };
 
 /* Each is defined in a NAME_keys.c. */
-#define KEYS(X) \
-    X(function) \
-    X(module)   \
-    X(file)     \
-    X(line)     \
-    X(address)  \
-    X(thread)   \
-    X(process)  \
-    X(cpu)      \
-    X(event)    \
-    X(host)
+#define KEYS(X)    \
+    X(function)    \
+    X(module)      \
+    X(file)        \
+    X(line)        \
+    X(address)     \
+    X(thread)      \
+    X(process)     \
+    X(cpu)         \
+    X(event)       \
+    X(host)        \
+    X(fiber)       \
+    X(task)        \
+    X(own_task)    \
+    X(kind)        \
+    X(domain)      \
+    X(group)       \
+    X(track)       \
+    X(track_group) \
+    X(region)      \
+    X(frame)       \
+    X(frame_s)     \
+    X(hitch)       \
+    X(meta)        \
+    X(marker)      \
+    X(counter)
 
 #define AS_KEY_DECLARATION(name) extern const struct key name##_key;
 KEYS(AS_KEY_DECLARATION)
@@ -57,13 +79,17 @@ KEYS(AS_KEY_DECLARATION)
 /* Ends with NULL. */
 extern const struct key *const keys[];
 
+/* The key that goes by that name, or NULL. */
+const struct key *key_find(const char *name, size_t length);
+
 /* A key at work in one query. */
 struct key_use {
     const struct key *key;
     const char *name; /* With the argument of a KEY_PREFIX. */
     const struct profile *profile;
     const struct query *query;
-    struct arena *arena; /* Outlives the report's cells. */
+    struct report *report; /* For warnings. */
+    struct arena *arena;   /* The report's. */
     void *state;
 
     struct id_map values_by_raw;
@@ -73,8 +99,14 @@ struct key_use {
 
 /* `name` must outlive the use. Fails with ERROR_USAGE and a list of the keys. */
 struct error *key_use_start(const struct profile *profile, const struct query *query,
-                            const char *name, struct arena *arena, struct key_use *out);
+                            const char *name, struct report *report, struct key_use *out);
 void key_use_release(struct key_use *use);
+
+static inline uint64_t key_use_annotation(const struct key_use *use, const struct annotation *at)
+{
+    const struct key *key = use->key;
+    return key->of_annotation ? key->of_annotation(use, at) : key->of_sample(use, &at->where);
+}
 
 /* Numbers the values as they are shown, from 1. */
 uint32_t key_use_value(struct key_use *use, uint64_t raw);

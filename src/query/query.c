@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "query/stack_mode.h"
 #include "query/trust.h"
 #include "query/view.h"
 
@@ -34,7 +35,7 @@ struct error *query_run(const struct profile *profile, const struct query *query
     CLEANUP(report_cleanup) struct report *report = report_create();
     report->shows_every_row = query->has_limit || query->has_min_percent;
     trust_warn_if_incomplete(profile, report);
-    TRY(asked.view->run(profile, &asked, report));
+    TRY(asked.view->run(stack_mode_apply(profile, query, &report->arena), &asked, report));
     if (query->sort && !asked.view->sorts_itself) {
         struct report_order order;
         TRY(report_parse_order(report, query->sort, &order));
@@ -46,4 +47,34 @@ struct error *query_run(const struct profile *profile, const struct query *query
     }
     *out = TAKE(report);
     return NULL;
+}
+
+struct error *query_run_beside(const struct profile *profile, const struct query *query,
+                               const struct view *view, const char *group_by, uint64_t limit,
+                               struct report **out)
+{
+    struct query beside = *query;
+    beside.view = view;
+    beside.group_by = group_by;
+    beside.sort = NULL;
+    beside.limit = limit;
+    beside.has_limit = true;
+    return query_run(profile, &beside, out);
+}
+
+void query_describe(const struct query *query, struct text *out)
+{
+    VEC_EACH(typed, &query->filters)
+        text_printf(out, ", %s", *typed);
+    VEC_EACH(name, &query->under)
+        text_printf(out, ", under %s", *name);
+    if (query->function && !query->view->needs_function)
+        text_printf(out, ", under %s", query->function);
+    if (query->from_ns)
+        text_printf(out, ", from %g s", units_seconds(query->from_ns));
+    if (query->has_to)
+        text_printf(out, ", up to %g s", units_seconds(query->to_ns));
+    if (query->stack_mode != STACK_MODE_ALL)
+        text_printf(out, ", showing user code%s",
+                    query->stack_mode == STACK_MODE_USER ? "" : " and what it calls");
 }

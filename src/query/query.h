@@ -2,11 +2,24 @@
  * Threads: any number of queries may run on one profile at once. */
 #pragma once
 
+#include "analysis/code_rules.h"
 #include "base/option.h"
 #include "profile/profile.h"
 #include "query/report.h"
 
 struct view;
+
+enum stack_mode {
+    STACK_MODE_ALL,
+    STACK_MODE_USER,
+    STACK_MODE_USER_PLUS_ONE,
+};
+
+/* Takes a report's rows so far, which are then dropped. So a list of any length fits in memory. */
+struct row_sink {
+    void (*take)(void *context, const struct report *report);
+    void *context;
+};
 
 /* A zeroed query has every default. It borrows the values given to query_set_option(). */
 struct query {
@@ -26,6 +39,9 @@ struct query {
     bool is_raw; /* Attribution. */
     /* A person will read the answer, so a view may leave out small rows, with a note. */
     bool is_for_reading;
+    enum stack_mode stack_mode;
+    struct code_rules rules;
+    struct row_sink sink; /* Optional. */
 };
 
 extern const struct option_spec query_options[];
@@ -42,3 +58,11 @@ static inline uint64_t query_end_ns(const struct query *query)
 /* The report borrows from the profile. */
 struct error *query_run(const struct profile *profile, const struct query *query,
                         struct report **out);
+/* Answers the same question with another view, for a table beside the first. `group_by` may be
+ * NULL. */
+struct error *query_run_beside(const struct profile *profile, const struct query *query,
+                               const struct view *view, const char *group_by, uint64_t limit,
+                               struct report **out);
+
+/* Appends what the query leaves out, for a title: ", thread=main, from 2 s". */
+void query_describe(const struct query *query, struct text *out);

@@ -20,6 +20,13 @@
       "Leave out rows under P% of the time (default: up to 0.5 in text, 0 in CSV and JSON)")      \
     X(inline, "inline", "on|off",                                                                 \
       "Show inlined functions as frames (default), or fold them into their hosts")                \
+    X(stack_mode, "stack-mode", "all|user|user+1",                                                \
+      "Show every frame (default), only user code, or that and the system functions it calls")    \
+    X(user_code, "user-code", "MODULE",                                                           \
+      "Count this module or folder as user code; * stands for any text")                          \
+    X(system_code, "system-code", "MODULE", "Count it as system code")                            \
+    X(classes, "classes", "FILE",                                                                 \
+      "Read more rules for spin and overhead time, in lines such as 'spin my_wait*'")             \
     X(attribution, "attribution", "corrected|raw",                                                \
       "Charge a sample to the instruction that had just run (default), or to the one that the "   \
       "timer interrupted")
@@ -101,6 +108,32 @@ static struct error *set_attribution(struct query *query, const char *value)
     return NULL;
 }
 
+static struct error *set_stack_mode(struct query *query, const char *value)
+{
+    unsigned choice = 0;
+    TRY(option_parse_choice("stack-mode", value, "all|user|user+1", &choice));
+    query->stack_mode = choice;
+    return NULL;
+}
+
+static struct error *set_user_code(struct query *query, const char *value)
+{
+    TRY_CONTEXT(code_rules_add(&query->rules, RULE_USER, value), "--user-code");
+    return NULL;
+}
+
+static struct error *set_system_code(struct query *query, const char *value)
+{
+    TRY_CONTEXT(code_rules_add(&query->rules, RULE_SYSTEM, value), "--system-code");
+    return NULL;
+}
+
+static struct error *set_classes(struct query *query, const char *value)
+{
+    TRY_CONTEXT(code_rules_read(&query->rules, value), "--classes");
+    return NULL;
+}
+
 #define AS_SPEC(setter, name, value_name, help) {name, 0, value_name, help},
 const struct option_spec query_options[] = {QUERY_OPTIONS(AS_SPEC){0}};
 
@@ -120,4 +153,5 @@ void query_release(struct query *query)
 {
     vec_release(&query->filters);
     vec_release(&query->under);
+    code_rules_release(&query->rules);
 }

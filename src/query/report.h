@@ -66,6 +66,9 @@ enum column_flag {
     COLUMN_BLANK_ZERO = 1 << 4, /* Text leaves a zero blank. */
     COLUMN_GROUP_KEYS = 1 << 5, /* In a view's declaration: the group keys go here. */
     COLUMN_RISING = 1 << 6, /* Its numbers are names or places, so --sort puts the lowest first. */
+    COLUMN_TELLS_NONE = 1 << 7,  /* Text writes [none] for an empty cell. */
+    COLUMN_MOMENT = 1 << 8,      /* A time since the start: text shows it to the microsecond. */
+    COLUMN_KEPT_LONGER = 1 << 9, /* With COLUMN_OPTIONAL: the last of those to be dropped. */
 };
 
 /* A table of these ends with a zeroed entry. */
@@ -111,6 +114,7 @@ struct report_section {
 struct report {
     VEC(struct column) columns;
     VEC(struct report_row) rows;
+    uint64_t sunk_row_count; /* Rows before these, which went to the query's sink. */
     VEC(const char *) warnings;
     struct arena arena;
 

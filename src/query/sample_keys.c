@@ -39,6 +39,7 @@ static void spell_thread(const struct key_use *use, uint64_t raw, struct spellin
 
 const struct key thread_key = {
     .column = {"thread", "Thread", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
+    .facet = FACET_THREAD,
     .of_sample = thread_of,
     .show = show_thread,
     .spell = spell_thread,
@@ -67,6 +68,7 @@ static void spell_process(const struct key_use *use, uint64_t raw, struct spelli
 
 const struct key process_key = {
     .column = {"process", "Process", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
+    .facet = FACET_PROCESS,
     .of_sample = process_of,
     .show = show_process,
     .spell = spell_process,
@@ -116,6 +118,36 @@ static struct cell show_host(const struct key_use *use, uint64_t raw)
 
 const struct key host_key = {
     .column = {"host", "Host", STYLE_TEXT, 0, "The machine that it was recorded on"},
+    .facet = FACET_PROCESS,
     .of_sample = thread_of,
     .show = show_host,
+};
+
+static uint64_t fiber_of(const struct key_use *use, const struct sample_row *sample)
+{
+    (void)use;
+    return sample->fiber;
+}
+
+static struct cell show_fiber(const struct key_use *use, uint64_t raw)
+{
+    const struct fiber_row *fibers = profile_rows(use->profile, TABLE_FIBERS);
+    if (*fibers[raw].name)
+        return cell_text(fibers[raw].name);
+    return raw ? cell_text(arena_printf(use->arena, "fiber %" PRIu64, raw)) : (struct cell){0};
+}
+
+static void spell_fiber(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    if (raw)
+        VEC_PUSH(&out->texts, arena_printf(use->arena, "%" PRIu64, raw));
+}
+
+const struct key fiber_key = {
+    .column = {"fiber", "Fiber", STYLE_TEXT, COLUMN_TELLS_NONE,
+               "By the name that the program gave it, or by number"},
+    .facet = FACET_INSTANCE,
+    .of_sample = fiber_of,
+    .show = show_fiber,
+    .spell = spell_fiber,
 };

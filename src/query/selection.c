@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "query/filter.h"
 #include "query/function_set.h"
+#include "query/time_classes.h"
 #include "query/trust.h"
 #include "query/view.h"
 
@@ -23,6 +24,9 @@ struct selector {
      * bundle is tried first. Only the bundles that it displaces go into the maps. */
     uint32_t *latest_bundles;
     struct id_map variants, displaced_bundles;
+
+    struct time_classes classes;
+    struct id_map kernel_bundles; /* Of spin and overhead, by context and class. */
 };
 
 static void selector_release(struct selector *selector)
@@ -34,6 +38,8 @@ static void selector_release(struct selector *selector)
     memory_cleanup(&selector->latest_bundles);
     id_map_release(&selector->variants);
     id_map_release(&selector->displaced_bundles);
+    time_classes_release(&selector->classes);
+    id_map_release(&selector->kernel_bundles);
 }
 
 static struct error *add_under(struct selector *selector, const char *name, struct arena *arena)
@@ -42,12 +48,13 @@ static struct error *add_under(struct selector *selector, const char *name, stru
     return function_set_find(selector->selection->profile, name, arena, set);
 }
 
-static struct error *start_tests(struct selector *selector, struct arena *arena)
+static struct error *start_tests(struct selector *selector, struct report *report)
 {
+    struct arena *arena = &report->arena;
     const struct query *query = selector->selection->query;
     VEC_EACH(typed, &query->filters) {
         struct filter *filter = VEC_PUSH(&selector->filters, (struct filter){0});
-        TRY(filter_start(selector->selection->profile, query, *typed, arena, filter));
+        TRY(filter_start(selector->selection->profile, query, *typed, report, filter));
     }
     VEC_EACH(name, &query->under)
         TRY(add_under(selector, *name, arena));
@@ -87,9 +94,24 @@ static struct bundle *find_bundle(struct selector *selector, uint32_t stack, uin
         }
     }
     if (!found)
-        VEC_PUSH(bundles, (struct bundle){.stack = stack, .skid = skid, .context = context});
+        VEC_PUSH(bundles,
+                 (struct bundle){stack, skid, context,
+                                 .time_class = time_classes_of_stack(&selector->classes, stack)});
     *latest = found ? found : (uint32_t)bundles->count;
     return &bundles->items[*latest - 1];
+}
+
+/* For [kernel] time whose class is not that of its stack. */
+static struct bundle *find_kernel_bundle(struct selector *selector, uint32_t stack,
+                                         uint32_t context, enum time_class time_class)
+{
+    __auto_type bundles = &selector->selection->bundles;
+    uint64_t key = id_map_pair(context, time_class);
+    if (!id_map_get(&selector->kernel_bundles, key)) {
+        VEC_PUSH(bundles, (struct bundle){stack, 0, context, .time_class = time_class});
+        id_map_put(&selector->kernel_bundles, key, (uint32_t)bundles->count);
+    }
+    return &bundles->items[id_map_get(&selector->kernel_bundles, key) - 1];
 }
 
 /* With many stacks, nearly all the time of a fold is cache misses. Each address here is found
@@ -117,16 +139,21 @@ static void fold_block(struct selector *selector, const struct profile_scan *sca
     for (const struct sample_row *row = rows; row < end; row++) {
         if (end - row > LOOK_AHEAD_COUNT)
             look_ahead(selector, stacks, row);
+        enum time_class kernel_class = selector->classes.latest_calls
+                                           ? time_classes_follow(&selector->classes, row)
+                                           : TIME_EFFECTIVE;
         struct sample_row sample = *row;
         sample.time_ns = profile_part_time(scan->part, row->time_ns);
-        if (sample.time_ns < scan->from_ns || sample.time_ns >= scan->to_ns ||
+        if (sample.time_ns < query->from_ns || sample.time_ns >= scan->to_ns ||
             !keeps_sample(selector, &sample))
             continue;
         uint32_t context = selector->grouping ? grouping_context(selector->grouping, &sample) : 0;
         uint32_t skid = corrects ? frame_choose_skid(scan->profile, row) : 0;
-        struct bundle *bundle = find_bundle(selector, row->stack, skid, context);
-        if (row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS)
-            bundle->time_ns += row->weight;
+        struct bundle *bundle =
+            kernel_class == TIME_EFFECTIVE
+                ? find_bundle(selector, row->stack, skid, context)
+                : find_kernel_bundle(selector, row->stack, context, kernel_class);
+        bundle->time_ns += sample_cpu_ns(events, row);
         bundle->sample_count += !(row->flags & SAMPLE_TIME_ONLY);
         bundle->stitched_count += (row->flags & SAMPLE_STITCHED) != 0;
     }
@@ -137,11 +164,13 @@ static void fold_samples(struct selector *selector, struct report *report)
     struct selection *selection = selector->selection;
     selector->latest_bundles =
         memory_alloc((size_t)profile_count(selection->profile, TABLE_STACKS) + 1, sizeof(uint32_t));
+    time_classes_start(selection->profile, &selection->query->rules, &selector->classes);
+    uint64_t from_ns = selection->query->from_ns;
     CLEANUP(profile_scan_release)
     struct profile_scan scan = {
         .profile = selection->profile,
         .table = TABLE_SAMPLES,
-        .from_ns = selection->query->from_ns,
+        .from_ns = from_ns - MIN(from_ns, TIME_CLASSES_MEMORY_NS),
         .to_ns = query_end_ns(selection->query),
     };
     while (profile_scan_next(&scan))
@@ -174,9 +203,10 @@ static bool site_is_in(const struct profile *profile, struct site site,
     return true;
 }
 
+/* So do the frames that the stack mode hides. */
 static void keep_under(struct selection *selection, const struct function_set *set)
 {
-    const struct profile *profile = selection->profile;
+    const struct profile *profile = profile_as_recorded(selection->profile);
     size_t address_count = profile_count(profile, TABLE_ADDRESSES);
     CLEANUP(memory_cleanup) bool *address_is_in = memory_alloc(address_count + 1, sizeof(bool));
     for (uint32_t id = 1; id <= address_count; id++)
@@ -234,16 +264,7 @@ static const char *describe(const struct selection *selection, struct arena *are
     text_printf(&title, "%s: %.3f s of CPU time in %" PRIu64 " sample%s",
                 profile_name(selection->profile), units_seconds(selection->time_ns),
                 selection->sample_count, selection->sample_count == 1 ? "" : "s");
-    VEC_EACH(typed, &query->filters)
-        text_printf(&title, ", %s", *typed);
-    VEC_EACH(name, &query->under)
-        text_printf(&title, ", under %s", *name);
-    if (query->function && !query->view->needs_function)
-        text_printf(&title, ", under %s", query->function);
-    if (query->from_ns)
-        text_printf(&title, ", from %g s", units_seconds(query->from_ns));
-    if (query->has_to)
-        text_printf(&title, ", up to %g s", units_seconds(query->to_ns));
+    query_describe(query, &title);
     return arena_copy_string(arena, text_string(&title));
 }
 
@@ -253,12 +274,12 @@ struct error *selection_make(const struct profile *profile, const struct query *
 {
     *out = (struct selection){.profile = profile, .query = query};
     CLEANUP(selector_release) struct selector selector = {.selection = out, .grouping = grouping};
-    TRY(start_tests(&selector, &report->arena));
+    TRY(start_tests(&selector, report));
     fold_samples(&selector, report);
     VEC_EACH(filter, &selector.filters) {
         if (filter->use.key->of_frame)
             keep_innermost_matches(out, filter);
-        filter_warn_if_unmatched(filter, report);
+        filter_warn_if_unmatched(filter, "sample", report);
     }
     VEC_EACH(set, &selector.under)
         keep_under(out, set);

@@ -8,13 +8,6 @@
 
 #include "query/grouping.h"
 
-enum time_class {
-    TIME_EFFECTIVE,
-    TIME_SPIN,
-    TIME_OVERHEAD,
-    TIME_CLASS_COUNT
-};
-
 /* Samples that no key tells apart. */
 struct bundle {
     uint32_t stack;   /* Its address is where the samples fell: the raw attribution. */
@@ -39,6 +32,12 @@ struct error *selection_make(const struct profile *profile, const struct query *
                              struct grouping *grouping, struct report *report,
                              struct selection *out);
 void selection_release(struct selection *selection);
+
+static inline uint64_t sample_cpu_ns(const struct event_row *events, const struct sample_row *row)
+{
+    return row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS ? row->weight
+                                                                                       : 0;
+}
 
 static inline struct site bundle_site(const struct profile *profile, const struct bundle *bundle)
 {

@@ -3,6 +3,7 @@
 
 #include "base/shell_word.h"
 #include "base/units.h"
+#include "query/annotation_summary.h"
 #include "query/hotspots.h"
 #include "query/summary.h"
 #include "query/trust.h"
@@ -28,6 +29,7 @@ struct summary {
     const struct store_reader *first_part;
     size_t part_count;
     size_t thread_count, process_count;
+    uint64_t class_ns[TIME_CLASS_COUNT];
     const char *hottest; /* A function that is worth a closer look, or NULL. */
 };
 
@@ -72,6 +74,8 @@ static struct error *summary_start(const struct profile *profile, const struct q
     out->doubts = trust_assess(&out->selection, &report->arena);
     trust_warn_of_recording(&out->selection, &out->doubts, report);
     count_threads(out);
+    VEC_EACH(bundle, &out->selection.bundles)
+        out->class_ns[bundle->time_class] += bundle->time_ns;
     report->is_told_in_sections = true;
     return NULL;
 }
@@ -96,6 +100,9 @@ static void add_rows(const struct summary *summary)
         {"lost_records", cell_integer(profile_statistic(profile, STATISTIC_LOST_RECORDS))},
         {"throttles", cell_integer(profile_statistic(profile, STATISTIC_THROTTLES))},
         {"margin_percent", cell_real(trust_margin_percent(selection->sample_count))},
+        {"effective_s", cell_duration(summary->class_ns[TIME_EFFECTIVE])},
+        {"spin_s", cell_duration(summary->class_ns[TIME_SPIN])},
+        {"overhead_s", cell_duration(summary->class_ns[TIME_OVERHEAD])},
         {"kernel_s", cell_duration(summary->doubts.kernel_ns)},
         {"unsampled_s", cell_duration(summary->doubts.unsampled_ns)},
         {"user_s", cell_duration(profile_statistic(profile, STATISTIC_USER_NS))},
@@ -144,6 +151,11 @@ static void tell_run(struct summary *summary)
              report_percent(summary->selection.time_ns, elapsed_ns) / 100, summary->thread_count,
              summary->thread_count == 1 ? "" : "s", summary->process_count,
              summary->process_count == 1 ? "" : "es");
+    const uint64_t *class_ns = summary->class_ns;
+    if (class_ns[TIME_SPIN] || class_ns[TIME_OVERHEAD])
+        ADD_FACT(summary, "Of that", "%.3f s effective, %.3f s spin, %.3f s overhead",
+                 units_seconds(class_ns[TIME_EFFECTIVE]), units_seconds(class_ns[TIME_SPIN]),
+                 units_seconds(class_ns[TIME_OVERHEAD]));
 }
 
 static struct error *tell_top_functions(struct summary *summary, const char *title, size_t limit)
@@ -224,6 +236,10 @@ static void tell_next_commands(struct summary *summary)
         if ((*view)->needs_function)
             suggest(summary, (*view)->name, "--function", summary->hottest);
     }
+    for (const struct view **view =
+             annotation_summary_views(summary->profile, &summary->report->arena);
+         *view; view++)
+        suggest(summary, (*view)->name, NULL, NULL);
 }
 
 static struct error *run(const struct profile *profile, const struct query *query,
@@ -232,10 +248,12 @@ static struct error *run(const struct profile *profile, const struct query *quer
     CLEANUP(summary_release) struct summary summary = {0};
     TRY(summary_start(profile, query, report, &summary));
     add_rows(&summary);
+    annotation_summary_add_rows(profile, report);
     if (!query->is_for_reading)
         return NULL;
     tell_run(&summary);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
+    TRY(annotation_summary_tell(profile, query, report));
     tell_trust(&summary);
     tell_next_commands(&summary);
     return NULL;
@@ -256,6 +274,10 @@ struct error *summary_run_short(const struct profile *profile, struct report **o
     ADD_FACT(&summary, "Next:", "hotspur report %s%s", summary.hottest ? "bottom-up " : "",
              profile_name(profile))
         ->is_command = true;
+    const struct view *annotated = *annotation_summary_views(profile, &report->arena);
+    if (annotated)
+        ADD_FACT(&summary, "", "hotspur report %s %s", annotated->name, profile_name(profile))
+            ->is_command = true;
     *out = TAKE(report);
     return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "query/annotation_facts.h"
 #include "query/symbol_warnings.h"
 
 enum {
@@ -56,7 +57,7 @@ static struct stack_break *find_breaks(const struct profile *profile)
 static void count_broken(const struct selection *selection, struct arena *arena,
                          struct doubts *doubts)
 {
-    const struct profile *profile = selection->profile;
+    const struct profile *profile = profile_as_recorded(selection->profile);
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     CLEANUP(memory_cleanup) struct stack_break *breaks = find_breaks(profile);
     CLEANUP(interner_release) struct interner names = {0};
@@ -215,8 +216,6 @@ static void warn_of_counts(const struct profile *profile, struct report *report)
          "some names or times may be wrong; record at a lower --frequency"},
         {STATISTIC_THROTTLES, "The kernel throttled sampling",
          "those moments have too few samples; record at a lower --frequency"},
-        {STATISTIC_LOST_ANNOTATIONS, "Annotations were lost",
-         "some tasks are missing or cut short; annotate less finely, or leave the recorder a core"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         uint64_t count = profile_statistic(profile, kinds[i].statistic);
@@ -234,6 +233,8 @@ void trust_warn_of_recording(const struct selection *selection, const struct dou
     for (size_t id = 1; id <= note_count && report->warnings.count < WARNING_LIMIT; id++)
         report_warn(report, "%s", notes[id].text);
     warn_of_counts(selection->profile, report);
+    annotation_facts_warn_of_loss(selection->profile, report);
+    annotation_facts_warn_of_oddities(selection->profile, report);
     if (selection->sample_count < FEW_SAMPLES_COUNT)
         report_warn(report,
                     "Too few samples (%" PRIu64 ") for reliable shares; record a longer run, or at "

@@ -13,6 +13,8 @@ struct view {
     bool needs_function;
     /* It applies --sort itself. Other views' rows are sorted once they have run. */
     bool sorts_itself;
+    /* Its keys and filters test annotations, and not samples. */
+    bool lists_annotations;
     /* Adds the columns, with report_add_columns() or grouping_add_columns(), and then the rows.
      * --limit is applied afterwards. */
     struct error *(*run)(const struct profile *profile, const struct query *query,
@@ -25,7 +27,16 @@ struct view {
     X(hotspots)  \
     X(top_down)  \
     X(bottom_up) \
-    X(callers)
+    X(callers)   \
+    X(tasks)     \
+    X(task_tree) \
+    X(instances) \
+    X(frames)    \
+    X(hitches)   \
+    X(markers)   \
+    X(counters)  \
+    X(metadata)  \
+    X(relations)
 
 #define AS_VIEW_DECLARATION(name) extern const struct view name##_view;
 VIEWS(AS_VIEW_DECLARATION)

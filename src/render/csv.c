@@ -57,10 +57,16 @@ void render_csv(const struct report *report, FILE *out)
 {
     CLEANUP(text_release) struct text buffer = {0};
     CLEANUP(text_release) struct text scratch = {0};
-    append_record(&buffer, report, NULL, &scratch);
+    if (report->sunk_row_count == 0)
+        append_record(&buffer, report, NULL, &scratch);
     VEC_EACH(row, &report->rows) {
         append_record(&buffer, report, row->cells, &scratch);
         data_text_flush(&buffer, false, out);
     }
     data_text_flush(&buffer, true, out);
+}
+
+void render_csv_rows(void *out, const struct report *report)
+{
+    render_csv(report, out);
 }

@@ -1,8 +1,8 @@
 #include "render/data_text.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "base/real_text.h"
 #include "base/units.h"
 
 /* By hand, because printf() took most of the time of a tree with a million rows. */
@@ -20,18 +20,6 @@ static void append_decimal(struct text *out, int64_t number, size_t decimal_coun
     text_append(out, at, (size_t)(end - at));
 }
 
-/* The shortest form that reads back as the same number. */
-static void append_real(struct text *out, double real)
-{
-    char digits[32];
-    for (int precision = 15; precision <= 17; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, real);
-        if (strtod(digits, NULL) == real)
-            break;
-    }
-    text_append_string(out, digits);
-}
-
 bool data_text_append_number(struct text *out, const struct cell *cell)
 {
     if (cell->type == CELL_INTEGER)
@@ -41,7 +29,7 @@ bool data_text_append_number(struct text *out, const struct cell *cell)
     else if (cell->type == CELL_DURATION)
         append_decimal(out, cell->integer, 9);
     else if (cell->type == CELL_REAL && isfinite(cell->real))
-        append_real(out, cell->real);
+        text_append_string(out, real_text(cell->real).digits);
     else
         return false;
     return true;

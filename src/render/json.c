@@ -50,18 +50,28 @@ static void append_members(struct text *out, const struct report *report, const 
     }
 }
 
-void render_json(const struct report *report, FILE *out)
+void render_json_rows(void *out, const struct report *report)
 {
     CLEANUP(text_release) struct text buffer = {0};
-    text_append_string(&buffer, "{\"columns\": [");
-    append_members(&buffer, report, NULL);
-    text_append_string(&buffer, "],\n \"rows\": [");
+    bool is_first = report->sunk_row_count == 0;
+    if (is_first) {
+        text_append_string(&buffer, "{\"columns\": [");
+        append_members(&buffer, report, NULL);
+        text_append_string(&buffer, "],\n \"rows\": [");
+    }
     VEC_EACH(row, &report->rows) {
-        text_append_string(&buffer, row == report->rows.items ? "\n  {" : ",\n  {");
+        text_append_string(&buffer, is_first && row == report->rows.items ? "\n  {" : ",\n  {");
         append_members(&buffer, report, row->cells);
         text_append_char(&buffer, '}');
         data_text_flush(&buffer, false, out);
     }
+    data_text_flush(&buffer, true, out);
+}
+
+void render_json(const struct report *report, FILE *out)
+{
+    render_json_rows(out, report);
+    CLEANUP(text_release) struct text buffer = {0};
     text_append_string(&buffer, "],\n \"warnings\": [");
     VEC_EACH(warning, &report->warnings) {
         text_append_string(&buffer, warning == report->warnings.items ? "\n  " : ",\n  ");

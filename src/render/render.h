@@ -12,3 +12,6 @@ void render_warnings(const struct report *report, const struct os_terminal *term
 /* RFC 4180, without the warnings. */
 void render_csv(const struct report *report, FILE *out);
 void render_json(const struct report *report, FILE *out);
+/* For a row_sink, with the FILE as its context. The two above then write the rest. */
+void render_csv_rows(void *out, const struct report *report);
+void render_json_rows(void *out, const struct report *report);

@@ -100,6 +100,8 @@ void text_fields_append(const struct text_fields *fields, const struct field *fi
     const struct cell *cell = &row->cells[field->column];
     uint64_t whole_ns = fields->report->whole_ns;
     bool is_zero = (cell->type == CELL_INTEGER || cell->type == CELL_DURATION) && !cell->integer;
+    if (cell->type == CELL_EMPTY && column->flags & COLUMN_TELLS_NONE)
+        text_append_string(out, "[none]");
     if (cell->type == CELL_EMPTY || field->kind == FIELD_KIND_BAR ||
         (is_zero && column->flags & COLUMN_BLANK_ZERO))
         return;
@@ -113,6 +115,8 @@ void text_fields_append(const struct text_fields *fields, const struct field *fi
         text_printf(out, "%" PRId64, cell->integer);
     else if (cell->type == CELL_REAL)
         text_printf(out, "%.10g", cell->real);
+    else if (column->flags & COLUMN_MOMENT)
+        text_printf(out, "%.6fs", (double)cell->integer / NS_PER_S);
     else if (column->style == STYLE_SHARE) /* One unit for all, so that they compare at a glance. */
         append_duration(out, cell->integer, whole_ns >= 100 * NS_PER_MS ? NS_PER_S : whole_ns);
     else
@@ -188,6 +192,7 @@ static void remove_field(struct text_fields *fields, size_t index)
 /* What a narrow terminal loses, in this order. */
 enum sacrifice {
     SACRIFICE_OPTIONAL_COLUMNS,
+    SACRIFICE_COLUMNS_KEPT_LONGER,
     SACRIFICE_HALF_THE_BAR,
     SACRIFICE_SECOND_TIMES, /* Their percentages stay. */
     SACRIFICE_BAR,
@@ -200,9 +205,12 @@ static void give_up(struct text_fields *fields, size_t index, enum sacrifice sac
     struct field *field = &fields->list.items[index];
     const struct column *column = column_of(fields, field);
     bool is_time = column->style == STYLE_SHARE && field->kind == FIELD_KIND_NUMBER;
+    enum sacrifice optional_until = column->flags & COLUMN_KEPT_LONGER
+                                        ? SACRIFICE_COLUMNS_KEPT_LONGER
+                                        : SACRIFICE_OPTIONAL_COLUMNS;
     if (sacrifice == SACRIFICE_HALF_THE_BAR && field->kind == FIELD_KIND_BAR)
         field->width = NARROW_BAR_WIDTH;
-    if ((sacrifice == SACRIFICE_OPTIONAL_COLUMNS && column->flags & COLUMN_OPTIONAL) ||
+    if ((sacrifice == optional_until && column->flags & COLUMN_OPTIONAL) ||
         (sacrifice == SACRIFICE_SECOND_TIMES && is_time && index > 0) ||
         (sacrifice == SACRIFICE_BAR && field->kind == FIELD_KIND_BAR) ||
         (sacrifice == SACRIFICE_TIMES && is_time))

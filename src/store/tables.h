@@ -44,6 +44,7 @@
     T(LOCATIONS, location, "locations", LIST)                  \
     T(SKIDS, skid, "skids", LIST)                              \
     T(SYMBOLS, symbol, "symbols", KEYED)                       \
+    T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
     T(MODULE_STATES, module_state, "module_states", KEYED)
 
 /* Facts about the run: enum property. The last row of a name counts. */
@@ -295,6 +296,11 @@
     X(row, REF, address, ADDRESSES)  \
     X(row, REF, location, LOCATIONS) \
     X(row, REF, skid, SKIDS)
+
+/* What the code at an address shows about waiting: enum wait_site_flag. */
+#define WAIT_SITES_COLUMNS(X, row)  \
+    X(row, REF, address, ADDRESSES) \
+    X(row, U32, flags, NONE)
 
 /* How well a module was resolved: enum module_state_flag. `problem` is a whole sentence with its
  * remedy, or empty. */

@@ -74,6 +74,13 @@ enum address_kind {
     ADDRESS_KERNEL_TIME = 3,  /* Time in the kernel, where samples were not allowed. */
     ADDRESS_UNSAMPLED = 4,    /* Other CPU time that no sample stands for. */
     ADDRESS_CUT_STACK = 5,    /* The root of a broken stack that was too deep to be had whole. */
+    ADDRESS_SYSTEM_CODE = 6,  /* Never stored: a stack of which the stack mode hides all. */
+};
+
+enum wait_site_flag {
+    WAIT_SITE_TIGHT_LOOP = 1 << 0,  /* In a loop that does nothing but test and `pause`. */
+    WAIT_SITE_WIDE_LOOP = 1 << 1,   /* In a loop that pauses, and may do more. */
+    WAIT_SITE_SYSTEM_CALL = 1 << 2, /* Where a system call returns. */
 };
 
 enum sample_flag {

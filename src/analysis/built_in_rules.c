@@ -1,0 +1,95 @@
+#include "analysis/built_in_rules.h"
+
+const struct code_rule built_in_rules[] = {
+    /* Fiber switches: ucontext, Boost.Context, Boost.Fiber and Windows. */
+    {RULE_SWITCH, "*", "swapcontext"},
+    {RULE_SWITCH, "*", "__swapcontext"},
+    {RULE_SWITCH, "*", "setcontext"},
+    {RULE_SWITCH, "*", "__setcontext"},
+    {RULE_SWITCH, "*", "__start_context"},
+    {RULE_SWITCH, "*", "jump_fcontext"},
+    {RULE_SWITCH, "*", "make_fcontext"},
+    {RULE_SWITCH, "*", "ontop_fcontext"},
+    {RULE_SWITCH, "libboost_context*", "*"},
+    {RULE_SWITCH, "libboost_fiber*", "*"},
+    {RULE_SWITCH, "*", "boost::context::fiber::resume*"},
+    {RULE_SWITCH, "*", "boost::context::continuation::resume*"},
+    {RULE_SWITCH, "*", "boost::this_fiber::*"},
+    {RULE_SWITCH, "*", "boost::fibers::context::*"},
+    {RULE_SWITCH, "*", "boost::fibers::scheduler::*"},
+    {RULE_SWITCH, "*", "boost::fibers::algo::*"},
+    {RULE_SWITCH, "*", "boost::fibers::detail::spinlock*"},
+    {RULE_SWITCH, "*", "SwitchToFiber"},
+    {RULE_SWITCH, "*", "switch_fiber"}, /* Wine's. */
+
+    /* Spin locks and yields. */
+    {RULE_SPIN, "*", "pthread_spin_lock"},
+    {RULE_SPIN, "*", "__pthread_spin_lock"},
+    {RULE_SPIN, "*", "pthread_spin_trylock"},
+    {RULE_SPIN, "*", "__pthread_spin_trylock"},
+    {RULE_SPIN, "*", "sched_yield"},
+    {RULE_SPIN, "*", "__sched_yield"},
+    {RULE_SPIN, "*", "__GI___sched_yield"},
+    {RULE_SPIN, "*", "pthread_yield"},
+    {RULE_SPIN, "*", "thrd_yield"},
+    {RULE_SPIN, "*", "std::this_thread::yield"},
+    {RULE_SPIN, "*", "SwitchToThread"},
+    {RULE_SPIN, "*", "NtYieldExecution"},
+    {RULE_SPIN, "*", "ZwYieldExecution"},
+
+    /* OpenMP: LLVM's and Intel's runtime, then GCC's. */
+    {RULE_SPIN, "*", "__kmp_wait_*"},
+    {RULE_SPIN, "*", "__kmp_yield"},
+    {RULE_SPIN, "*", "kmp_flag_*::wait"},
+    {RULE_RUNTIME, "*", "__kmp_*"},
+    {RULE_RUNTIME, "*", "__kmpc_*"},
+    {RULE_RUNTIME, "libomp.*", "*"},
+    {RULE_RUNTIME, "libomp-*", "*"},
+    {RULE_RUNTIME, "libiomp5*", "*"},
+    {RULE_SPIN, "*", "gomp_barrier_wait_end"},
+    {RULE_SPIN, "*", "gomp_team_barrier_wait_*end"},
+    {RULE_SPIN, "*", "gomp_*_slow"},
+    {RULE_RUNTIME, "*", "gomp_*"},
+    {RULE_RUNTIME, "*", "GOMP_*"},
+    {RULE_RUNTIME, "libgomp*", "*"},
+
+    /* oneTBB. */
+    {RULE_SPIN, "*", "tbb::detail::d0::atomic_backoff::*"},
+    {RULE_SPIN, "*", "tbb::detail::d0::machine_pause"},
+    {RULE_SPIN, "*", "tbb::detail::d0::spin_wait_*"},
+    {RULE_SPIN, "*", "tbb::detail::d0::timed_spin_wait_*"},
+    {RULE_SPIN, "*", "tbb::detail::r1::prolonged_pause*"},
+    {RULE_SPIN, "*", "tbb::detail::r1::stealing_loop_backoff::*"},
+    {RULE_RUNTIME, "*", "tbb::detail::r1::*"},
+    {RULE_RUNTIME, "libtbb.*", "*"},
+    {RULE_RUNTIME, "libtbb-*", "*"},
+    {RULE_RUNTIME, "tbb12.dll", "*"},
+
+    /* The price of annotations. */
+    {RULE_OVERHEAD, "libhotspur*", "*"},
+
+    /* What runtimes call on their own behalf. */
+    {RULE_HELPER, "libc.so*", "*"},
+    {RULE_HELPER, "libc-2.*", "*"},
+    {RULE_HELPER, "libpthread*", "*"},
+    {RULE_HELPER, "libstdc++*", "*"},
+    {RULE_HELPER, "ld-*.so*", "*"},
+    {RULE_HELPER, "ntdll.dll", "*"},
+    {RULE_HELPER, "kernel32.dll", "*"},
+    {RULE_HELPER, "kernelbase.dll", "*"},
+    {RULE_HELPER, "[vdso]", "*"},
+    {RULE_HELPER, "[kernel]", "*"},
+
+    {RULE_SYSTEM, "/lib/*", NULL},
+    {RULE_SYSTEM, "/lib32/*", NULL},
+    {RULE_SYSTEM, "/lib64/*", NULL},
+    {RULE_SYSTEM, "/usr/lib/*", NULL},
+    {RULE_SYSTEM, "/usr/lib32/*", NULL},
+    {RULE_SYSTEM, "/usr/lib64/*", NULL},
+    {RULE_SYSTEM, "*:/Windows/*", NULL},
+    {RULE_SYSTEM, "libhotspur*", NULL},
+    {RULE_SYSTEM, "[vdso]", NULL},
+    {RULE_SYSTEM, "[kernel]", NULL},
+
+    {RULE_NONE, NULL, NULL},
+};

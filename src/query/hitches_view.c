@@ -1,0 +1,191 @@
+/* hitches_view.c: what takes more time in the slowest frames than in the others. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "query/call_tree.h"
+#include "query/frame_set.h"
+#include "query/listing.h"
+#include "query/view.h"
+
+enum {
+    READING_LIMIT = 20,
+    FEW_SAMPLES_COUNT = 20
+};
+
+static const struct column columns[] = {
+    {"KEY...", NULL, STYLE_TEXT, COLUMN_GROUP_KEYS, NULL},
+    {"slow_s", "Slow", STYLE_NUMBER, 0, "Self time a frame, in the slowest 1% of the frames"},
+    {"usual_s", "Usual", STYLE_NUMBER, 0, "Self time a frame, in the rest"},
+    {"delta_s", "More", STYLE_SHARE, COLUMN_BAR, "The first minus the second"},
+    {"total_delta_s", "With callees", STYLE_NUMBER, COLUMN_OPTIONAL, "The same for total time"},
+    {0},
+};
+
+struct hitch_row {
+    uint32_t context, label, forms;
+    uint64_t self_ns[PACE_COUNT], total_ns[PACE_COUNT];
+};
+
+struct hitches {
+    const struct profile *profile;
+    struct query query; /* Its last filter chooses the pace. */
+    struct report *report;
+    struct frame_set frames;
+    struct grouping grouping;
+    struct id_map row_ids;
+    VEC(struct hitch_row) rows;
+    uint64_t cpu_ns[PACE_COUNT], sample_counts[PACE_COUNT];
+};
+
+static void hitches_release(struct hitches *hitches)
+{
+    vec_release(&hitches->query.filters);
+    frame_set_release(&hitches->frames);
+    grouping_release(&hitches->grouping);
+    id_map_release(&hitches->row_ids);
+    vec_release(&hitches->rows);
+}
+
+static struct hitch_row *row_of(struct hitches *hitches, const struct call_node *node)
+{
+    uint32_t id = id_map_intern(&hitches->row_ids, id_map_pair(node->context, node->label));
+    if (id > hitches->rows.count)
+        VEC_PUSH(&hitches->rows,
+                 (struct hitch_row){.context = node->context, .label = node->label});
+    return &hitches->rows.items[id - 1];
+}
+
+static struct error *add_samples(struct hitches *hitches, enum pace pace)
+{
+    struct query *query = &hitches->query;
+    query->filters.items[query->filters.count - 1] = pace == PACE_SLOW ? "hitch=yes" : "hitch=no";
+    CLEANUP(selection_release) struct selection selection = {0};
+    TRY(selection_make(hitches->profile, query, &hitches->grouping, hitches->report, &selection));
+    hitches->cpu_ns[pace] = selection.time_ns;
+    hitches->sample_counts[pace] = selection.sample_count;
+
+    CLEANUP(call_tree_release) struct call_tree tree = {0};
+    call_tree_build(&selection, call_labeller_of(&hitches->grouping), &tree);
+    size_t group_count = 0;
+    CLEANUP(memory_cleanup) uint32_t *groups = call_tree_group(&tree, &group_count);
+    CLEANUP(memory_cleanup) uint64_t *totals_ns = call_tree_count_once(&tree, groups, group_count);
+    for (size_t id = 1; id < tree.nodes.count; id++) {
+        if (!groups[id])
+            continue;
+        struct hitch_row *row = row_of(hitches, &tree.nodes.items[id]);
+        row->forms |= tree.nodes.items[id].forms;
+        row->self_ns[pace] += tree.nodes.items[id].self_ns;
+        row->total_ns[pace] += totals_ns[id];
+    }
+    return NULL;
+}
+
+static int64_t a_frame_ns(const struct hitches *hitches, const uint64_t *times_ns, enum pace pace)
+{
+    return (int64_t)(times_ns[pace] / hitches->frames.counts[pace] & INT64_MAX);
+}
+
+static int64_t more_ns(const struct hitches *hitches, const uint64_t *times_ns)
+{
+    return a_frame_ns(hitches, times_ns, PACE_SLOW) - a_frame_ns(hitches, times_ns, PACE_USUAL);
+}
+
+static void add_rows(const struct hitches *hitches, struct listing *listing)
+{
+    VEC_EACH(row, &hitches->rows) {
+        int64_t delta_ns = more_ns(hitches, row->self_ns);
+        hitches->report->whole_ns += MAX(delta_ns, 0);
+        if (hitches->query.is_for_reading && !hitches->query.has_limit && delta_ns <= 0)
+            continue;
+        grouping_fill(&hitches->grouping, row->context, row->label, listing->cells);
+        unsigned flags = grouping_fill_forms(&hitches->grouping, row->forms, listing->cells);
+        struct cell *cell = listing->cells + hitches->grouping.asked_count;
+        *cell++ = cell_duration(a_frame_ns(hitches, row->self_ns, PACE_SLOW));
+        *cell++ = cell_duration(a_frame_ns(hitches, row->self_ns, PACE_USUAL));
+        *cell++ = cell_duration(delta_ns);
+        *cell = cell_duration(more_ns(hitches, row->total_ns));
+        struct report_row *added = listing_add(listing);
+        if (added)
+            added->flags = flags;
+    }
+    listing_finish(listing);
+}
+
+static double milliseconds(int64_t time_ns)
+{
+    return (double)time_ns / (double)NS_PER_MS;
+}
+
+static void explain(const struct hitches *hitches, const struct query *query)
+{
+    const struct frame_set *frames = &hitches->frames;
+    struct report *report = hitches->report;
+    CLEANUP(text_release) struct text title = {0};
+    text_printf(&title,
+                "%s: the slowest %" PRIu64 " of %" PRIu64
+                " frames took %.2f ms on average, and the "
+                "rest %.2f ms",
+                profile_name(hitches->profile), frames->counts[PACE_SLOW],
+                frames->counts[PACE_SLOW] + frames->counts[PACE_USUAL],
+                milliseconds(a_frame_ns(hitches, frames->totals_ns, PACE_SLOW)),
+                milliseconds(a_frame_ns(hitches, frames->totals_ns, PACE_USUAL)));
+    query_describe(query, &title);
+    report->title = arena_copy_string(&report->arena, text_string(&title));
+    report_note(report,
+                "Times are CPU time a frame. For whole stacks: hotspur report top-down %s "
+                "--filter hitch=yes",
+                profile_name(hitches->profile));
+
+    int64_t longer_ns = more_ns(hitches, frames->totals_ns);
+    int64_t busier_ns = more_ns(hitches, hitches->cpu_ns);
+    if (busier_ns < longer_ns / 2 && query->filters.count == 0 && query->under.count == 0)
+        report_warn(report,
+                    "A slow frame is %.2f ms longer but has only %.2f ms more CPU time, so it "
+                    "mostly waited, slept or was not scheduled.",
+                    milliseconds(longer_ns), milliseconds(MAX(busier_ns, 0)));
+    if (hitches->sample_counts[PACE_SLOW] < FEW_SAMPLES_COUNT)
+        report_warn(report,
+                    "The slow frames have only %" PRIu64 " samples; record more frames, or with "
+                    "--frequency 10000.",
+                    hitches->sample_counts[PACE_SLOW]);
+}
+
+static struct error *run(const struct profile *profile, const struct query *query,
+                         struct report *report)
+{
+    CLEANUP(hitches_release)
+    struct hitches hitches = {.profile = profile, .query = *query, .report = report};
+    hitches.query.filters = (__typeof__(query->filters)){0};
+    VEC_EACH(typed, &query->filters)
+        VEC_PUSH(&hitches.query.filters, *typed);
+    VEC_PUSH(&hitches.query.filters, "hitch=yes");
+    TRY(grouping_start(profile, &hitches.query, NULL, report, &hitches.grouping));
+    grouping_add_columns(&hitches.grouping, columns, report);
+    struct listing listing;
+    TRY(listing_start(query, "delta_s", READING_LIMIT, report, &listing));
+
+    TRY(frame_set_load(profile, &hitches.query, report, &hitches.frames));
+    TRY(frame_set_rank(profile, &hitches.query, report, &hitches.frames));
+    if (hitches.frames.counts[PACE_USUAL] == 0) {
+        if (hitches.frames.spans.list.count > 0)
+            report_warn(report, "There are not two whole frames to compare; record more of them, "
+                                "or widen the filters and the time range.");
+        return NULL;
+    }
+    TRY(add_samples(&hitches, PACE_SLOW));
+    TRY(add_samples(&hitches, PACE_USUAL));
+    report->whole_ns = 0;
+    add_rows(&hitches, &listing);
+    explain(&hitches, query);
+    return NULL;
+}
+
+const struct view hitches_view = {
+    .name = "hitches",
+    .summary = "What runs in the slowest 1% of the frames, and not in a usual one",
+    .default_keys = "function,module",
+    .columns = columns,
+    .sorts_itself = true,
+    .run = run,
+};

@@ -1,0 +1,112 @@
+/* instances_view.c: one row for each task, with its metadata. */
+#include "query/annotation_list.h"
+#include "query/task_metadata.h"
+#include "query/view.h"
+
+enum {
+    READING_LIMIT = 50,
+    METADATA_COLUMN_LIMIT = 256
+};
+
+enum {
+    AT_ID,
+    AT_TASK,
+    AT_PARENT_ID,
+    AT_GROUP,
+    AT_THREAD,
+    AT_START_S,
+    AT_DURATION_S,
+    AT_SELF_S,
+    AT_DOMAIN,
+    AT_KIND,
+    AT_TRACK,
+    AT_FIBER,
+    AT_ENDED,
+};
+
+static const struct column columns[] = {
+    [AT_ID] = {"id", "Id", STYLE_NUMBER, COLUMN_RISING, "Unique among tasks, frames and markers"},
+    [AT_TASK] = {"task", "Task", STYLE_FUNCTION, 0, "Its name"},
+    [AT_PARENT_ID] = {"parent_id", "Parent", STYLE_NUMBER, COLUMN_RISING | COLUMN_OPTIONAL,
+                      "The parent that it named, or else the task around it"},
+    [AT_GROUP] = {"group", "Group", STYLE_TEXT, COLUMN_OPTIONAL, "The nearest task group"},
+    [AT_THREAD] = {"thread", "Thread", STYLE_TEXT, 0, "Where it began"},
+    [AT_START_S] = {"start_s", "Start", STYLE_NUMBER, COLUMN_RISING | COLUMN_MOMENT,
+                    "Since the target started"},
+    [AT_DURATION_S] = {"duration_s", "Duration", STYLE_NUMBER, 0, "From its begin to its end"},
+    [AT_SELF_S] = {"self_s", "Self", STYLE_NUMBER, COLUMN_OPTIONAL,
+                   "The same, without the tasks nested in it"},
+    [AT_DOMAIN] = {"domain", "Domain", STYLE_TEXT, COLUMN_DATA_ONLY, "Empty for an event"},
+    [AT_KIND] = {"kind", "Kind", STYLE_TEXT, COLUMN_DATA_ONLY, "task, event or region"},
+    [AT_TRACK] = {"track", "Track", STYLE_TEXT, COLUMN_OPTIONAL,
+                  "The timeline that the program put it on"},
+    [AT_FIBER] = {"fiber", "Fiber", STYLE_TEXT, COLUMN_OPTIONAL, "The fiber that it ran on"},
+    [AT_ENDED] = {"ended", "Ended", STYLE_TEXT, COLUMN_DATA_ONLY,
+                  "yes or no. A column meta.NAME follows for each key of metadata"},
+    {0},
+};
+
+static void add_metadata_columns(const struct task_metadata *metadata, struct report *report)
+{
+    size_t key_count = metadata->keys.count - 1;
+    for (size_t key = 1; key <= MIN(key_count, METADATA_COLUMN_LIMIT); key++) {
+        const char *name = metadata->keys.items[key];
+        VEC_PUSH(&report->columns,
+                 (struct column){.id = arena_printf(&report->arena, "meta.%s", name),
+                                 .title = name,
+                                 .flags = COLUMN_OPTIONAL | COLUMN_KEPT_LONGER});
+    }
+    if (key_count > METADATA_COLUMN_LIMIT)
+        report_warn(report,
+                    "Only the first %d of %zu keys of metadata have a column; 'hotspur report "
+                    "metadata' lists all.",
+                    METADATA_COLUMN_LIMIT, key_count);
+}
+
+/* A key's latest value counts. */
+static void fill_metadata(struct task_metadata *metadata, uint64_t id, struct cell *cells)
+{
+    for (const struct metadata_entry *entry = task_metadata_latest(metadata, id); entry->key;
+         entry = &metadata->entries.items[entry->earlier]) {
+        if (entry->key <= METADATA_COLUMN_LIMIT && cells[AT_ENDED + entry->key].type == CELL_EMPTY)
+            cells[AT_ENDED + entry->key] = metadata->values.items[entry->value];
+    }
+}
+
+static struct error *run(const struct profile *profile, const struct query *query,
+                         struct report *report)
+{
+    CLEANUP(task_metadata_release) struct task_metadata metadata = {0};
+    task_metadata_load(profile, NULL, report, &metadata);
+    report_add_columns(report, columns);
+    add_metadata_columns(&metadata, report);
+    const struct annotation_list_plan plan = {
+        TABLE_TASKS, 0, query->is_for_reading ? "duration_s" : "start_s", READING_LIMIT};
+    CLEANUP(annotation_list_release) struct annotation_list list = {0};
+    TRY(annotation_list_start(profile, query, plan, report, &list));
+
+    for (struct cell *cells; (cells = annotation_list_next(&list));) {
+        const struct task_row *task = list.scan.row;
+        bool is_unended = task->flags & TASK_UNENDED;
+        cells[AT_ID] = annotation_id_cell(list.scan.at.id);
+        cells[AT_PARENT_ID] = annotation_id_cell(annotation_scan_id(&list.scan, task->parent));
+        cells[AT_START_S] = cell_duration(list.scan.at.where.time_ns);
+        cells[AT_DURATION_S] = cell_duration(task->duration_ns);
+        cells[AT_SELF_S] = cell_duration(task_self_ns(task));
+        cells[AT_ENDED] = cell_text(is_unended ? "no" : "yes");
+        fill_metadata(&metadata, list.scan.at.id, cells);
+        listing_add(&list.listing);
+        if (is_unended)
+            report->columns.items[AT_ENDED].flags = 0;
+    }
+    return NULL;
+}
+
+const struct view instances_view = {
+    .name = "instances",
+    .summary = "Each task that ran; as text, the slowest first",
+    .columns = columns,
+    .sorts_itself = true,
+    .lists_annotations = true,
+    .run = run,
+};

@@ -1,0 +1,271 @@
+/* task_keys.c: the keys that come from the task that a sample or an annotation is in. */
+#include "query/annotation_facts.h"
+#include "query/key.h"
+#include "query/task_metadata.h"
+#include "query/task_types.h"
+
+/* For the keys whose raw value is a lineage. */
+struct lineages {
+    struct task_types of_samples;
+    uint32_t *by_task_stack;
+    const struct task_types *types; /* Those of the samples, or of the annotations' scan. */
+};
+
+static struct error *prepare_lineages(struct key_use *use)
+{
+    struct lineages *state = use->state = ARENA_ARRAY(use->arena, struct lineages, 1);
+    task_types_start(use->profile, use->arena, &state->of_samples);
+    state->by_task_stack =
+        task_types_trace_stacks(&state->of_samples, use->profile, false, use->arena);
+    state->types = &state->of_samples;
+    return NULL;
+}
+
+static void release_lineages(struct key_use *use)
+{
+    task_types_release(&((struct lineages *)use->state)->of_samples);
+}
+
+static const struct task_types *types_of(const struct key_use *use)
+{
+    return ((const struct lineages *)use->state)->types;
+}
+
+static uint64_t lineage_of_sample(const struct key_use *use, const struct sample_row *sample)
+{
+    return ((const struct lineages *)use->state)->by_task_stack[sample->task_stack];
+}
+
+static uint64_t lineage_of_annotation(const struct key_use *use, const struct annotation *at)
+{
+    ((struct lineages *)use->state)->types = at->types;
+    return at->lineage;
+}
+
+static struct error *prepare_task(struct key_use *use)
+{
+    annotation_facts_warn_of_loss(use->profile, use->report);
+    if (profile_count(use->profile, TABLE_TASK_TYPES) == 0)
+        annotation_facts_warn_of_absence(use->profile, "task", use->report);
+    return prepare_lineages(use);
+}
+
+static struct cell show_task(const struct key_use *use, uint64_t raw)
+{
+    return cell_text(task_types_name(types_of(use), raw));
+}
+
+static void spell_task(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    const struct task_types *types = types_of(use);
+    while ((raw = types->lineages.items[raw].parent)) {
+        uint32_t kind = task_types_row(types, raw)->kind;
+        if (kind != TASK_KIND_GROUP && kind != TASK_KIND_REGION)
+            VEC_PUSH(&out->texts, task_types_name(types, raw));
+    }
+}
+
+const struct key task_key = {
+    .column = {"task", "Task", STYLE_FUNCTION, 0,
+               "The innermost task or event. A filter includes the tasks nested in it"},
+    .facet = FACET_TASK,
+    .prepare = prepare_task,
+    .release = release_lineages,
+    .of_sample = lineage_of_sample,
+    .of_annotation = lineage_of_annotation,
+    .show = show_task,
+    .spell = spell_task,
+};
+
+const struct key own_task_key = {
+    .column = {"own_task", "Task", STYLE_FUNCTION, 0,
+               "As task, but a filter leaves out the tasks nested in it"},
+    .facet = FACET_TASK,
+    .prepare = prepare_task,
+    .release = release_lineages,
+    .of_sample = lineage_of_sample,
+    .of_annotation = lineage_of_annotation,
+    .show = show_task,
+};
+
+static struct cell show_kind(const struct key_use *use, uint64_t raw)
+{
+    return raw ? cell_text(task_kind_name(task_types_row(types_of(use), raw)->kind))
+               : (struct cell){0};
+}
+
+const struct key kind_key = {
+    .column = {"kind", "Kind", STYLE_TEXT, COLUMN_TELLS_NONE, "Of the task: task, event or region"},
+    .facet = FACET_INSTANCE,
+    .prepare = prepare_lineages,
+    .release = release_lineages,
+    .of_sample = lineage_of_sample,
+    .of_annotation = lineage_of_annotation,
+    .show = show_kind,
+};
+
+/* Gives each task stack the first value that is not 0, from its innermost task outwards. */
+static uint32_t *inherit(const struct key_use *use,
+                         uint32_t (*value_of)(const struct key_use *use, uint32_t task_stack))
+{
+    const struct task_stack_row *stacks = profile_rows(use->profile, TABLE_TASK_STACKS);
+    size_t count = profile_count(use->profile, TABLE_TASK_STACKS);
+    uint32_t *values = ARENA_ARRAY(use->arena, uint32_t, count + 1);
+    for (uint32_t id = 1; id <= count; id++) {
+        uint32_t own = value_of(use, id);
+        values[id] = own ? own : values[stacks[id].parent];
+    }
+    return values;
+}
+
+static const struct task_stack_row *task_stack_at(const struct key_use *use, uint32_t id)
+{
+    return (const struct task_stack_row *)profile_rows(use->profile, TABLE_TASK_STACKS) + id;
+}
+
+static uint64_t inherited_of_sample(const struct key_use *use, const struct sample_row *sample)
+{
+    return ((const uint32_t *)use->state)[sample->task_stack];
+}
+
+static uint32_t group_of_stack(const struct key_use *use, uint32_t task_stack)
+{
+    return task_stack_at(use, task_stack)->group;
+}
+
+static struct error *prepare_group(struct key_use *use)
+{
+    use->state = inherit(use, group_of_stack);
+    return NULL;
+}
+
+static uint64_t group_of_annotation(const struct key_use *use, const struct annotation *at)
+{
+    (void)use;
+    return at->group;
+}
+
+static struct cell show_group(const struct key_use *use, uint64_t raw)
+{
+    return annotation_text_cell(use->profile, raw);
+}
+
+const struct key group_key = {
+    .column = {"group", "Group", STYLE_TEXT, COLUMN_TELLS_NONE, "The nearest task group"},
+    .facet = FACET_INSTANCE,
+    .prepare = prepare_group,
+    .of_sample = inherited_of_sample,
+    .of_annotation = group_of_annotation,
+    .show = show_group,
+};
+
+static uint32_t track_of_stack(const struct key_use *use, uint32_t task_stack)
+{
+    return task_stack_at(use, task_stack)->track;
+}
+
+static struct error *prepare_track(struct key_use *use)
+{
+    use->state = inherit(use, track_of_stack);
+    return NULL;
+}
+
+static uint64_t track_of_annotation(const struct key_use *use, const struct annotation *at)
+{
+    (void)use;
+    return at->track;
+}
+
+static struct cell show_track(const struct key_use *use, uint64_t raw)
+{
+    const struct track_row *tracks = profile_rows(use->profile, TABLE_TRACKS);
+    return raw ? cell_text(annotation_name(use->profile, tracks[raw].name)) : (struct cell){0};
+}
+
+const struct key track_key = {
+    .column = {"track", "Track", STYLE_TEXT, COLUMN_TELLS_NONE,
+               "The timeline that the program put the task on"},
+    .facet = FACET_TRACK,
+    .prepare = prepare_track,
+    .of_sample = inherited_of_sample,
+    .of_annotation = track_of_annotation,
+    .show = show_track,
+};
+
+static struct cell show_track_group(const struct key_use *use, uint64_t raw)
+{
+    const struct track_row *tracks = profile_rows(use->profile, TABLE_TRACKS);
+    return annotation_text_cell(use->profile, tracks[raw].group);
+}
+
+const struct key track_group_key = {
+    .column = {"track_group", "Track group", STYLE_TEXT, COLUMN_TELLS_NONE, "The track's group"},
+    .facet = FACET_TRACK,
+    .prepare = prepare_track,
+    .of_sample = inherited_of_sample,
+    .of_annotation = track_of_annotation,
+    .show = show_track_group,
+};
+
+struct meta_values {
+    struct task_metadata metadata;
+    uint32_t *by_task_stack;
+};
+
+static uint32_t meta_of_instance(const struct key_use *use, uint64_t id)
+{
+    return task_metadata_latest(&((struct meta_values *)use->state)->metadata, id)->value;
+}
+
+static uint32_t meta_of_stack(const struct key_use *use, uint32_t task_stack)
+{
+    const struct profile_part *part = profile_part_of(use->profile, TABLE_TASK_STACKS, task_stack);
+    return meta_of_instance(
+        use, annotation_id(use->profile, part, task_stack_at(use, task_stack)->task));
+}
+
+static struct error *prepare_meta(struct key_use *use)
+{
+    struct meta_values *values = use->state = ARENA_ARRAY(use->arena, struct meta_values, 1);
+    const char *name = use->name + strlen(use->key->column.id);
+    task_metadata_load(use->profile, name, use->report, &values->metadata);
+    values->by_task_stack = inherit(use, meta_of_stack);
+    if (values->metadata.entries.count == 1)
+        report_warn(use->report,
+                    "No task has metadata named '%s'; 'hotspur report metadata' lists the keys.",
+                    name);
+    return NULL;
+}
+
+static void release_meta(struct key_use *use)
+{
+    task_metadata_release(&((struct meta_values *)use->state)->metadata);
+}
+
+static uint64_t meta_of_sample(const struct key_use *use, const struct sample_row *sample)
+{
+    return ((const struct meta_values *)use->state)->by_task_stack[sample->task_stack];
+}
+
+static uint64_t meta_of_annotation(const struct key_use *use, const struct annotation *at)
+{
+    return meta_of_instance(use, at->id);
+}
+
+static struct cell show_meta(const struct key_use *use, uint64_t raw)
+{
+    return ((const struct meta_values *)use->state)->metadata.values.items[raw];
+}
+
+const struct key meta_key = {
+    .column = {"meta.", "Metadata", STYLE_TEXT, COLUMN_TELLS_NONE,
+               "meta.NAME: that metadata of a task. A sample has that of the innermost task with "
+               "one"},
+    .flags = KEY_PREFIX,
+    .facet = FACET_METADATA,
+    .prepare = prepare_meta,
+    .release = release_meta,
+    .of_sample = meta_of_sample,
+    .of_annotation = meta_of_annotation,
+    .show = show_meta,
+};

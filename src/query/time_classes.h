@@ -1,0 +1,25 @@
+/* time_classes.h: says of each sample whether its time is effective, spin or overhead. That goes by
+ * the stack as it was recorded, so no stack mode, inlining or attribution changes it. */
+#pragma once
+
+#include "base/units.h"
+#include "query/query.h"
+
+/* How long a thread's last sampled system call speaks for its [kernel] time. */
+#define TIME_CLASSES_MEMORY_NS (100 * NS_PER_MS)
+
+struct time_classes {
+    const struct profile *profile;
+    struct stack_class *stacks;
+    struct system_call *latest_calls; /* By thread. NULL if no system call is spin or overhead. */
+};
+
+void time_classes_start(const struct profile *profile, const struct code_rules *rules,
+                        struct time_classes *out);
+void time_classes_release(struct time_classes *classes);
+
+enum time_class time_classes_of_stack(const struct time_classes *classes, uint32_t stack);
+/* [kernel] time has no stack, so it takes the class of the system call at whose return its thread
+ * was last sampled. Pass every row, in order, if `latest_calls` is set. Gives that class for a row
+ * of [kernel] time, and TIME_EFFECTIVE for all others. */
+enum time_class time_classes_follow(struct time_classes *classes, const struct sample_row *row);
