@@ -1,6 +1,7 @@
 /* resolution.c: the course of the resolver's second pass. */
 #include "base/key_sort.h"
 #include "record/resolution_state.h"
+#include "record/wait_sites.h"
 
 const struct resolver_options *resolution_options(const struct resolution *resolution)
 {
@@ -185,6 +186,7 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
         if (module->addresses.count) {
             write_symbols(&resolution, module);
             resolution_write_state(&resolution, module);
+            wait_sites_write(&resolution, module->symbols->id);
         }
     }
     return NULL;
