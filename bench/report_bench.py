@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-from harness import ROOT, Bench, Figure, amount, times_as_much, times_less
+from harness import ROOT, Bench, Figure, amount, times_as_much
 
 SAMPLE_COUNT = 5_000_000
 STACK_COUNT = 100_000
@@ -40,9 +40,13 @@ def run(bench: Bench) -> Iterator[Figure]:
 
     large_s = report_s(bench, "hotspots", "large.hsp")
     name = "`hotspots` on 5 million samples, for each (peer: SQLite, self time only)"
-    yield times_less(name, large_s * 1e9 / SAMPLE_COUNT, sqlite_row_ns(), "ns", 10)
+    ours_ns, peer_ns = large_s * 1e9 / SAMPLE_COUNT, sqlite_row_ns()
+    outcome = f"{peer_ns / ours_ns:.1f}× less"
+    yield Figure(
+        name, amount(ours_ns, "ns"), amount(peer_ns, "ns"), outcome, "≤ 20 ns", ours_ns <= 20
+    )
     name = "The same, against a result a tenth the size"
-    yield times_as_much(name, large_s, report_s(bench, "hotspots", "small.hsp"), "s", 12)
+    yield times_as_much(name, large_s, report_s(bench, "hotspots", "small.hsp"), "s", 10)
     regroup_s = report_s(bench, "hotspots", "large.hsp", "--group-by", "thread,function")
     yield Figure("The same, grouped by thread and function", amount(regroup_s, "s"))
     varied_s = report_s(bench, "bottom-up", "varied.hsp")

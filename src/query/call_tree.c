@@ -117,8 +117,9 @@ static uint32_t descend(struct builder *builder, uint32_t node, struct site site
     uint32_t next = steps_of(builder, site);
     do {
         struct step step = builder->steps.items[--next];
-        node = find_child(builder, node, step.label);
-        builder->tree->nodes.items[node].forms |= step.form;
+        uint32_t caller = node;
+        node = find_child(builder, caller, step.label);
+        builder->tree->nodes.items[node].forms |= step.form | (node == caller ? FRAME_JOINED : 0);
     } while (next > 0 && builder->steps.items[next - 1].form == FRAME_INLINED);
     return node;
 }

@@ -49,6 +49,7 @@ void grouping_values(const struct grouping *grouping, uint32_t context, uint32_t
 enum frame_form {
     FRAME_CALLED = 1 << 0,
     FRAME_INLINED = 1 << 1,
+    FRAME_JOINED = 1 << 2, /* It shares its caller's node. */
 };
 
 /* Adds a view's columns, with the keys in place of COLUMN_GROUP_KEYS. After them come the keys that

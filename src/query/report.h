@@ -86,6 +86,7 @@ enum row_flag {
     ROW_STRONG = 1 << 2,
     ROW_FAINT = 1 << 3,
     ROW_PARTLY_INLINED = 1 << 4,
+    ROW_RECURSIVE = 1 << 5, /* It stands for every level of a direct recursion. */
 };
 
 /* All but `cells` matters to text alone. */

@@ -16,7 +16,12 @@ struct error *tree_rows_start(const struct profile *profile, const struct query 
     TRY(report_parse_order(report, query->sort ? query->sort : size_column, &out->order));
     CLEANUP(selection_release) struct selection selection = {0};
     TRY(selection_make(profile, query, &out->grouping, report, &selection));
-    call_tree_build(&selection, call_labeller_of(&out->grouping), &out->tree);
+    /* A recursion spreads its callers and callees over its levels, each too small to show. */
+    struct call_labeller labeller = call_labeller_of(&out->grouping);
+    out->joins_recursion =
+        query->is_for_reading && query->limit != UINT64_MAX && !labeller.joins_neighbours;
+    labeller.joins_neighbours |= out->joins_recursion;
+    call_tree_build(&selection, labeller, &out->tree);
     return NULL;
 }
 
@@ -123,6 +128,8 @@ static struct report_row *add_row(const struct tree_rows *rows, const struct bra
     grouping_values(&rows->grouping, branch->context, branch->label, values);
     struct report_row *row = grouping_add_row(&rows->grouping, values, branch->forms, report);
     row->depth = branch->depth;
+    if (rows->joins_recursion && branch->forms & FRAME_JOINED)
+        row->flags |= ROW_RECURSIVE;
     row->cells[0] = cell_integer(branch->depth);
     row->cells[self_column(rows)] = cell_duration(branch->self_ns);
     row->cells[self_column(rows) + 1] = cell_duration(branch->total_ns);

@@ -28,6 +28,7 @@ struct tree_rows {
     struct call_tree tree;
     /* The column that says how large a branch is: self_s or total_s. */
     bool is_sized_by_self;
+    bool joins_recursion;
 };
 
 /* `columns` are depth, the keys, self_s and total_s. Release `out` also after a failure. */

@@ -126,6 +126,8 @@ void text_fields_append(const struct text_fields *fields, const struct field *fi
 
 const char *text_fields_mark(const struct report_row *row, bool is_short)
 {
+    if (row->flags & ROW_RECURSIVE && !(row->flags & ROW_INLINED))
+        return is_short ? " [rec]" : " [recursive]";
     if (row->flags & ROW_INLINED)
         return is_short ? " [inl]" : " [inlined]";
     if (row->flags & ROW_PARTLY_INLINED)

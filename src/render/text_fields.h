@@ -36,5 +36,5 @@ void text_fields_release(struct text_fields *fields);
 /* Appends a field's whole, harmless text, without branches or mark. Nothing for a bar. */
 void text_fields_append(const struct text_fields *fields, const struct field *field,
                         const struct report_row *row, struct text *out);
-/* What follows the name of an inlined function, or "". */
+/* What follows the name of an inlined or recursive function, or "". */
 const char *text_fields_mark(const struct report_row *row, bool is_short);

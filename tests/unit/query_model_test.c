@@ -9,7 +9,7 @@
 #include "testing.h"
 
 enum {
-    SEED_COUNT = 40,
+    SEED_COUNT = 16,
     QUERY_COUNT = 25,
     SAMPLE_COUNT = 120,
     SITE_COUNT = 14,

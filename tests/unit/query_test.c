@@ -254,6 +254,25 @@ static void deep_recursion_needs_no_deep_c_stack(void **state)
     assert_int_equal(number(callers, "role", "callee", "total_s"), 7);
 }
 
+static void text_finds_the_caller_of_a_recursion_of_many_depths(void **state)
+{
+    (void)state;
+    CLEANUP(text_release) struct text stack = {0};
+    text_append_string(&stack, "main");
+    struct result_fixture *fixture = result_fixture_create();
+    for (int i = 0; i < 500; i++) {
+        text_append_string(&stack, ";walk");
+        result_fixture_add(fixture, stack.data, 2);
+    }
+    PROFILE(profile, fixture);
+    REPORT(joined, profile, "text:bottom-up");
+    assert_int_equal(joined->rows.count, 2);
+    assert_true(joined->rows.items[0].flags & ROW_RECURSIVE);
+    assert_int_equal(number(joined, "function", "main", "self_s"), 500 * 2);
+    REPORT(whole, profile, "text:bottom-up", "limit", "all");
+    assert_int_equal(whole->rows.count, 500 + 500);
+}
+
 static void the_summary_says_how_far_to_trust_it(void **state)
 {
     (void)state;
@@ -391,6 +410,7 @@ int main(void)
         cmocka_unit_test(rows_are_sorted_limited_and_cut_on_request),
         cmocka_unit_test(a_leading_thread_key_keeps_each_threads_rows_together),
         cmocka_unit_test(deep_recursion_needs_no_deep_c_stack),
+        cmocka_unit_test(text_finds_the_caller_of_a_recursion_of_many_depths),
         cmocka_unit_test(the_summary_says_how_far_to_trust_it),
         cmocka_unit_test(an_unfinished_result_warns_in_every_view),
         cmocka_unit_test(a_damaged_block_is_skipped_with_a_warning),
