@@ -43,7 +43,7 @@ static struct error *read_options(const struct arguments *arguments, struct reco
     *out = (struct record_options){
         .argv = arguments->words.items,
         .frequency_hz = (uint32_t)frequency_hz,
-        .no_resolve = arguments_value(arguments, "no-resolve"),
+        .resolver.leaves_files = arguments_value(arguments, "no-resolve"),
         .no_agent = arguments_value(arguments, "no-agent"),
         .starts_paused = arguments_value(arguments, "start-paused"),
         .resolver.no_sources = arguments_value(arguments, "no-sources"),

@@ -83,20 +83,30 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     if (arguments->words.count == 0)
         return error_new(ERROR_USAGE, "name the result to resolve: hotspur resolve r000.hsp");
     CLEANUP(arena_release) struct arena arena = {0};
+    struct resolver_list maps = list_of(arguments, "source-map", &arena);
+    struct resolver_list search_folders = list_of(arguments, "search-dir", &arena);
+    struct resolver_list source_folders = list_of(arguments, "source-dir", &arena);
+    TRY(check_maps(maps));
+    TRY(check_folders("search-dir", search_folders));
+    TRY(check_folders("source-dir", source_folders));
+
+    struct progress_listener listener = {tell, arguments_value(arguments, "quiet") ? NULL : stderr};
+    CLEANUP(debuginfod_cleanup) struct debuginfod *remote = debuginfod_create(listener);
+    CLEANUP(file_index_cleanup)
+    struct file_index *files = file_index_create(search_folders.items, search_folders.count);
+    CLEANUP(file_index_cleanup)
+    struct file_index *source_files = file_index_create(source_folders.items, source_folders.count);
     struct resolver_options resolver = {
         .no_sources = arguments_value(arguments, "no-sources"),
+        .listener = listener,
         .embeds_all = arguments_value(arguments, "all"),
         .functions = list_of(arguments, "function", &arena),
-        .search_folders = list_of(arguments, "search-dir", &arena),
-        .source_folders = list_of(arguments, "source-dir", &arena),
-        .source_maps = list_of(arguments, "source-map", &arena),
-        .listener = {tell, arguments_value(arguments, "quiet") ? NULL : stderr},
+        .search = {files, remote},
+        .source_files = source_files,
+        .source_maps = maps,
     };
-    TRY(check_maps(resolver.source_maps));
-    TRY(check_folders("search-dir", resolver.search_folders));
-    TRY(check_folders("source-dir", resolver.source_folders));
-    bool wants_sources = arguments_value(arguments, "sources") || resolver.source_folders.count ||
-                         resolver.source_maps.count;
+    bool wants_sources =
+        arguments_value(arguments, "sources") || source_folders.count || maps.count;
     VEC_EACH(path, &arguments->words)
         TRY(resolve_result(*path, &resolver, wants_sources));
     return NULL;

@@ -59,10 +59,37 @@ static const char *hexadecimal(struct arena *arena, struct bytes bytes)
     return text;
 }
 
+/* DWARF 5's own link to a shared file. That file has the section too, with the same checksum. */
+static struct binary_identity read_supplement_link(const struct object_file *file,
+                                                   bool is_shared_file)
+{
+    const struct object_section *section = object_file_section(file, ".debug_sup");
+    struct cursor in = cursor_over(section ? section->stored : (struct bytes){0});
+    cursor_u16(&in);
+    if (cursor_u8(&in) != is_shared_file)
+        cursor_fail(&in);
+    struct binary_identity link = {.path = cursor_string(&in)};
+    link.build_id = cursor_bytes(&in, cursor_uleb(&in));
+    return link;
+}
+
+static struct binary_identity read_shared_link(const struct object_file *file)
+{
+    const struct object_section *section = object_file_section(file, ".gnu_debugaltlink");
+    if (!section)
+        return read_supplement_link(file, false);
+    struct cursor in = cursor_over(section->stored);
+    struct binary_identity link = {.path = cursor_string(&in)};
+    link.build_id = cursor_bytes(&in, cursor_left(&in));
+    return link;
+}
+
 /* How the file differs from the wanted build, or NULL. */
 static const char *difference(struct hunt *hunt, const struct object_file *file)
 {
     struct bytes id = object_file_build_id(file), wanted_id = hunt->wanted.build_id;
+    if (!id.size_bytes)
+        id = read_supplement_link(file, true).build_id;
     struct bytes image = object_file_image(file);
     if (wanted_id.size_bytes && (id.size_bytes != wanted_id.size_bytes ||
                                  memcmp(id.data, wanted_id.data, id.size_bytes) != 0))
@@ -164,6 +191,7 @@ static void consider_debug_link(struct hunt *hunt, const struct object_file *obj
     const char *recorded = path_beside(hunt->wanted.path, "", arena);
     const char *folders[] = {
         path_beside(object_file_name(object), "", arena),
+        arena_printf(arena, "%s%s", root, recorded),
         recorded,
         arena_printf(arena, "%s" SYSTEM_DEBUG_FOLDER "%s", root, recorded),
     };
@@ -175,6 +203,13 @@ static void consider_debug_link(struct hunt *hunt, const struct object_file *obj
     }
     consider_named(hunt, name);
     hunt->checks_crc = false;
+}
+
+/* A binary in another mount namespace was opened through its process's folder in /proc. */
+static const char *root_of(const char *opened_path, struct arena *arena)
+{
+    const char *rest = path_below("/proc", opened_path);
+    return rest ? arena_printf(arena, "/proc/%.*s/root", (int)strcspn(rest, "/"), rest) : "";
 }
 
 static struct error *finish(struct hunt *hunt, struct object_file **out)
@@ -201,10 +236,7 @@ struct error *debug_search_debug_file(const struct debug_search *search,
                                       const struct object_file *object, struct object_file **out)
 {
     struct hunt hunt = {.search = search, .wanted = *binary};
-    /* A binary in another mount namespace was opened as ROOT/PATH. */
-    const char *opened = object ? object_file_name(object) : "", *root = "";
-    if (text_ends_with(opened, binary->path))
-        root = arena_copy(&hunt.arena, opened, strlen(opened) - strlen(binary->path));
+    const char *root = object ? root_of(object_file_name(object), &hunt.arena) : "";
     consider_build_id(&hunt, root);
     if (object)
         consider_debug_link(&hunt, object, root);
@@ -221,18 +253,14 @@ struct error *debug_search_shared_file(const struct debug_search *search,
                                        struct object_file **out)
 {
     *out = NULL;
-    const struct object_section *link = object_file_section(debug_file, ".gnu_debugaltlink");
-    if (!link)
+    struct hunt hunt = {.search = search, .wanted = read_shared_link(debug_file)};
+    if (!hunt.wanted.build_id.size_bytes)
         return NULL;
-    struct cursor in = cursor_over(link->stored);
-    struct hunt hunt = {.search = search, .wanted.path = cursor_string(&in)};
-    hunt.wanted.build_id = cursor_bytes(&in, cursor_left(&in));
     const char *path = hunt.wanted.path, *name = object_file_name(debug_file);
-    if (hunt.wanted.build_id.size_bytes) {
-        consider(&hunt, path_beside(name, path, &hunt.arena));
-        consider_build_id(&hunt, "");
-        consider_remote(&hunt);
-    }
+    consider(&hunt, path_beside(name, path, &hunt.arena));
+    consider_build_id(&hunt, "");
+    consider_named(&hunt, text_base_name(path));
+    consider_remote(&hunt);
     TRY(finish(&hunt, out));
     if (!*out)
         return error_new(ERROR_NOT_FOUND,

@@ -7,10 +7,10 @@
 #include "object/file_index.h"
 #include "object/object_file.h"
 
-/* Where to look, besides the usual places. */
+/* Where to look, besides the usual places. Either may be NULL. */
 struct debug_search {
     struct file_index *files;
-    struct debuginfod *remote; /* Or NULL. */
+    struct debuginfod *remote;
 };
 
 /* What is known of a binary. Without a build id, its size and time identify it. */

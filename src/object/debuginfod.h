@@ -22,6 +22,7 @@ struct debuginfod;
 /* NULL where the user named no server, or the client library is missing, which it tells. */
 struct debuginfod *debuginfod_create(struct progress_listener listener);
 void debuginfod_destroy(struct debuginfod *client);
+DEFINE_CLEANUP(debuginfod, debuginfod_destroy)
 
 /* The path of the cached download, valid for as long as the client, or NULL. `name` is the source
  * file's path, or else only shown. Once a server has timed out, nothing more is asked. */

@@ -98,13 +98,15 @@ static const char *next_match(const struct file_index *index, uint32_t key, size
 
 const char *file_index_next_named(struct file_index *index, const char *base_name, size_t *position)
 {
+    if (!index)
+        return NULL;
     list_files(index);
     return next_match(index, interner_find(&index->keys, base_name, strlen(base_name)), position);
 }
 
 const char *file_index_next_built(struct file_index *index, struct bytes build_id, size_t *position)
 {
-    if (!build_id.size_bytes)
+    if (!index || !build_id.size_bytes)
         return NULL;
     read_build_ids(index);
     return next_match(index, interner_find(&index->keys, build_id.data, build_id.size_bytes),

@@ -11,8 +11,9 @@ struct file_index;
 /* Borrows `folders`. */
 struct file_index *file_index_create(const char *const *folders, size_t folder_count);
 void file_index_destroy(struct file_index *index);
+DEFINE_CLEANUP(file_index, file_index_destroy)
 
-/* Each gives the next path that fits, or NULL. `*position` starts at 0. */
+/* Each gives the next path that fits, or NULL. `*position` starts at 0. A NULL index is empty. */
 const char *file_index_next_named(struct file_index *index, const char *base_name,
                                   size_t *position);
 const char *file_index_next_built(struct file_index *index, struct bytes build_id,

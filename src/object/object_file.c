@@ -224,7 +224,8 @@ const struct object_section *object_file_sections(const struct object_file *obje
 
 const struct object_section *object_file_section(const struct object_file *object, const char *name)
 {
-    VEC_EACH(section, &object->sections) {
+    for (size_t i = object->sections.count; i-- > 0;) {
+        const struct object_section *section = &object->sections.items[i];
         if (strcmp(section->name, name) == 0 || (text_starts_with(section->name, ".zdebug") &&
                                                  strcmp(section->name + 2, name + 1) == 0))
             return section;

@@ -47,7 +47,8 @@ uint64_t object_file_unwind_index_vaddr(const struct object_file *object);
 /* Indexed as in the file. */
 const struct object_section *object_file_sections(const struct object_file *object,
                                                   size_t *count_out);
-/* NULL if absent. ".debug_x" also finds ".zdebug_x". */
+/* NULL if absent. ".debug_x" also finds ".zdebug_x". Of several it gives the last, because in a
+ * .dwo file gcc puts the sections of type units first. */
 const struct object_section *object_file_section(const struct object_file *object,
                                                  const char *name);
 bool object_section_is_compressed(const struct object_section *section);

@@ -43,6 +43,20 @@ static const char *indirect_function_name(const struct plt_reader *reader, uint6
     return group.count ? symbol_group_plainest(group)->name : NULL;
 }
 
+/* Linkers put the relative relocations first. They name nothing, and may take megabytes. */
+static void skip_relative(const struct plt_reader *reader, const struct object_section *section,
+                          struct cursor *in)
+{
+    size_t entry_bytes = reader->word_bytes * (section->type == SHT_RELA ? 3 : 2);
+    size_t count = in->size_bytes / entry_bytes;
+    for (; count > 0; count--) {
+        cursor_seek(in, (count - 1) * entry_bytes + reader->word_bytes);
+        if (cursor_u8(in) == R_X86_64_RELATIVE) /* As on i386. */
+            break;
+    }
+    cursor_seek(in, count * entry_bytes);
+}
+
 static void read_relocations(struct plt_reader *reader, const struct object_section *section,
                              const struct object_section *symbol_section)
 {
@@ -50,6 +64,7 @@ static void read_relocations(struct plt_reader *reader, const struct object_sect
     elf_symbols_open(reader->object, symbol_section, &symbols);
     bool is_lazy = text_ends_with(section->name, ".plt"), is_32_bit = reader->word_bytes == 4;
     struct cursor in = cursor_over(section->stored);
+    skip_relative(reader, section, &in);
     while (cursor_left(&in)) {
         uint64_t slot_vaddr = cursor_uint(&in, reader->word_bytes);
         uint64_t info = cursor_uint(&in, reader->word_bytes);

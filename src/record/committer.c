@@ -12,7 +12,7 @@ struct committer {
     struct resolver *resolver;
     struct os_thread *thread;
     struct os_monitor *monitor;
-    bool names_files, must_stop;
+    bool must_stop;
     atomic_bool is_busy, has_failed;
     /* These belong to the thread while it is busy. */
     struct store_batch *batch;
@@ -23,14 +23,11 @@ struct committer {
 
 static struct error *commit(struct committer *committer)
 {
-    if (committer->names_files) {
-        size_t count = 0;
-        const struct module_row *modules =
-            store_batch_rows(committer->batch, TABLE_MODULES, &count);
-        for (size_t i = 0; i < count; i++)
-            resolver_add_module(committer->resolver, &modules[i], committer->objects.items[i]);
-        resolver_name_addresses(committer->resolver, committer->batch);
-    }
+    size_t count = 0;
+    const struct module_row *modules = store_batch_rows(committer->batch, TABLE_MODULES, &count);
+    for (size_t i = 0; i < count; i++)
+        resolver_add_module(committer->resolver, &modules[i], committer->objects.items[i]);
+    resolver_name_addresses(committer->resolver, committer->batch);
     jit_rows_add(committer->resolver, &committer->jit_names, committer->batch);
     return store_writer_commit(committer->writer, committer->batch);
 }
@@ -59,12 +56,11 @@ static void run(void *context)
 }
 
 struct error *committer_start(struct store_writer *writer, struct resolver *resolver,
-                              bool names_files, struct committer **out)
+                              struct committer **out)
 {
     struct committer *committer = MEMORY_NEW(struct committer);
     committer->writer = writer;
     committer->resolver = resolver;
-    committer->names_files = names_files;
     committer->monitor = os_monitor_create();
     committer->batch = store_batch_create();
     struct error *error = os_thread_start(run, committer, &committer->thread);

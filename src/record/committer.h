@@ -9,9 +9,9 @@
 
 struct committer;
 
-/* Borrows both until committer_stop(). Unless `names_files`, only JIT code gets names. */
+/* Borrows both until committer_stop(). */
 struct error *committer_start(struct store_writer *writer, struct resolver *resolver,
-                              bool names_files, struct committer **out);
+                              struct committer **out);
 
 /* Takes the batch's rows, the objects of its modules and the names, and leaves all empty. Waits
  * while the committer is busy with the batch before. */

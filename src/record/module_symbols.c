@@ -52,6 +52,11 @@ const struct object_file *module_symbols_dwarf_file(const struct module_symbols 
     return file && debug_search_has_dwarf(file) ? file : NULL;
 }
 
+static bool is_image(const struct module_symbols *module)
+{
+    return module->row.kind == MODULE_FILE || module->row.kind == MODULE_VDSO;
+}
+
 static struct binary_identity identity_of(const struct module_row *row)
 {
     return (struct binary_identity){row->path, row->build_id, row->size_bytes, row->modified_ns};
@@ -93,7 +98,7 @@ static void read_file_symbols(struct module_symbols *module, const struct debug_
 static void load(struct module_symbols *module, const struct debug_search *search, bool is_live)
 {
     struct symbol_table table = {0};
-    if (module->row.kind == MODULE_FILE || module->row.kind == MODULE_VDSO) {
+    if (is_image(module)) {
         read_file_symbols(module, search, &table);
     } else if (module->row.kind == MODULE_KERNEL && is_live) {
         module_symbols_add_problem(
@@ -173,8 +178,8 @@ struct module_code module_symbols_code_at(struct module_symbols *module, uint64_
         return (struct module_code){named, named->start_vaddr, named->end_vaddr};
     if (has_entry)
         return entry;
-    bool is_file = module->row.kind == MODULE_FILE || module->row.kind == MODULE_VDSO;
-    return (struct module_code){.start_vaddr = is_file ? vaddr - vaddr % UNKNOWN_BLOCK_BYTES : 0};
+    return (struct module_code){.start_vaddr =
+                                    is_image(module) ? vaddr - vaddr % UNKNOWN_BLOCK_BYTES : 0};
 }
 
 struct function_row module_symbols_function(const struct module_symbols *module,
@@ -197,7 +202,9 @@ static uint32_t add_function(const struct module_symbols *module, struct module_
         return symbol_rows_function(rows, &function);
     }
     CLEANUP(text_release) struct text name = {0};
-    text_printf(&name, "%s+0x%" PRIx64, text_base_name(module->row.path), code.start_vaddr);
+    text_append_string(&name, text_base_name(module->row.path));
+    if (is_image(module))
+        text_printf(&name, "+0x%" PRIx64, code.start_vaddr);
     struct function_row function = {.name = name.data,
                                     .module = module->id,
                                     .start = code.start_vaddr,

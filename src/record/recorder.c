@@ -49,8 +49,7 @@ static struct error *commit_facts(struct recorder *recorder)
 
 static struct error *start_committer(struct recorder *recorder)
 {
-    return committer_start(recorder->writer, recorder->resolver, !recorder->options->no_resolve,
-                           &recorder->committer);
+    return committer_start(recorder->writer, recorder->resolver, &recorder->committer);
 }
 
 static void submit(struct recorder *recorder)
@@ -99,7 +98,8 @@ struct error *recorder_start(struct recorder *recorder, int *status_out)
 {
     recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
     store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
-    pauses_set(&recorder->transcriber->pauses, recorder->options->starts_paused, recorder->start_ns);
+    pauses_set(&recorder->transcriber->pauses, recorder->options->starts_paused,
+               recorder->start_ns);
     return target_start(recorder->target, status_out);
 }
 
@@ -189,7 +189,7 @@ struct error *recorder_finish(struct recorder *recorder, const char *path)
 {
     if (recorder->transcriber->jit.mixed_sites.count)
         TRY(restack(recorder, path));
-    if (!recorder->options->no_resolve) {
+    if (!recorder->options->resolver.leaves_files) {
         CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
         CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
         TRY(store_reader_open(path, &result));

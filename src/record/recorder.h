@@ -7,7 +7,7 @@
 struct record_options {
     char *const *argv;
     uint32_t frequency_hz;
-    bool no_resolve, no_agent, starts_paused;
+    bool no_agent, starts_paused;
     struct resolver_options resolver;
 };
 

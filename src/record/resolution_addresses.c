@@ -42,9 +42,9 @@ static void load_module(struct resolution *resolution, struct module_symbols *mo
 {
     const struct resolver *resolver = resolution->resolver;
     if (resolver->options.is_later)
-        module_symbols_load_recorded(module, &resolver->search);
+        module_symbols_load_recorded(module, &resolver->options.search);
     else
-        module_symbols_load_live(module, &resolver->search);
+        module_symbols_load_live(module, &resolver->options.search);
 }
 
 void resolution_gather_addresses(struct resolution *resolution)

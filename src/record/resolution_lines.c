@@ -178,7 +178,7 @@ void resolution_locate(struct resolution *resolution, struct module_pass *module
     CLEANUP(debug_info_cleanup)
     struct debug_info *info = debug_info_create(
         file, symbols->found_object ? object_file_name(symbols->found_object) : symbols->row.path,
-        &resolution->resolver->search);
+        &resolution->resolver->options.search);
     module_symbols_add_problem(symbols, debug_info_answer(info, queries, count));
 
     CLEANUP(transcript_release)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "object/package_owner.h"
 #include "record/resolution_state.h"
 
 struct source_hunt {
@@ -51,15 +52,20 @@ static size_t common_end_length(const char *a, const char *b)
     return length;
 }
 
-/* Of the files with its name, the one whose folders are most like its own. */
-static const char *find_in_folders(struct file_index *files, const char *path)
+/* Of the files with its name, the one whose folders are most like its own. For a system's library,
+ * the name alone is not enough: the user's project may well have a random.c of its own. */
+static const char *find_in_folders(const struct source_hunt *hunt, const char *path)
 {
-    const char *best = NULL;
+    const char *name = text_base_name(path), *best = NULL;
+    size_t best_length =
+        package_owner_is_likely(hunt->module->path) ? strlen(name) + strlen("ab/") : 0;
     size_t position = 0;
     for (const char *next;
-         (next = file_index_next_named(files, text_base_name(path), &position));) {
-        if (!best || common_end_length(next, path) > common_end_length(best, path))
+         (next = file_index_next_named(hunt->resolver->options.source_files, name, &position));) {
+        if (common_end_length(next, path) > best_length) {
             best = next;
+            best_length = common_end_length(next, path);
+        }
     }
     return best;
 }
@@ -89,11 +95,11 @@ const char *resolution_find_source(struct resolution *resolution, uint32_t modul
         consider_mapped(&hunt, path, resolver->options.source_maps.items[i]);
     consider_own_path(&hunt, path, store_reader_property(resolution->result, PROPERTY_DIRECTORY));
     if (!hunt.is_certain)
-        consider(&hunt, find_in_folders(resolver->source_files, path), true);
+        consider(&hunt, find_in_folders(&hunt, path), true);
     if (!hunt.is_certain && path[0] == '/')
         consider(&hunt,
-                 debuginfod_fetch(resolver->search.remote, DEBUGINFOD_SOURCE, hunt.module->build_id,
-                                  path),
+                 debuginfod_fetch(resolver->options.search.remote, DEBUGINFOD_SOURCE,
+                                  hunt.module->build_id, path),
                  true);
     return hunt.best;
 }

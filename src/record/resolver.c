@@ -8,11 +8,6 @@ struct resolver *resolver_create(const struct resolver_options *options)
 {
     struct resolver *resolver = MEMORY_NEW(struct resolver);
     resolver->options = *options;
-    resolver->search.files =
-        file_index_create(options->search_folders.items, options->search_folders.count);
-    resolver->search.remote = options->is_later ? debuginfod_create(options->listener) : NULL;
-    resolver->source_files =
-        file_index_create(options->source_folders.items, options->source_folders.count);
     symbol_rows_init(&resolver->rows);
     return resolver;
 }
@@ -25,9 +20,6 @@ void resolver_destroy(struct resolver *resolver)
         module_symbols_destroy(*module);
     vec_release(&resolver->modules);
     symbol_rows_release(&resolver->rows);
-    file_index_destroy(resolver->search.files);
-    file_index_destroy(resolver->source_files);
-    debuginfod_destroy(resolver->search.remote);
     arena_release(&resolver->arena);
     free(resolver);
 }
@@ -52,9 +44,11 @@ void resolver_name_addresses(struct resolver *resolver, struct store_batch *batc
         struct module_symbols *module = resolver->modules.items[addresses[i].module - 1];
         if (module->row.kind == MODULE_ANONYMOUS) /* See jit/rows.h. */
             continue;
+        if (module->row.kind == MODULE_FILE && resolver->options.leaves_files)
+            continue;
         if (!id_map_get(&checked, module->id)) {
             id_map_intern(&checked, module->id);
-            module_symbols_load_live(module, &resolver->search);
+            module_symbols_load_live(module, &resolver->options.search);
         }
         uint64_t vaddr = module_symbols_vaddr(module, &addresses[i]);
         struct symbol_row symbol = {

@@ -5,8 +5,7 @@
  * Threads: one at a time. */
 #pragma once
 
-#include "object/debuginfod.h"
-#include "object/object_file.h"
+#include "object/debug_search.h"
 #include "store/batch.h"
 #include "store/reader.h"
 
@@ -18,12 +17,14 @@ struct resolver_list {
 
 struct resolver_options {
     bool no_sources;
+    bool leaves_files; /* The first pass names only what a later `resolve` cannot. */
     /* The rest is for `resolve`. */
-    bool is_later; /* The recording is over, so modules are looked for, and debuginfod is asked. */
+    bool is_later; /* The recording is over, so the modules' files are looked for. */
     struct progress_listener listener;
     bool embeds_all;                /* Code and sources of every function that has samples. */
     struct resolver_list functions; /* Code and sources of these too, by name. */
-    struct resolver_list search_folders, source_folders;
+    struct debug_search search;
+    struct file_index *source_files;
     struct resolver_list source_maps; /* Each OLD=NEW. */
 };
 

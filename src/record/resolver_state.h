@@ -7,8 +7,6 @@
 struct resolver {
     struct resolver_options options;
     struct arena arena;
-    struct debug_search search;
-    struct file_index *source_files;
     struct symbol_rows rows;
     VEC(struct module_symbols *) modules; /* By id, from 1. */
     uint32_t address_count;               /* Seen by the first pass. */

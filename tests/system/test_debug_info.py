@@ -93,7 +93,7 @@ def test_compressed_sections(hotspur, folder, method):
     check_nested(hotspur, binary)
 
 
-@pytest.mark.parametrize("compiler, version", [("gcc", 4), ("clang", 4), ("clang", 5)])
+@pytest.mark.parametrize("compiler, version", [("gcc", 4), ("gcc", 5), ("clang", 4), ("clang", 5)])
 def test_a_package_stands_in_for_split_units(hotspur, folder, compiler, version):
     binary = build_nested(
         folder, compiler, "-gsplit-dwarf", f"-gdwarf-{version}", "-ffunction-sections"
@@ -122,11 +122,12 @@ def test_without_split_units_names_and_lines_remain(hotspur, folder, compiler):
     assert "nested.dwo" not in hotspur.open(chosen.path).warnings()
 
 
-def test_dwz_shared_file(hotspur, folder):
+@pytest.mark.parametrize("options, link", [([], ".gnu_debugaltlink"), (["-5"], ".debug_sup")])
+def test_dwz_shared_file(hotspur, folder, options, link):
     binary = build_nested(folder, "gcc")
     shutil.copy(binary, folder / "twin")
-    tool("dwz", "-m", "shared.debug", "app", "twin", cwd=folder)
-    assert ".gnu_debugaltlink" in tool("readelf", "-SW", binary)
+    tool("dwz", *options, "-m", "shared.debug", "app", "twin", cwd=folder)
+    assert link in tool("readelf", "-SW", binary)
     (folder / "shared.debug").chmod(0o644)
     check_nested(hotspur, binary)
 
@@ -153,9 +154,20 @@ def test_discarded_code_claims_nothing(hotspur, workloads, command, linker):
             assert not frame.file.endswith("discarded.c") or instruction.symbol == "keeps_the_unit"
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_cpp_names_are_qualified(hotspur, workloads, compiler):
-    found = marked_chains(hotspur, workloads.build("symbols/templates.cpp", compiler=compiler))
+def test_code_of_line_0_takes_its_neighbours_line(hotspur, workloads):
+    binary = workloads.build("symbols/line_zero.c", "-gdwarf-4", compiler="clang")
+    (address,) = markers(binary)[2]
+    assert peer_chains(["llvm-symbolizer"], binary, [address])[address][0][2] == 0
+    assert brief(marked_chains(hotspur, binary)[2][0]) == [place("main", "line_zero.c", "MARK(1)")]
+
+
+@pytest.mark.parametrize(
+    "command", ["g++", "clang++", "g++ -flto", "g++ -gsplit-dwarf -fdebug-types-section"]
+)
+def test_cpp_names_are_qualified(hotspur, workloads, command):
+    compiler, *flags = command.split()
+    binary = workloads.build("symbols/templates.cpp", *flags, compiler=compiler)
+    found = marked_chains(hotspur, binary)
     names = {mark: [[frame.function for frame in chain] for chain in found[mark]] for mark in found}
     assert names[1] == [["geometry::Grid<int>::at", "geometry::sum<int>"]]
     assert found[1][0][0].parameters == "(int) const"
@@ -227,8 +239,6 @@ def kind_of_difference(ours, llvm, gnu):
         return "addr2line names the unit's file where DWARF 5 means the included one"
     if mine == [place for place in by_llvm if not place[0].endswith("intrin.h")]:
         return "we charge an intrinsic to the line that uses it"
-    if mine == by_llvm:
-        return "addr2line alone has another chain"
     return f"unexplained: {ours} {llvm} {gnu}"
 
 

@@ -231,11 +231,10 @@ def test_kernel_functions_are_named_for_root(executable, folder):
     if os.geteuid() != 0 or not any(int(symbol[0], 16) for symbol in symbols):
         pytest.skip("the kernel's addresses are hidden")
     hotspur = Hotspur(executable, folder, privileged=True)
-    result = hotspur.record("dd", "if=/dev/zero", "of=/dev/null", "bs=64k", "count=50000")
+    command = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64k", "count=50000"]
+    result = hotspur.record(*command, options=["--no-resolve"])
+    hotspur.run("resolve", result.path)
     rows = [row for row in result.rows("hotspots") if "kernel" in row["module"] and row["samples"]]
     if not rows:
         pytest.skip("root cannot sample the kernel here")
     assert rows[0]["function"] in {symbol[2].split(".")[0] for symbol in symbols}
-    before = result.times()
-    hotspur.run("resolve", result.path)
-    assert result.times()[rows[0]["function"]] == before[rows[0]["function"]]
