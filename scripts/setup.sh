@@ -33,6 +33,17 @@ install_packages() {
     fi
 }
 
+# install_itt: fetches Intel's ITT stub, which Debian lacks, for the tests and benchmarks that use it.
+install_itt() {
+    local prefix=$root/build-tools/ittapi
+    [[ ! -e $prefix/lib/libittnotify.a ]] && command -v micromamba >/dev/null || return 0
+    echo "Installing ittapi-static from conda-forge in $prefix" >&2
+    rm -rf "$prefix"
+    timeout 300 micromamba create --yes --quiet --no-deps --override-channels --channel conda-forge \
+        --prefix "$prefix" ittapi-static >&2 </dev/null ||
+        echo "Could not install it, so what needs it is skipped." >&2
+}
+
 # build FOLDER [CMAKE_OPTION...]: brings that build up to date. Shows its output only on failure.
 build() {
     local folder=$root/$1 generator=() log

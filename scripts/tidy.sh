@@ -7,6 +7,10 @@ if [[ $file == *.cpp ]]; then
     standard=gnu++17
 fi
 if ! findings=$(clang-tidy --quiet "$file" -- "-std=$standard" "${@:1:$#-1}" 2>&1); then
+    if [[ $findings == *"'ittnotify.h' file not found"* ]]; then
+        echo "$file is not checked: it needs conda-forge's ittapi-static" >&2
+        exit 0
+    fi
     grep -A 2 -E ': (error|warning): |^Error' <<<"$findings" >&2 || echo "$findings" >&2
     exit 1
 fi

@@ -1,6 +1,7 @@
 #include "unwind/known_code.h"
 
 #include "base/cursor.h"
+#include "unwind/fiber_switch.h"
 
 enum {
     /* The dynamic loader's entry code, which has no unwind entry, is shorter than this. */
@@ -55,6 +56,12 @@ static bool is_fiber_exit(const struct object_file *object, uint64_t vaddr)
     /* makecontext() of glibc: mov rsp, rbx; mov rdi, [rsp] */
     if (has_code(object, vaddr, CODE("\x48\x89\xdc\x48\x8b\x3c\x24")))
         return true;
+    /* The same code, at the end of its call of setcontext(). */
+    if (has_code(object, vaddr - 17, CODE("\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff\x74\x08\xe8")))
+        return true;
+    /* Where a fiber of Boost's that has not run yet is entered: push rbp; jmp rbx; xor rdi, rdi */
+    if (has_code(object, vaddr, CODE("\x55\xff\xe3\x48\x31\xff")))
+        return true;
     /* make_fcontext() of Boost: xor rdi, rdi; call _exit; hlt */
     if (has_code(object, vaddr, CODE("\x48\x31\xff\xe8")) &&
         has_code(object, vaddr + 3 + DIRECT_CALL_BYTES, CODE("\xf4")))
@@ -72,8 +79,10 @@ struct unwind_rule known_code_trampoline(const struct object_file *object, uint6
     /* mov rax, SYS_rt_sigreturn; syscall */
     if (has_code(object, vaddr, CODE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05")))
         return unwind_rule_from_row(&signal_row, true);
-    bool is_fiber_entry = is_return && is_fiber_exit(object, vaddr);
-    return (struct unwind_rule){.kind = is_fiber_entry ? RULE_FIBER_ENTRY : RULE_MISSING};
+    if (!is_return)
+        return fiber_switch_rule(object, vaddr);
+    return (struct unwind_rule){.kind =
+                                    is_fiber_exit(object, vaddr) ? RULE_FIBER_ENTRY : RULE_MISSING};
 }
 
 /* A slot jumps away at once. Only before its first use does it push a word and go on to the slot

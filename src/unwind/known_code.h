@@ -6,7 +6,7 @@
 #include "unwind/rule.h"
 
 /* The rule for code that a stack "returns" to although it made no call: the end of a signal
- * handler or of a fiber. RULE_MISSING for any other code. */
+ * handler or of a fiber; and for code that switches fibers. RULE_MISSING for any other code. */
 struct unwind_rule known_code_trampoline(const struct object_file *object, uint64_t vaddr,
                                          bool is_return);
 

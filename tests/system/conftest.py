@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Hotspur, Workloads
+from harness import ITT, Hotspur, Workloads
 
 
 def open_folder():
@@ -41,3 +41,11 @@ def executable(shared_folder):
 def hotspur(executable, folder):
     """hotspur as an ordinary user runs it, in an empty folder."""
     return Hotspur(executable, folder)
+
+
+@pytest.fixture(scope="session")
+def itt():
+    """The compiler's arguments for a program that uses Intel's own ITT stub."""
+    if not (ITT / "lib" / "libittnotify.a").exists():
+        pytest.skip("needs conda-forge's ittapi-static, which ./test installs if it finds micromamba")
+    return (f"-I{ITT / 'include'}", ITT / "lib" / "libittnotify.a", "-pthread")

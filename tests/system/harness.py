@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HOTSPUR_BUILD", ROOT / "build"))
 WORKLOADS = ROOT / "tests" / "workloads"
+ITT = ROOT / "build-tools" / "ittapi"
 NOBODY = 65534
 TIMEOUT_S = 120
 

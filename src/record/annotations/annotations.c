@@ -12,7 +12,7 @@ struct annotations *annotations_create(struct processes *processes, struct pause
     annotations->batch = processes->batch;
     annotations->processes = processes;
     annotations->pauses = pauses;
-    annotations->probe_walk.modules = processes->modules;
+    annotations->walk.modules = processes->modules;
     processes->watcher =
         (struct process_watcher){owners_end_thread, owners_end_process, annotations};
     return annotations;
@@ -28,7 +28,7 @@ void annotations_destroy(struct annotations *annotations)
 {
     drop_all_sources(annotations);
     annotation_stream_release(&annotations->stream);
-    vec_release(&annotations->probe_walk.frames);
+    vec_release(&annotations->walk.frames);
     interner_release(&annotations->strings);
     interner_release(&annotations->task_types);
     interner_release(&annotations->tracks);

@@ -48,7 +48,7 @@ static uint32_t intern_row(struct annotations *annotations, struct interner *int
 
 static uint32_t function_address(const struct call *call, uint64_t vaddr)
 {
-    struct frame_walk *walk = &call->annotations->probe_walk;
+    struct frame_walk *walk = &call->annotations->walk;
     frame_walk_start(walk, call->thread->thread, call->record->time_ns,
                      (uint64_t[REGISTER_COUNT]){[REGISTER_RIP] = vaddr});
     return modules_address_id(walk->modules, walk->frames.items[0].site);

@@ -100,7 +100,7 @@ struct fiber *places_of_stack(struct annotated_thread *thread, const struct fram
     struct fiber *fiber = NULL;
     if (end == WALK_THREAD_ENTRY && is_on_own_stack)
         reclaim_for_thread(thread, walk, range);
-    else if (frame_walk_is_whole(end) || (is_probe && !is_on_own_stack))
+    else if ((frame_walk_is_whole(end) && walk->frames.count > 1) || (is_probe && !is_on_own_stack))
         fiber = fibers_learn(fibers, range, frame_walk_is_whole(end));
     else /* The thread's own frames may span a fiber's stack, but none starts in it. */
         fiber = fibers_find(
@@ -122,7 +122,7 @@ void places_probe(const struct call *call)
         registers[sent[i]] = cursor_u64(&in);
     struct unwind_memory stack = {registers[REGISTER_RSP], cursor_bytes(&in, cursor_left(&in))};
 
-    struct frame_walk *walk = &call->annotations->probe_walk;
+    struct frame_walk *walk = &call->annotations->walk;
     if (!in.failed &&
         frame_walk_start(walk, call->thread->thread, call->record->time_ns, registers))
         places_of_stack(call->thread, walk, frame_walk_continue(walk, &stack), true);

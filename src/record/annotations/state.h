@@ -63,7 +63,7 @@ struct annotations {
     struct processes *processes;
     struct pauses *pauses;
     struct annotation_stream stream;
-    struct frame_walk probe_walk;
+    struct frame_walk walk;
 
     struct interner strings, task_types, tracks;
     uint64_t instance_count;
