@@ -13,8 +13,8 @@ struct resolution;
 
 /* One address of the result. */
 struct resolution_address {
-    uint64_t vaddr; /* Inside the instruction: for a return address, 1 is already taken off. */
-    uint64_t self_count;  /* Samples taken here. */
+    uint64_t vaddr;      /* Inside the instruction: for a return address, 1 is already taken off. */
+    uint64_t self_count; /* Samples taken here. */
     uint64_t total_count; /* Samples with it anywhere in the stack; recursion counts each time. */
     uint32_t id;
     bool is_return;
@@ -45,7 +45,8 @@ size_t resolution_extent(struct resolution *resolution, uint32_t module, uint64_
  * symbol. Valid for as long as the resolver. */
 const char *resolution_name_at(struct resolution *resolution, uint32_t module, uint64_t vaddr);
 
-/* In the first stage: asks for the location of one more address. The result's own need no asking. */
+/* In the first stage: asks for the location of one more address. The result's own need no asking.
+ */
 void resolution_want(struct resolution *resolution, uint32_t module, uint64_t vaddr);
 
 /* In the last stage: the innermost location of an address that was wanted. Never 0. */
