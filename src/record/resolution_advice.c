@@ -20,12 +20,15 @@ static struct error *advise_on_symbols(const char *path)
             "and do not strip it, or give the folder of its debug file to 'hotspur "
             "resolve --search-dir'",
             path);
-    const char *suffix = strcmp(text_string(&package), "libc6") == 0 ? "-dbg" : "-dbgsym";
-    return error_new(ERROR_NOT_FOUND,
-                     "%s has no symbols for its internal functions, which are named by address; "
-                     "install %s%s (or set DEBUGINFOD_URLS), then run 'hotspur resolve'",
-                     text_base_name(path), package.length ? package.data : "its debug package",
-                     package.length ? suffix : "");
+    CLEANUP(text_release) struct text hint = {0};
+    if (package.length)
+        text_printf(&hint, " (usually %s-%s)", package.data,
+                    strcmp(package.data, "libc6") == 0 ? "dbg" : "dbgsym");
+    return error_new(
+        ERROR_NOT_FOUND,
+        "%s has no symbols for its internal functions, which are named by address; "
+        "install its debug package%s or set DEBUGINFOD_URLS, then run 'hotspur resolve'",
+        text_base_name(path), text_string(&hint));
 }
 
 static bool lacks_names(const struct resolution *resolution, const struct module_pass *module)

@@ -40,11 +40,14 @@ static uint32_t file_id(struct transcript *transcript, const struct debug_source
 static struct function_name stated_name(struct transcript *transcript,
                                         const struct debug_function *function)
 {
-    bool is_bare = function->name && !function->build.is_fortran && !strpbrk(function->name, ":< ");
-    if (function->name && !is_bare)
-        return (struct function_name){function->name, "", "", false};
-    return function_symbols_name(transcript->module->functions,
-                                 is_bare ? function->name : function->symbol);
+    /* A name without scopes may be a symbol, with aliases. Fortran's is one only for a region that
+     * the compiler outlined. */
+    const char *name = function->name;
+    bool is_symbol =
+        name && (function->build.is_fortran ? strchr(name, '.') != NULL : !strpbrk(name, ":< "));
+    if (name && !is_symbol)
+        return (struct function_name){name, "", "", false};
+    return function_symbols_name(transcript->module->functions, name ? name : function->symbol);
 }
 
 /* Of folded functions, the one whose lines the code has takes the lead. */

@@ -229,7 +229,7 @@ def test_fortran(hotspur, workloads):
 
 
 def kind_of_difference(ours, llvm, gnu):
-    """The chains hold (function, file, line). Names are left aside: each tool picks its own alias."""
+    """Compares files and lines. Names are left aside: each tool picks its own alias."""
     mine, by_llvm, by_gnu = ([place[1:] for place in chain] for chain in [ours, llvm, gnu])
     if mine == by_llvm == by_gnu:
         return "none"

@@ -115,7 +115,7 @@ def test_a_system_program_without_symbols_names_its_package(hotspur):
     chosen.resolve()
     if "main" in chosen.functions() or not shutil.which("dpkg"):
         pytest.skip("needs Debian's bzip2 without its debug package")
-    assert "install bzip2-dbgsym" in hotspur.open(chosen.path).warnings()
+    assert "bzip2-dbgsym" in hotspur.open(chosen.path).warnings()
 
 
 def test_embedded_symbols(hotspur, folder):
