@@ -66,6 +66,9 @@ enum column_flag {
     COLUMN_BLANK_ZERO = 1 << 4, /* Text leaves a zero blank. */
     COLUMN_GROUP_KEYS = 1 << 5, /* In a view's declaration: the group keys go here. */
     COLUMN_RISING = 1 << 6, /* Its numbers are names or places, so --sort puts the lowest first. */
+    COLUMN_TELLS_NONE = 1 << 7,  /* Text writes [none] for an empty cell. */
+    COLUMN_MOMENT = 1 << 8,      /* A time since the start: text shows it to the microsecond. */
+    COLUMN_KEPT_LONGER = 1 << 9, /* With COLUMN_OPTIONAL: the last of those to be dropped. */
 };
 
 /* A table of these ends with a zeroed entry. */
@@ -83,6 +86,7 @@ enum row_flag {
     ROW_STRONG = 1 << 2,
     ROW_FAINT = 1 << 3,
     ROW_PARTLY_INLINED = 1 << 4,
+    ROW_RECURSIVE = 1 << 5, /* It stands for every level of a direct recursion. */
 };
 
 /* All but `cells` matters to text alone. */
@@ -111,6 +115,7 @@ struct report_section {
 struct report {
     VEC(struct column) columns;
     VEC(struct report_row) rows;
+    uint64_t sunk_row_count; /* Rows before these, which went to the query's sink. */
     VEC(const char *) warnings;
     struct arena arena;
 
