@@ -30,6 +30,10 @@ hotspur_layer(record USES store object isa unwind symbols capture analysis)
 hotspur_layer(profile USES store)
 hotspur_layer(query USES profile isa analysis)
 hotspur_layer(render USES query profile)
+hotspur_layer(server USES query render profile LIBRARIES ${CIVETWEB_LIBRARY})
+add_dependencies(hotspur_server hotspur_ui)
+set_source_files_properties(src/server/page.c PROPERTIES
+    OBJECT_DEPENDS "${HOTSPUR_UI_FILES}" COMPILE_DEFINITIONS HOTSPUR_UI_FOLDER="${ui_folder}")
 
 hotspur_sources(cli cli_sources)
 add_executable(hotspur ${cli_sources})

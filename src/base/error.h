@@ -14,6 +14,7 @@ enum error_code {
     ERROR_CORRUPT,
     ERROR_VERSION,
     ERROR_UNSUPPORTED,
+    ERROR_TIMEOUT,
 };
 
 struct error;

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/os_secret.h"
 #include "base/arena.h"
 #include "base/memory.h"
 #include "base/os_clock.h"
@@ -60,11 +60,7 @@ static struct error *find_agent(struct agent_link *link)
 
 static struct error *listen_for_agents(struct agent_link *link)
 {
-    uint8_t random[sizeof link->address_and_secret / 2];
-    if (getrandom(random, sizeof random, 0) != sizeof random)
-        return error_from_errno(errno, "cannot make a secret for the agent");
-    for (size_t i = 0; i < sizeof random; i++)
-        snprintf(link->address_and_secret + 2 * i, 3, "%02x", random[i]);
+    TRY(os_secret_make(link->address_and_secret, sizeof link->address_and_secret));
 
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,

@@ -17,6 +17,7 @@ static void print_overview(FILE *out)
         fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  hotspur record -- ./app --level 3\n"
+          "  hotspur view\n"
           "  hotspur report bottom-up\n"
           "  hotspur report --help\n",
           out);

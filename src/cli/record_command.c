@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/print_summary.h"
 #include "cli/progress_line.h"
+#include "cli/serve.h"
 
 enum {
     DEFAULT_FREQUENCY_HZ = 1000,
@@ -18,6 +19,7 @@ static const struct option_spec options[] = {
     {"no-resolve", 0, NULL, "Leave all names to a later 'hotspur resolve'"},
     {"no-agent", 0, NULL, "Ignore the program's annotations, and load nothing into it"},
     {"start-paused", 0, NULL, "Record nothing until the program calls __itt_resume"},
+    {"view", 0, NULL, "Then open the result in the browser, as 'hotspur view' does"},
     {"quiet", 'q', NULL, "Show no progress and no summary"},
     {0},
 };
@@ -137,10 +139,15 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     TRY(read_options(arguments, &record_options));
     TRY(create_destination(arguments, &destination));
     TRY(record(&record_options, &destination, is_quiet, status_out));
-    if (is_quiet)
+    if (!is_quiet) {
+        fputc('\n', stderr);
+        TRY(print_short_summary(text_string(&destination.path), stderr));
+    }
+    if (!arguments_value(arguments, "view"))
         return NULL;
-    fputc('\n', stderr);
-    return print_short_summary(text_string(&destination.path), stderr);
+    os_output_close(TAKE(destination.output)); /* Or the result would seem to be still growing. */
+    return serve_results(&destination.path.data, 1,
+                         (struct serve_options){.opens_browser = true, .url_stream = stderr});
 }
 
 const struct command record_command = {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/os_clock.h"
 #include "base/shell_word.h"
 #include "store/result_parts.h"
 
@@ -10,6 +11,7 @@ struct profile {
     VEC(struct profile_part) parts;
     const void *rows[TABLE_COUNT];
     uint32_t counts[TABLE_COUNT];
+    uint64_t deadline_ns; /* Or 0. */
     struct text name;
     struct arena arena;
     const struct profile *as_recorded; /* Or NULL for itself. */
@@ -164,10 +166,23 @@ const struct profile *profile_as_recorded(const struct profile *profile)
     return profile->as_recorded ? profile->as_recorded : profile;
 }
 
+const struct profile *profile_with_deadline(const struct profile *profile, uint64_t deadline_ns,
+                                            struct arena *arena)
+{
+    struct profile *limited = arena_copy(arena, profile, sizeof *profile);
+    limited->deadline_ns = deadline_ns;
+    return limited;
+}
+
+bool profile_is_overdue(const struct profile *profile)
+{
+    return profile->deadline_ns && os_clock_monotonic_ns() > profile->deadline_ns;
+}
+
 static bool scan_block(struct profile_scan *scan, const struct store_block *block)
 {
     if (profile_part_time(scan->part, block->last_ns) < scan->from_ns ||
-        profile_part_time(scan->part, block->first_ns) >= scan->to_ns)
+        profile_part_time(scan->part, block->first_ns) >= scan->to_ns || profile_is_overdue(scan->profile))
         return false;
     CLEANUP(error_cleanup)
     struct error *damage =

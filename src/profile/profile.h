@@ -40,6 +40,12 @@ const struct profile *profile_with_rows(const struct profile *profile,
 /* Undoes profile_with_rows(). */
 const struct profile *profile_as_recorded(const struct profile *profile);
 
+/* The same profile, but its scans end early once os_clock_monotonic_ns() passes the deadline, so
+ * drop any answer that comes later. It lives in the arena, and is not closed. */
+const struct profile *profile_with_deadline(const struct profile *profile, uint64_t deadline_ns,
+                                            struct arena *arena);
+bool profile_is_overdue(const struct profile *profile);
+
 /* A walk over the blocks of an EVENTS table. Set the first four fields, and zero the rest. */
 struct profile_scan {
     const struct profile *profile;

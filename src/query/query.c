@@ -25,17 +25,25 @@ static struct error *check(const struct query *query)
     return NULL;
 }
 
+struct error *query_prepare(const struct profile *profile, const struct query *query,
+                            struct report *report, const struct profile **out)
+{
+    TRY(check(query));
+    trust_warn_if_incomplete(profile, report);
+    *out = stack_mode_apply(profile, query, &report->arena);
+    return NULL;
+}
+
 struct error *query_run(const struct profile *profile, const struct query *query,
                         struct report **out)
 {
     struct query asked = *query;
     asked.view = query->view ? query->view : &summary_view;
-    TRY(check(&asked));
 
     CLEANUP(report_cleanup) struct report *report = report_create();
     report->shows_every_row = query->has_limit || query->has_min_percent;
-    trust_warn_if_incomplete(profile, report);
-    TRY(asked.view->run(stack_mode_apply(profile, query, &report->arena), &asked, report));
+    TRY(query_prepare(profile, &asked, report, &profile));
+    TRY(asked.view->run(profile, &asked, report));
     if (query->sort && !asked.view->sorts_itself) {
         struct report_order order;
         TRY(report_parse_order(report, query->sort, &order));

@@ -55,6 +55,10 @@ static inline uint64_t query_end_ns(const struct query *query)
     return query->has_to ? query->to_ns : UINT64_MAX;
 }
 
+/* What comes before a view runs, for answers that are no table. Checks the query, which must have a
+ * view, and gives the profile as the query shows it. That lives as long as the report. */
+struct error *query_prepare(const struct profile *profile, const struct query *query,
+                            struct report *report, const struct profile **out);
 /* The report borrows from the profile. */
 struct error *query_run(const struct profile *profile, const struct query *query,
                         struct report **out);

@@ -6,7 +6,7 @@
 #include "base/units.h"
 
 /* By hand, because printf() took most of the time of a tree with a million rows. */
-static void append_decimal(struct text *out, int64_t number, size_t decimal_count)
+void data_text_append_decimal(struct text *out, int64_t number, size_t decimal_count)
 {
     char digits[32], *end = digits + sizeof digits, *at = end;
     uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
@@ -23,11 +23,11 @@ static void append_decimal(struct text *out, int64_t number, size_t decimal_coun
 bool data_text_append_number(struct text *out, const struct cell *cell)
 {
     if (cell->type == CELL_INTEGER)
-        append_decimal(out, cell->integer, 0);
+        data_text_append_decimal(out, cell->integer, 0);
     else if (cell->type == CELL_DURATION && cell->integer % (int64_t)NS_PER_US == 0)
-        append_decimal(out, cell->integer / (int64_t)NS_PER_US, 6);
+        data_text_append_decimal(out, cell->integer / (int64_t)NS_PER_US, 6);
     else if (cell->type == CELL_DURATION)
-        append_decimal(out, cell->integer, 9);
+        data_text_append_decimal(out, cell->integer, 9);
     else if (cell->type == CELL_REAL && isfinite(cell->real))
         text_append_string(out, real_text(cell->real).digits);
     else

@@ -1,34 +1,7 @@
 /* json.c: a report as JSON, one row a line. */
-#include <inttypes.h>
-
-#include "base/utf8.h"
 #include "render/data_text.h"
+#include "render/json_writer.h"
 #include "render/render.h"
-
-/* JSON has no way to hold invalid UTF-8, so such a byte is spelt \xNN, as in the other formats. */
-static void append_string(struct text *out, const char *text)
-{
-    text_append_char(out, '"');
-    while (*text) {
-        const char *plain = text;
-        while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
-            text++;
-        text_append(out, plain, (size_t)(text - plain));
-        if (!*text)
-            break;
-        struct utf8_character character = utf8_first(text);
-        if (!character.is_valid)
-            text_printf(out, "\\\\x%02" PRIx32, character.code);
-        else if (utf8_is_control(character.code))
-            text_printf(out, "\\u%04" PRIx32, character.code);
-        else if (character.size_bytes == 1)
-            text_printf(out, "\\%c", *text);
-        else
-            text_append(out, text, character.size_bytes);
-        text += character.size_bytes;
-    }
-    text_append_char(out, '"');
-}
 
 /* The names alone, if `cells` is NULL. */
 static void append_members(struct text *out, const struct report *report, const struct cell *cells)
@@ -39,14 +12,11 @@ static void append_members(struct text *out, const struct report *report, const 
             continue;
         text_append_string(out, separator);
         separator = ", ";
-        append_string(out, report->columns.items[i].id);
+        json_append_cell(out, cell_text(report->columns.items[i].id));
         if (!cells)
             continue;
         text_append_string(out, ": ");
-        if (cells[i].type == CELL_TEXT)
-            append_string(out, cells[i].text);
-        else if (!data_text_append_number(out, &cells[i]))
-            text_append_string(out, "null");
+        json_append_cell(out, cells[i]);
     }
 }
 
@@ -75,7 +45,7 @@ void render_json(const struct report *report, FILE *out)
     text_append_string(&buffer, "],\n \"warnings\": [");
     VEC_EACH(warning, &report->warnings) {
         text_append_string(&buffer, warning == report->warnings.items ? "\n  " : ",\n  ");
-        append_string(&buffer, *warning);
+        json_append_cell(&buffer, cell_text(*warning));
     }
     text_append_string(&buffer, "]}\n");
     data_text_flush(&buffer, true, out);

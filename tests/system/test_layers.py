@@ -22,7 +22,9 @@ ALLOWED = {
     "profile": "store",
     "query": "profile isa analysis",
     "render": "query profile",
-    "cli": "wire store object isa unwind symbols capture analysis record profile query render",
+    "server": "query render profile",
+    "cli": "wire store object isa unwind symbols capture analysis record profile query render "
+    "server",
 }
 OS_HEADERS = re.compile(r"#include <((?:sys|linux|asm)/.*|(?:unistd|pthread|fcntl|windows)\.h)>")
 

@@ -1,0 +1,7 @@
+/* os_secret.h: text that nobody can guess. */
+#pragma once
+
+#include "base/error.h"
+
+/* Fills `out` with random hexadecimal digits and a NUL. `size_bytes` is from 1 to 256. */
+struct error *os_secret_make(char *out, size_t size_bytes);

@@ -1,0 +1,49 @@
+#include "cli/serve.h"
+
+#include "base/os_desktop.h"
+#include "cli/open_results.h"
+#include "query/trust.h"
+#include "render/render.h"
+#include "server/server.h"
+
+static void warn_if_incomplete(const struct profile *profile)
+{
+    CLEANUP(report_cleanup) struct report *report = report_create();
+    trust_warn_if_incomplete(profile, report);
+    struct os_terminal terminal = os_terminal_of(stderr);
+    render_warnings(report, &terminal, stderr);
+}
+
+static void lead_to_page(const struct server *server, bool opens_browser)
+{
+    unsigned port = server_port(server);
+    if (!os_desktop_has_browser()) {
+        fprintf(stderr,
+                "There is no display here. To browse from another machine, forward the port with\n"
+                "  ssh -N -L %u:127.0.0.1:%u USER@THIS_MACHINE\n"
+                "and open the same URL there.\n",
+                port, port);
+    } else if (opens_browser) {
+        CLEANUP(error_cleanup) struct error *error = os_desktop_open_url(server_url(server));
+        if (error)
+            fprintf(stderr, "hotspur: %s\n", error_message(error));
+    }
+}
+
+struct error *serve_results(char *const *paths, size_t path_count, struct serve_options options)
+{
+    CLEANUP(profile_cleanup) struct profile *profile = NULL;
+    TRY(open_results(paths, path_count, &profile));
+    os_desktop_hold_stop();
+    struct server *server = NULL;
+    TRY(server_start(profile, options.port, &server));
+    const struct profile *served = TAKE(profile);
+
+    fprintf(options.url_stream, "%s\n", server_url(server));
+    fflush(options.url_stream);
+    warn_if_incomplete(served);
+    lead_to_page(server, options.opens_browser);
+    fprintf(stderr, "Serving %s. Ctrl-C stops.\n", profile_name(served));
+    os_desktop_wait_for_stop();
+    return NULL;
+}

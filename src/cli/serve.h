@@ -1,0 +1,16 @@
+/* serve.h: serves results to a browser until the user stops it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct serve_options {
+    uint16_t port; /* 0 for any that is free. */
+    bool opens_browser;
+    FILE *url_stream;
+};
+
+/* `paths` are as for open_results(). The process must end once this has returned. */
+struct error *serve_results(char *const *paths, size_t path_count, struct serve_options options);

@@ -1,0 +1,39 @@
+/* view_command.c: `hotspur view`. */
+#include "cli/commands.h"
+#include "cli/serve.h"
+
+static const struct option_spec options[] = {
+    {"port", 0, "N", "Listen on this port of 127.0.0.1 (default: any that is free)"},
+    {"no-open", 0, NULL, "Print the URL, and start no browser"},
+    {0},
+};
+
+static struct error *run(const struct arguments *arguments, int *status_out)
+{
+    (void)status_out;
+    uint64_t port = 0;
+    const char *typed_port = arguments_value(arguments, "port");
+    if (typed_port)
+        TRY(option_parse_count("port", typed_port, 0, UINT16_MAX, &port));
+    return serve_results(arguments->words.items, arguments->words.count,
+                         (struct serve_options){
+                             .port = (uint16_t)port,
+                             .opens_browser = !arguments_value(arguments, "no-open"),
+                             .url_stream = stdout,
+                         });
+}
+
+const struct command view_command = {
+    .name = "view",
+    .summary = "Explore a result in the browser",
+    .usage = "[RESULT...] [OPTIONS]",
+    .description =
+        "Serves a result to this machine alone, prints its URL and opens it in the\n"
+        "browser that BROWSER names, or else the desktop's. RESULT defaults to the newest\n"
+        "in this folder. Whoever has the URL can read the result. Ctrl-C stops.\n",
+    .options = {options},
+    .examples = "  hotspur view\n"
+                "  hotspur view game.hsp\n"
+                "  hotspur view --port 8080 --no-open\n",
+    .run = run,
+};

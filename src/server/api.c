@@ -1,0 +1,58 @@
+#include "server/api.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+#define AS_ROUTE(name) {"/api/" #name, api_answer_##name},
+static const struct {
+    const char *path;
+    struct error *(*answer)(struct api *api, struct parameters *parameters, struct json *out);
+} routes[] = {API_REQUESTS(AS_ROUTE)};
+
+struct api *api_create(const struct profile *profile)
+{
+    struct api *api = MEMORY_NEW(struct api);
+    api->profile = profile;
+#define AS_CREATION(name) api->name = cache_create(&api_##name, profile);
+    API_CACHES(AS_CREATION)
+    return api;
+}
+
+void api_destroy(struct api *api)
+{
+    if (!api)
+        return;
+#define AS_DESTRUCTION(name) cache_destroy(api->name);
+    API_CACHES(AS_DESTRUCTION)
+    free(api);
+}
+
+void api_warm_up(struct api *api)
+{
+    (void)api;
+}
+
+struct error *api_answer(struct api *api, const char *path, struct parameters *parameters,
+                         struct json *out)
+{
+    CLEANUP(text_release) struct text known = {0};
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        if (strcmp(routes[i].path, path) == 0) {
+            json_open_object(out, NULL);
+            TRY(routes[i].answer(api, parameters, out));
+            json_close_object(out);
+            return NULL;
+        }
+        text_printf(&known, " %s", routes[i].path);
+    }
+    return error_new(ERROR_NOT_FOUND, "there is no such request; there are%s", text_string(&known));
+}
+
+void api_write_warnings(struct json *out, const struct report *report)
+{
+    json_open_array(out, "warnings");
+    VEC_EACH(warning, &report->warnings)
+        json_text(out, NULL, *warning);
+    json_close_array(out);
+}

@@ -1,0 +1,37 @@
+/* api.h: answers the requests of docs/api.md, knowing nothing of HTTP.
+ * Threads: any number may ask at once. */
+#pragma once
+
+#include "render/json_writer.h"
+#include "server/cache.h"
+
+/* Each of these two is defined in a NAME_api.c. */
+#define API_REQUESTS(X) X(info) X(report) X(tree) X(stacks)
+#define API_CACHES(X) X(reports) X(trees)
+
+struct api {
+    const struct profile *profile;
+#define AS_CACHE_FIELD(name) struct cache *name;
+    API_CACHES(AS_CACHE_FIELD)
+};
+
+struct api *api_create(const struct profile *profile);
+void api_destroy(struct api *api);
+DEFINE_CLEANUP(api, api_destroy)
+/* Starts to make what the first screen needs. The api can then no longer be destroyed. */
+void api_warm_up(struct api *api);
+
+/* `path` starts with /api/. */
+struct error *api_answer(struct api *api, const char *path, struct parameters *parameters,
+                         struct json *out);
+
+/* Each writes the members of its answer. */
+#define AS_REQUEST_DECLARATION(name) \
+    struct error *api_answer_##name(struct api *api, struct parameters *parameters, struct json *out);
+API_REQUESTS(AS_REQUEST_DECLARATION)
+
+#define AS_CACHE_DECLARATION(name) extern const struct cache_kind api_##name;
+API_CACHES(AS_CACHE_DECLARATION)
+
+/* The member "warnings". */
+void api_write_warnings(struct json *out, const struct report *report);
