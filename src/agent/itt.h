@@ -98,7 +98,8 @@ extern const struct itt_function itt_handle_functions[], itt_time_functions[], i
 
 /* Serves only the making of handles, and leaves the stub to load the agent as it always does. */
 void itt_bind_early(struct itt_stub *stub);
-/* A function that counts its calls under that name, and returns 0. NULL if there are too many. */
+/* A function that counts its calls under that name, and returns 0 or a blank handle. NULL if there
+ * are too many. */
 void *itt_unserved_function(const char *name);
 
 /* Takes over the handles that the stub has made, so that it never frees them. */

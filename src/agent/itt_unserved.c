@@ -1,10 +1,16 @@
 /* itt_unserved.c: counts the calls of every ITT function that the agent does not serve, including
  * those of stubs that are newer than it. */
+#include <string.h>
+
 #include "agent/emit.h"
 #include "agent/itt.h"
 #include "base/hash.h"
 
 static uint32_t names[WIRE_UNSERVED_LIMIT];
+static uintptr_t results[WIRE_UNSERVED_LIMIT];
+/* LLVM's OpenMP runtime aborts on a null handle. This is as large as any that a program may read.
+ */
+static uint64_t blank_handle[16];
 
 static uintptr_t count_call(size_t index)
 {
@@ -16,7 +22,7 @@ static uintptr_t count_call(size_t index)
         header
             ->unserved_counts[hash_u64((uintptr_t)&emit_thread) % WIRE_UNSERVED_ROW_COUNT][index]++;
     }
-    return 0;
+    return results[index];
 }
 
 /* Only its address tells a function which one it is, so there is one for each octal index. */
@@ -46,8 +52,10 @@ void *itt_unserved_function(const char *name)
     os_lock();
     while (index < WIRE_UNSERVED_LIMIT && names[index] && names[index] != id)
         index++;
-    if (index < WIRE_UNSERVED_LIMIT)
+    if (index < WIRE_UNSERVED_LIMIT && !names[index]) {
         names[index] = id;
+        results[index] = strstr(name, "_create") ? (uintptr_t)blank_handle : 0;
+    }
     os_unlock();
     return index < WIRE_UNSERVED_LIMIT ? functions[index] : NULL;
 }
