@@ -37,6 +37,7 @@ struct query {
     bool has_min_percent;
     bool folds_inlines;
     bool is_raw; /* Attribution. */
+    bool is_att_syntax;
     /* A person will read the answer, so a view may leave out small rows, with a note. */
     bool is_for_reading;
     enum stack_mode stack_mode;

@@ -29,7 +29,8 @@
       "Read more rules for spin and overhead time, in lines such as 'spin my_wait*'")             \
     X(attribution, "attribution", "corrected|raw",                                                \
       "Charge a sample to the instruction that had just run (default), or to the one that the "   \
-      "timer interrupted")
+      "timer interrupted")                                                                        \
+    X(syntax, "syntax", "intel|att", "How the asm view writes instructions (default: intel)")
 
 static struct error *set_group_by(struct query *query, const char *value)
 {
@@ -131,6 +132,14 @@ static struct error *set_system_code(struct query *query, const char *value)
 static struct error *set_classes(struct query *query, const char *value)
 {
     TRY_CONTEXT(code_rules_read(&query->rules, value), "--classes");
+    return NULL;
+}
+
+static struct error *set_syntax(struct query *query, const char *value)
+{
+    unsigned choice = 0;
+    TRY(option_parse_choice("syntax", value, "intel|att", &choice));
+    query->is_att_syntax = choice == 1;
     return NULL;
 }
 

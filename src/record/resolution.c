@@ -1,5 +1,6 @@
 /* resolution.c: the course of the resolver's second pass. */
 #include "base/key_sort.h"
+#include "record/embedding/embedding.h"
 #include "record/resolution_state.h"
 #include "record/wait_sites.h"
 
@@ -106,9 +107,7 @@ static bool is_named(const struct resolution *resolution, uint32_t location)
     return function && !(resolution_function_row(resolution, function)->flags & FUNCTION_UNNAMED);
 }
 
-/* How much a location tells: a name, then a line, then that it knows its function's place in the
- * source, then inlined functions. */
-static unsigned worth(const struct resolution *resolution, uint32_t id)
+unsigned resolution_location_worth(const struct resolution *resolution, uint32_t id)
 {
     const struct location_row *location = resolution_location_row(resolution, id);
     const struct function_row *function = resolution_function_row(resolution, location->function);
@@ -129,7 +128,17 @@ static uint32_t choose_location(struct resolution *resolution, const struct modu
     uint32_t found = resolution_location(resolution, symbols->id, vaddr);
     /* Without the binary's unwind entries, the old name may stand for a mere block of code. */
     bool is_closer = symbols->object && !is_named(resolution, old);
-    return is_closer || worth(resolution, found) > worth(resolution, old) ? found : old;
+    return is_closer || resolution_location_worth(resolution, found) >
+                            resolution_location_worth(resolution, old)
+               ? found
+               : old;
+}
+
+uint32_t resolution_address_location(struct resolution *resolution, uint32_t module,
+                                     const struct resolution_address *address)
+{
+    return choose_location(resolution, &resolution->modules.items[module], address->vaddr,
+                           resolution_old_symbol(resolution, address->id).location);
 }
 
 static void write_symbols(struct resolution *resolution, struct module_pass *module)
@@ -178,10 +187,13 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
     CLEANUP(resolution_release)
     struct resolution resolution = {.resolver = resolver, .result = result};
     begin(&resolution, batch);
+    CLEANUP(embedding_cleanup) struct embedding *embedding = NULL;
+    TRY(embedding_plan(&resolution, &embedding));
     VEC_EACH(module, &resolution.modules) {
         if (module->addresses.count)
             resolution_locate(&resolution, module);
     }
+    embedding_write(embedding);
     VEC_EACH(module, &resolution.modules) {
         if (module->addresses.count) {
             write_symbols(&resolution, module);

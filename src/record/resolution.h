@@ -51,6 +51,12 @@ void resolution_want(struct resolution *resolution, uint32_t module, uint64_t va
 
 /* In the last stage: the innermost location of an address that was wanted. Never 0. */
 uint32_t resolution_location(struct resolution *resolution, uint32_t module, uint64_t vaddr);
+/* In the last stage: the location that one of the result's own addresses will have. */
+uint32_t resolution_address_location(struct resolution *resolution, uint32_t module,
+                                     const struct resolution_address *address);
+/* How much a location tells: a name, then a line, then that it knows its function's place in the
+ * source, then inlined functions. */
+unsigned resolution_location_worth(const struct resolution *resolution, uint32_t location);
 /* Rows by id, old or new. Id 0 gives zeros and empty texts. Valid until a location is asked for. */
 const struct location_row *resolution_location_row(const struct resolution *resolution,
                                                    uint32_t location);

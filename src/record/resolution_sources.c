@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "object/package_owner.h"
 #include "record/resolution_state.h"
+#include "record/source_check.h"
 
 struct source_hunt {
     struct resolver *resolver;
@@ -25,7 +26,10 @@ static void consider(struct source_hunt *hunt, const char *path, bool is_chosen_
     struct os_file_info info;
     if (hunt->is_certain || !path || !os_file_info(path, &info) || !info.is_regular)
         return;
-    hunt->is_certain = is_chosen_by_user || info.modified_ns <= hunt->module->modified_ns;
+    CLEANUP(text_release) struct text text = {0};
+    hunt->is_certain = hunt->md5
+                           ? source_check_read(path, hunt->md5, 0, &text) == SOURCE_CURRENT
+                           : is_chosen_by_user || info.modified_ns <= hunt->module->modified_ns;
     if (hunt->is_certain || !hunt->best)
         hunt->best = arena_copy_string(&hunt->resolver->arena, path);
 }

@@ -43,6 +43,10 @@
     T(FUNCTIONS, function, "functions", LIST)                  \
     T(LOCATIONS, location, "locations", LIST)                  \
     T(SKIDS, skid, "skids", LIST)                              \
+    T(CODES, code, "codes", LIST)                              \
+    T(CODE_LINES, code_line, "code_lines", LIST)               \
+    T(CODE_NAMES, code_name, "code_names", LIST)               \
+    T(SOURCES, source, "sources", KEYED)                       \
     T(SYMBOLS, symbol, "symbols", KEYED)                       \
     T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
     T(MODULE_STATES, module_state, "module_states", KEYED)
@@ -290,6 +294,33 @@
     X(row, REF, location, LOCATIONS) \
     X(row, U32, share, NONE)         \
     X(row, REF, next, SKIDS)
+
+/* Bytes of the function whose entry is at `start`: enum code_kind. Its rows are together. */
+#define CODES_COLUMNS(X, row)    \
+    X(row, REF, module, MODULES) \
+    X(row, U64, start, NONE)     \
+    X(row, U64, offset, NONE)    \
+    X(row, U32, kind, NONE)      \
+    X(row, BLOB, bytes, NONE)
+
+/* The location of the instructions from `position` in the code's bytes to the next row's. Of two
+ * rows for one position, the later counts. */
+#define CODE_LINES_COLUMNS(X, row) \
+    X(row, REF, code, CODES)       \
+    X(row, U32, position, NONE)    \
+    X(row, REF, location, LOCATIONS)
+
+/* What a call or jump in embedded code leads to. Of two rows for one place, the later counts. */
+#define CODE_NAMES_COLUMNS(X, row) \
+    X(row, REF, module, MODULES)   \
+    X(row, U64, offset, NONE)      \
+    X(row, TEXT, name, NONE)
+
+/* A source file's bytes, or why they are missing: enum source_state. */
+#define SOURCES_COLUMNS(X, row) \
+    X(row, REF, file, FILES)    \
+    X(row, U32, state, NONE)    \
+    X(row, BLOB, text, NONE)
 
 /* What an address means. `skid` is 0 where corrected attribution leaves samples in place. */
 #define SYMBOLS_COLUMNS(X, row)      \

@@ -151,6 +151,23 @@ enum function_flag {
     FUNCTION_CLASHED = 1 << 12,
 };
 
+enum code_kind {
+    CODE_INSTRUCTIONS = 0, /* The part with the entry, and then any cold part. */
+    CODE_JUMP_TABLE = 1,
+};
+
+/* A higher one is better. The last three have text. */
+enum source_state {
+    SOURCE_NOT_CHOSEN = 0,
+    SOURCE_WITHHELD = 1, /* By --no-sources. */
+    SOURCE_NOT_FOUND = 2,
+    SOURCE_NOT_TEXT = 3,
+    SOURCE_TOO_LARGE = 4,
+    SOURCE_CHANGED = 5, /* Its MD5 is not the one that the compiler took. */
+    SOURCE_NEWER = 6,   /* There is no MD5, and it was modified after its module. */
+    SOURCE_CURRENT = 7,
+};
+
 enum {
     SKID_WHOLE_SHARE = 1000
 };

@@ -1,0 +1,93 @@
+/* subject.c: see subject.h. */
+#include "query/code/subject.h"
+
+#include "base/interner.h"
+#include "base/shell_word.h"
+
+static struct error *find(struct subject *subject, const char *typed, struct report *report)
+{
+    const struct profile *profile = subject->selection.profile;
+    TRY(function_set_find(profile, typed, &report->arena, &subject->set));
+    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
+    size_t count = profile_count(profile, TABLE_LOCATIONS);
+    subject->is_inside = ARENA_ARRAY(&report->arena, bool, count + 1);
+    for (size_t id = 1; id <= count; id++)
+        subject->is_inside[id] =
+            subject->is_inside[locations[id].caller] || subject->set.functions[locations[id].function];
+    return NULL;
+}
+
+struct error *subject_select(const struct profile *profile, const struct query *query,
+                             struct report *report, struct subject *out)
+{
+    out->query = *query;
+    out->query.function = NULL;
+    TRY(selection_make(profile, &out->query, NULL, report, &out->selection));
+    return query->function ? find(out, query->function, report) : NULL;
+}
+
+/* NULL if no sample lies in a function. */
+static const char *hottest_name(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
+    CLEANUP(interner_release) struct interner names = {0};
+    CLEANUP(vec_release) VEC(uint64_t) times_ns = {0};
+    const char *hottest = NULL;
+    uint64_t most_ns = 0;
+    VEC_EACH(bundle, &selection->bundles) {
+        struct frame frame =
+            frame_at(profile, bundle_site(profile, bundle), !selection->query->folds_inlines);
+        if (!frame.function)
+            continue;
+        size_t id = interner_add_string(&names, functions[frame.function].name);
+        VEC_EXTEND(&times_ns, id + 1);
+        times_ns.items[id] += bundle->time_ns;
+        if (times_ns.items[id] > most_ns) {
+            most_ns = times_ns.items[id];
+            hottest = functions[frame.function].name;
+        }
+    }
+    return hottest;
+}
+
+struct error *subject_default_to_hottest(struct subject *subject, struct report *report)
+{
+    if (subject->set.name)
+        return NULL;
+    const char *hottest = hottest_name(&subject->selection);
+    if (!hottest) {
+        report_warn(report, "No sample lies in a known function, so there is no code to show.");
+        return NULL;
+    }
+    report_warn(report, "This is %s, which has the most self time; --function chooses another.",
+                hottest);
+    return find(subject, hottest, report);
+}
+
+void subject_release(struct subject *subject)
+{
+    selection_release(&subject->selection);
+}
+
+bool subject_has_frame(const struct subject *subject, const struct frame *frame)
+{
+    return function_set_has(&subject->set, frame) || subject->is_inside[frame->host];
+}
+
+uint32_t subject_shown_location(const struct subject *subject, uint32_t location)
+{
+    const struct location_row *locations = profile_rows(subject->selection.profile, TABLE_LOCATIONS);
+    while (subject->query.folds_inlines && locations[location].caller)
+        location = locations[location].caller;
+    return location;
+}
+
+const char *subject_resolve_command(const struct subject *subject, const char *function,
+                                    struct arena *arena)
+{
+    CLEANUP(text_release) struct text command = {0};
+    text_printf(&command, "hotspur resolve %s --function ", profile_name(subject->selection.profile));
+    shell_word_append(&command, function);
+    return arena_copy_string(arena, text_string(&command));
+}

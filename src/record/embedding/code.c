@@ -1,0 +1,110 @@
+/* code.c: writes the chosen functions' bytes, the locations of their instructions, and the names of
+ * what they call. */
+#include "record/embedding/embedding_state.h"
+#include "store/code_index.h"
+
+struct code_writer {
+    struct resolution *resolution;
+    struct code_index old;
+    struct interner named; /* The targets that were looked at. */
+    uint32_t last_code;
+};
+
+static void write_span(struct code_writer *writer, const struct sampled_function *function,
+                       const struct flow_span *span, enum code_kind kind)
+{
+    struct code_row row = {function->module, function->code.parts[0].vaddr, span->vaddr, kind,
+                           span->bytes};
+    store_batch_add(resolution_batch(writer->resolution), TABLE_CODES, &row);
+    writer->last_code++;
+}
+
+static void write_bytes(struct code_writer *writer, struct sampled_function *function)
+{
+    function->first_code = writer->last_code + 1;
+    for (size_t i = 0; i < function->code.part_count; i++)
+        write_span(writer, function, &function->code.parts[i], CODE_INSTRUCTIONS);
+    VEC_EACH(table, &function->graph.tables)
+        write_span(writer, function, table, CODE_JUMP_TABLE);
+}
+
+/* A function that was embedded with fewer symbols at hand may lack its cold part. */
+static bool has_all_parts(const struct code_writer *writer, const struct sampled_function *function)
+{
+    const struct store_reader *result = resolution_result(writer->resolution);
+    const struct code_row *codes = store_reader_rows(result, TABLE_CODES);
+    for (size_t i = 0; i < function->code.part_count; i++) {
+        size_t id = function->first_code + i;
+        const struct flow_span *part = &function->code.parts[i];
+        if (!function->first_code || id > store_reader_count(result, TABLE_CODES) ||
+            codes[id].start != function->code.parts[0].vaddr || codes[id].offset != part->vaddr ||
+            codes[id].bytes.size_bytes != part->bytes.size_bytes)
+            return false;
+    }
+    return true;
+}
+
+/* Adds a row wherever the rows so far would give an instruction another location. */
+static void write_lines(struct code_writer *writer, const struct sampled_function *function,
+                        size_t part)
+{
+    const struct flow_graph *graph = &function->graph;
+    struct code_line_row row = {.code = function->first_code + part};
+    uint32_t old = 0;
+    for (size_t i = part ? graph->part_ends[part - 1] : 0; i < graph->part_ends[part]; i++) {
+        uint64_t vaddr = graph->instructions.items[i].vaddr;
+        row.position = vaddr - function->code.parts[part].vaddr;
+        uint32_t stored = code_index_location(&writer->old, row.code, row.position);
+        if (stored)
+            old = row.location = stored;
+        uint32_t found = resolution_location(writer->resolution, function->module, vaddr);
+        uint32_t best = embedding_replaces(writer->resolution, found, old) ? found : old;
+        if (best == row.location)
+            continue;
+        row.location = best;
+        store_batch_add(resolution_batch(writer->resolution), TABLE_CODE_LINES, &row);
+    }
+}
+
+static void write_names(struct code_writer *writer, const struct sampled_function *function)
+{
+    VEC_EACH(instruction, &function->graph.instructions) {
+        uint64_t target = instruction->target_vaddr;
+        bool is_inside = instruction->kind != INSTRUCTION_CALL &&
+                         flow_graph_instruction_at(&function->graph, target) != FLOW_NONE;
+        if (!target || is_inside)
+            continue;
+        const uint64_t key[] = {function->module, target};
+        uint32_t known_count = interner_count(&writer->named);
+        if (interner_add(&writer->named, key, sizeof key) <= known_count ||
+            code_index_name(&writer->old, function->module, target))
+            continue;
+        struct code_name_row row = {
+            function->module, target,
+            resolution_name_at(writer->resolution, function->module, target)};
+        if (row.name)
+            store_batch_add(resolution_batch(writer->resolution), TABLE_CODE_NAMES, &row);
+    }
+}
+
+void embedding_write_code(struct embedding *embedding)
+{
+    const struct store_reader *result = resolution_result(embedding->resolution);
+    struct code_writer writer = {.resolution = embedding->resolution,
+                                 .last_code = store_reader_count(result, TABLE_CODES)};
+    code_index_add_lines(&writer.old, store_reader_rows(result, TABLE_CODE_LINES),
+                         store_reader_count(result, TABLE_CODE_LINES));
+    code_index_add_names(&writer.old, store_reader_rows(result, TABLE_CODE_NAMES),
+                         store_reader_count(result, TABLE_CODE_NAMES));
+    VEC_EACH(function, &embedding->functions) {
+        if (!function->is_chosen)
+            continue;
+        if (!has_all_parts(&writer, function))
+            write_bytes(&writer, function);
+        for (size_t part = 0; part < function->code.part_count; part++)
+            write_lines(&writer, function, part);
+        write_names(&writer, function);
+    }
+    code_index_release(&writer.old);
+    interner_release(&writer.named);
+}

@@ -1,0 +1,62 @@
+/* embedding.c: the course of the embedding step. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/os_thread.h"
+#include "record/embedding/embedding_state.h"
+
+static struct bytes data_at(const void *object, uint64_t vaddr)
+{
+    return object_file_bytes_at(object, vaddr);
+}
+
+static void analyse(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    struct sampled_function *function = &((struct embedding *)context)->functions.items[index];
+    if (!function->is_chosen && function->self_count == 0)
+        return;
+    function->code.data_at = data_at;
+    function->code.context = function->object;
+    flow_graph_build(&function->code, &function->graph);
+    embedding_find_skids(function);
+    if (!function->is_chosen)
+        flow_graph_release(&function->graph);
+}
+
+struct error *embedding_plan(struct resolution *resolution, struct embedding **out)
+{
+    CLEANUP(embedding_cleanup) struct embedding *embedding = MEMORY_NEW(struct embedding);
+    embedding->resolution = resolution;
+    TRY(embedding_choose(embedding));
+    os_thread_for_each(embedding->functions.count, analyse, embedding);
+    VEC_EACH(function, &embedding->functions) {
+        VEC_EACH(move, &function->moves)
+            resolution_want(resolution, function->module, move->vaddr);
+        VEC_EACH(instruction, &function->graph.instructions)
+            resolution_want(resolution, function->module, instruction->vaddr);
+    }
+    *out = TAKE(embedding);
+    return NULL;
+}
+
+void embedding_write(struct embedding *embedding)
+{
+    embedding_write_skids(embedding);
+    embedding_write_code(embedding);
+    embedding_write_sources(embedding);
+}
+
+void embedding_destroy(struct embedding *embedding)
+{
+    if (!embedding)
+        return;
+    VEC_EACH(function, &embedding->functions) {
+        vec_release(&function->addresses);
+        vec_release(&function->moves);
+        flow_graph_release(&function->graph);
+    }
+    vec_release(&embedding->functions);
+    free(embedding->is_asked_for);
+    free(embedding);
+}

@@ -1,0 +1,55 @@
+/* embedding_state.h: what the files of the embedding step share. */
+#pragma once
+
+#include "isa/flow_graph.h"
+#include "record/embedding/embedding.h"
+
+/* A share of one sampled address's time, and the instruction that takes it. */
+struct moved_share {
+    struct resolution_address *address;
+    uint64_t vaddr;
+    uint32_t share;
+};
+
+/* A machine function that is in some sample's stack. */
+struct sampled_function {
+    uint32_t module;
+    const struct object_file *object;
+    struct flow_source code;
+    VEC(struct resolution_address *) addresses;
+    uint64_t self_count, total_count;
+    uint32_t first_code; /* Its first row in CODES, or 0 while it has none. */
+    bool is_chosen;
+
+    VEC(struct moved_share) moves; /* Those of one address are together. */
+    struct flow_graph graph;       /* Kept only if it is chosen. */
+};
+
+struct embedding {
+    struct resolution *resolution;
+    VEC(struct sampled_function) functions;
+    bool *is_asked_for; /* By address: under a function that the user named. */
+};
+
+/* Whether this many samples make a function or a file matter, whatever its size. */
+static inline bool embedding_matters(const struct embedding *embedding, uint64_t sample_count)
+{
+    return sample_count * 100 >= resolution_sample_count(embedding->resolution);
+}
+
+/* Fills `functions` and `is_asked_for`, and applies the rule. */
+struct error *embedding_choose(struct embedding *embedding);
+/* Fills the function's `moves` from its graph. Any number of functions may be done at once. */
+void embedding_find_skids(struct sampled_function *function);
+void embedding_write_skids(struct embedding *embedding);
+void embedding_write_code(struct embedding *embedding);
+void embedding_write_sources(struct embedding *embedding);
+
+/* Whether a location that was found now should replace the result's. The debug info that an earlier
+ * pass had may be gone. */
+static inline bool embedding_replaces(const struct resolution *resolution, uint32_t found,
+                                      uint32_t old)
+{
+    return !old || resolution_location_worth(resolution, found) >
+                       resolution_location_worth(resolution, old);
+}

@@ -1,0 +1,39 @@
+/* code_index.c: see code_index.h. */
+#include "store/code_index.h"
+
+void code_index_add_lines(struct code_index *index, const struct code_line_row *rows, size_t count)
+{
+    for (size_t id = 1; id <= count; id++)
+        if (rows[id].location)
+            id_map_put(&index->locations, id_map_pair(rows[id].code, rows[id].position),
+                       rows[id].location);
+}
+
+void code_index_add_names(struct code_index *index, const struct code_name_row *rows, size_t count)
+{
+    for (size_t id = 1; id <= count; id++) {
+        const uint64_t key[] = {rows[id].module, rows[id].offset};
+        size_t place = interner_add(&index->places, key, sizeof key);
+        VEC_EXTEND(&index->names, place + 1);
+        index->names.items[place] = rows[id].name;
+    }
+}
+
+void code_index_release(struct code_index *index)
+{
+    id_map_release(&index->locations);
+    interner_release(&index->places);
+    vec_release(&index->names);
+}
+
+uint32_t code_index_location(const struct code_index *index, uint32_t code, uint32_t position)
+{
+    return id_map_get(&index->locations, id_map_pair(code, position));
+}
+
+const char *code_index_name(const struct code_index *index, uint32_t module, uint64_t offset)
+{
+    const uint64_t key[] = {module, offset};
+    uint32_t place = interner_find(&index->places, key, sizeof key);
+    return place ? index->names.items[place] : NULL;
+}
