@@ -2,7 +2,6 @@
 #include "isa/flow_graph.h"
 
 #include "isa/jump_table.h"
-#include "isa/no_return.h"
 
 /* Every indirect jump of an interpreter may reach every handler. Past this, they get no edges. */
 enum {
@@ -86,11 +85,10 @@ static bool follow_table(struct builder *builder, uint32_t jump)
 static bool can_fall_through(const struct flow_source *source,
                              const struct instruction *instruction)
 {
-    if (instruction->kind == INSTRUCTION_CALL && source->name_at) {
-        const char *callee = source->name_at(source->context, instruction->target_vaddr);
-        return !callee || !no_return_is_known(callee);
-    }
-    return instruction->kind != INSTRUCTION_JUMP && instruction->kind != INSTRUCTION_END;
+    if (instruction->kind == INSTRUCTION_CALL && source->never_returns)
+        return !source->never_returns(source->context, instruction->target_vaddr);
+    return instruction->kind != INSTRUCTION_JUMP && instruction->kind != INSTRUCTION_RETURN &&
+           instruction->kind != INSTRUCTION_TRAP;
 }
 
 static void follow_instruction(struct builder *builder, uint32_t index)

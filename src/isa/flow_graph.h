@@ -24,10 +24,10 @@ struct flow_source {
     struct flow_span parts[FLOW_PART_LIMIT];
     size_t part_count;
     bool is_32_bit;
-    /* Each may be NULL. data_at() gives what follows an address, for jump tables. name_at() names a
-     * call's target or gives NULL, so that no edge leaves a call of abort() and its like. */
+    /* Each may be NULL. data_at() gives what follows an address, for jump tables. never_returns()
+     * is asked about each call's target, so that no edge leaves a call of abort() and its like. */
     struct bytes (*data_at)(const void *context, uint64_t vaddr);
-    const char *(*name_at)(const void *context, uint64_t vaddr);
+    bool (*never_returns)(const void *context, uint64_t vaddr);
     const void *context;
 };
 

@@ -13,12 +13,13 @@ static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
     case ZYDIS_MNEMONIC_JMP:
         return INSTRUCTION_JUMP;
     case ZYDIS_MNEMONIC_RET:
+        return INSTRUCTION_RETURN;
     case ZYDIS_MNEMONIC_HLT:
     case ZYDIS_MNEMONIC_INT3:
     case ZYDIS_MNEMONIC_UD0:
     case ZYDIS_MNEMONIC_UD1:
     case ZYDIS_MNEMONIC_UD2:
-        return INSTRUCTION_END;
+        return INSTRUCTION_TRAP;
     default:
         return decoded->raw.imm[0].is_relative ? INSTRUCTION_BRANCH : INSTRUCTION_PLAIN;
     }

@@ -12,7 +12,8 @@ enum instruction_kind {
     INSTRUCTION_CALL,
     INSTRUCTION_BRANCH, /* A conditional jump. */
     INSTRUCTION_JUMP,
-    INSTRUCTION_END,     /* A return or a trap: nothing follows it. */
+    INSTRUCTION_RETURN,
+    INSTRUCTION_TRAP,
     INSTRUCTION_INVALID, /* One byte that starts no instruction. */
 };
 

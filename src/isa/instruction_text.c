@@ -26,6 +26,27 @@ static void set_up_formatter(ZydisFormatter *formatter, enum instruction_syntax 
         ZydisFormatterSetProperty(formatter, settings[i].property, settings[i].value);
 }
 
+/* Zydis spells some conditions as the encoding does. Compilers and other tools write these. */
+static void append_with_usual_condition(const char *text, struct text *out)
+{
+    static const char *const stems[] = {"j", "set", "cmov"};
+    static const struct {
+        const char *encoded, *usual;
+    } conditions[] = {{"z ", "e "},   {"nz ", "ne "}, {"nb ", "ae "},
+                      {"nbe ", "a "}, {"nl ", "ge "}, {"nle ", "g "}};
+    for (size_t stem = 0; stem < COUNT_OF(stems); stem++) {
+        for (size_t i = 0; text_starts_with(text, stems[stem]) && i < COUNT_OF(conditions); i++) {
+            const char *rest = text + strlen(stems[stem]);
+            if (text_starts_with(rest, conditions[i].encoded)) {
+                text_printf(out, "%s%s%s", stems[stem], conditions[i].usual,
+                            rest + strlen(conditions[i].encoded));
+                return;
+            }
+        }
+    }
+    text_append_string(out, text);
+}
+
 void instruction_append_text(const struct instruction *instruction, enum instruction_syntax syntax,
                              struct text *out)
 {
@@ -45,6 +66,8 @@ void instruction_append_text(const struct instruction *instruction, enum instruc
     const char *space = strrchr(text, ' ');
     if (syntax == SYNTAX_ATT && instruction->is_indirect && space && !strchr(text, '*'))
         text_printf(out, "%.*s *%s", (int)(space - text), text, space + 1);
+    else if (instruction->kind == INSTRUCTION_PADDING) /* Its operands only set its length. */
+        text_append_string(out, "nop");
     else
-        text_append_string(out, text);
+        append_with_usual_condition(text, out);
 }

@@ -44,6 +44,20 @@ static const char *const prefixes[] = {
     "_gfortran_os_error",
 };
 
+bool no_return_is_evident(struct bytes code, uint64_t vaddr, bool is_32_bit)
+{
+    CLEANUP(vec_release) struct instruction_list instructions = {0};
+    instruction_decode_all(code, vaddr, is_32_bit, &instructions);
+    VEC_EACH(instruction, &instructions) {
+        bool jumps =
+            instruction->kind == INSTRUCTION_JUMP || instruction->kind == INSTRUCTION_BRANCH;
+        if (instruction->kind == INSTRUCTION_RETURN ||
+            (jumps && instruction->target_vaddr - vaddr >= code.size_bytes))
+            return false;
+    }
+    return true;
+}
+
 bool no_return_is_known(const char *name)
 {
     size_t length = strcspn(name, "@");

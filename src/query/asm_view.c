@@ -95,18 +95,20 @@ static void fill_location(const struct sheet *sheet, uint32_t id, struct cell *c
         cells[FILE_CELL] = cell_text(path);
     if (location->line) {
         cells[LINE_CELL] = cell_integer(location->line);
-        cells[PLACE_CELL] = cell_text(
-            arena_printf(&sheet->report->arena, "%s:%" PRIu32, text_base_name(path), location->line));
+        cells[PLACE_CELL] = cell_text(arena_printf(&sheet->report->arena, "%s:%" PRIu32,
+                                                   text_base_name(path), location->line));
     }
 }
 
-static struct report_row *add_row(struct sheet *sheet, const struct listing *listing, uint32_t index)
+static struct report_row *add_row(struct sheet *sheet, const struct listing *listing,
+                                  uint32_t index)
 {
     struct report *report = sheet->report;
     const struct instruction *instruction = &listing->graph.instructions.items[index];
     const struct instruction_time *time = &listing->times[index];
     struct report_row *row = report_add_row(report);
-    row->cells[ADDRESS_CELL] = cell_text(arena_printf(&report->arena, "0x%" PRIx64, instruction->vaddr));
+    row->cells[ADDRESS_CELL] =
+        cell_text(arena_printf(&report->arena, "0x%" PRIx64, instruction->vaddr));
     row->cells[BLOCK_CELL] = cell_integer(listing->graph.block_of[index] + 1);
     row->cells[INSTRUCTION_CELL] = cell_text(
         listing_instruction_text(listing, index, code_times_syntax(&sheet->code), &report->arena));
@@ -133,7 +135,8 @@ static void add_listing(struct sheet *sheet, const struct listing *listing)
         struct report_row *row = add_row(sheet, listing, i);
         uint32_t block = listing->graph.block_of[i];
         if (block != shown_block && !sheet->subject.query.sort)
-            row->heading = heading_for(listing, block, shown_block == FLOW_NONE, &sheet->report->arena);
+            row->heading =
+                heading_for(listing, block, shown_block == FLOW_NONE, &sheet->report->arena);
         shown_block = block;
     }
 }

@@ -84,10 +84,11 @@ static void fill_place(const struct sheet *sheet, struct loop_place place, struc
     row->cells[PLACE_CELL] = cell_text(arena_copy_string(&sheet->report->arena, lines.data));
 }
 
-static void add_row(const struct sheet *sheet, const struct timed_loop *loop, struct loop_place place,
-                    uint32_t shown_depth)
+static void add_row(const struct sheet *sheet, const struct timed_loop *loop,
+                    struct loop_place place, uint32_t shown_depth)
 {
-    const struct module_row *modules = profile_rows(sheet->subject.selection.profile, TABLE_MODULES);
+    const struct module_row *modules =
+        profile_rows(sheet->subject.selection.profile, TABLE_MODULES);
     struct arena *arena = &sheet->report->arena;
     struct report_row *row = report_add_row(sheet->report);
     fill_place(sheet, place, row);

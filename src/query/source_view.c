@@ -82,7 +82,8 @@ static const char *note_for(const struct sheet *sheet, const struct line_time *l
     return note.length ? arena_copy_string(&sheet->report->arena, note.data) : NULL;
 }
 
-static void fill_times(const struct sheet *sheet, const struct line_time *line, struct report_row *row)
+static void fill_times(const struct sheet *sheet, const struct line_time *line,
+                       struct report_row *row)
 {
     const struct function_row *functions =
         profile_rows(sheet->subject.selection.profile, TABLE_FUNCTIONS);
@@ -91,7 +92,8 @@ static void fill_times(const struct sheet *sheet, const struct line_time *line, 
     row->cells[CALLEE_CELL] = callee_cell(line, &sheet->report->arena);
     row->cells[FUNCTION_CELL] =
         cell_text(line->function ? functions[line->function].name : sheet->subject.set.name);
-    const char *instructions = crowded_line_explain(&sheet->lines, &sheet->code, line, sheet->report);
+    const char *instructions =
+        crowded_line_explain(&sheet->lines, &sheet->code, line, sheet->report);
     if (instructions)
         row->cells[INSTRUCTIONS_CELL] = cell_text(instructions);
     row->note = note_for(sheet, line, instructions);
@@ -158,17 +160,18 @@ static void introduce(struct sheet *sheet)
             sheet->hottest = line;
     if (!sheet->hottest) {
         report_warn(report, "%s is in none of these samples' stacks%s.", sheet->subject.set.name,
-                    sheet->subject.query.folds_inlines ? "; if it was inlined, --inline on shows it" : "");
+                    sheet->subject.query.folds_inlines ? "; if it was inlined, --inline on shows it"
+                                                       : "");
         return;
     }
-    report->title = arena_printf(&report->arena, "%s\n%s has %.3f s (%.1f%%) with what it calls",
-                                 report->title, sheet->subject.set.name,
-                                 units_seconds(sheet->lines.total_ns),
-                                 report_percent(sheet->lines.total_ns, report->whole_ns));
+    report->title =
+        arena_printf(&report->arena, "%s\n%s has %.3f s (%.1f%%) with what it calls", report->title,
+                     sheet->subject.set.name, units_seconds(sheet->lines.total_ns),
+                     report_percent(sheet->lines.total_ns, report->whole_ns));
     if (sheet->hottest->line)
-        report->title = arena_printf(&report->arena, "%s; its hottest line is %s:%" PRIu32,
-                                     report->title, text_base_name(path_of(sheet, sheet->hottest->file)),
-                                     sheet->hottest->line);
+        report->title = arena_printf(
+            &report->arena, "%s; its hottest line is %s:%" PRIu32, report->title,
+            text_base_name(path_of(sheet, sheet->hottest->file)), sheet->hottest->line);
 }
 
 /* Only lines of inlined code are left out, and they are small beside the function, not the run. */

@@ -27,10 +27,10 @@ struct view {
     X(hotspots)  \
     X(top_down)  \
     X(bottom_up) \
-    X(callers) \
-    X(source) \
-    X(asm) \
-    X(loops)   \
+    X(callers)   \
+    X(source)    \
+    X(asm)       \
+    X(loops)     \
     X(tasks)     \
     X(task_tree) \
     X(instances) \

@@ -21,7 +21,8 @@ static bool is_covered(const struct code_times *times, const struct frame *frame
 static uint32_t label_frame(void *context, const struct frame *frame)
 {
     struct code_times *times = context;
-    struct code_place place = is_covered(times, frame) ? place_of(times, frame) : (struct code_place){0};
+    struct code_place place =
+        is_covered(times, frame) ? place_of(times, frame) : (struct code_place){0};
     if (!place.listing)
         return 0;
     place.listing->is_sampled = true;
@@ -56,9 +57,12 @@ static void add_bundle(struct code_times *times, const struct bundle *bundle)
     struct site site = bundle_site(profile, bundle);
     struct frame moved = frame_at(profile, site, inlines);
     struct frame raw = frame_at(profile, (struct site){.address = site.address}, inlines);
-    if (moved.module && is_covered(times, &moved) && !place_of(times, &moved).listing)
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    bool is_user_code = moved.module && modules[moved.module].kind != MODULE_KERNEL;
+    if (is_user_code && is_covered(times, &moved) && !place_of(times, &moved).listing)
         times->unlisted_ns += bundle->time_ns;
-    struct code_place place = is_covered(times, &raw) ? place_of(times, &raw) : (struct code_place){0};
+    struct code_place place =
+        is_covered(times, &raw) ? place_of(times, &raw) : (struct code_place){0};
     if (place.listing) {
         place.listing->times[place.instruction].raw_ns += bundle->time_ns;
         place.listing->is_sampled = true;
@@ -70,7 +74,8 @@ void code_times_measure(const struct subject *subject, struct code_times *out)
     out->subject = subject;
     listings_open(subject->selection.profile, &out->listings);
     VEC_PUSH(&out->places, (struct code_place){0});
-    call_tree_build(&subject->selection, (struct call_labeller){label_frame, out, true}, &out->tree);
+    call_tree_build(&subject->selection, (struct call_labeller){label_frame, out, true},
+                    &out->tree);
     add_tree_times(out);
     VEC_EACH(bundle, &subject->selection.bundles)
         add_bundle(out, bundle);

@@ -16,11 +16,11 @@ struct code_times {
     struct call_tree tree;    /* A node's label is an index of `places`. */
     VEC(struct code_place) places;
     struct id_map labels;
-    uint64_t unlisted_ns; /* Self time in code that is not embedded. */
+    uint64_t unlisted_ns; /* Self time in user-mode code that is not embedded. */
 };
 
-/* Covers the subject's function and its hosts, or all code if it has none. `out` must be zeroed, and
- * must not move. */
+/* Covers the subject's function and its hosts, or all code if it has none. `out` must be zeroed,
+ * and must not move. */
 void code_times_measure(const struct subject *subject, struct code_times *out);
 void code_times_release(struct code_times *times);
 /* Whether the instruction belongs to the subject's function, if it has one. */

@@ -8,7 +8,8 @@ static const double NOTICEABLE_PERCENT = 5;
 
 const char code_warnings_finer_lines[] =
     "To tell them apart, spread the statement or macro over several lines or inline functions, and "
-    "build with full debug info (gcc -g, clang -g -fdebug-info-for-profiling, rustc -C debuginfo=2).";
+    "build with full debug info (gcc -g, clang -g -fdebug-info-for-profiling, rustc -C "
+    "debuginfo=2).";
 
 /* Time by id, of the frames that the view shows. */
 struct census {
@@ -23,7 +24,8 @@ static void count_frame(const struct frame *frame, uint64_t time_ns, struct cens
     census->file_ns[frame->file] += time_ns;
 }
 
-/* A function that only calls has no self time, so the subject's frames count anywhere in a stack. */
+/* A function that only calls has no self time, so the subject's frames count anywhere in a stack.
+ */
 static void take_census(const struct subject *subject, struct census *census)
 {
     const struct profile *profile = subject->selection.profile;
@@ -44,7 +46,8 @@ static void take_census(const struct subject *subject, struct census *census)
     }
     for (size_t id = stack_count; subject->set.name && id > 0; id--) {
         below_ns[stacks[id].parent] += below_ns[id];
-        struct frame frame = frame_at(profile, (struct site){.address = stacks[id].address}, inlines);
+        struct frame frame =
+            frame_at(profile, (struct site){.address = stacks[id].address}, inlines);
         if (below_ns[id] && subject_has_frame(subject, &frame))
             count_frame(&frame, below_ns[id], census);
     }
@@ -101,11 +104,12 @@ void code_warnings_add(const struct subject *subject, struct report *report)
         if (census.lineless_ns[id] == census.function_ns[id] && !functions[id].file)
             warn_of_no_lines(profile, &functions[id], report);
         if (functions[id].flags & FUNCTION_UNOPTIMISED)
-            report_warn(report,
-                        "%s was built without optimisation, so its times say little about a release "
-                        "build. Build with -O2 -g (gcc, clang) or -C opt-level=3 -C debuginfo=1 "
-                        "(rustc; in Cargo, --release).",
-                        functions[id].name);
+            report_warn(
+                report,
+                "%s was built without optimisation, so its times say little about a release "
+                "build. Build with -O2 -g (gcc, clang) or -C opt-level=3 -C debuginfo=1 "
+                "(rustc; in Cargo, --release).",
+                functions[id].name);
     }
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
     const struct source_row *sources = profile_rows(profile, TABLE_SOURCES);
@@ -123,16 +127,17 @@ void code_warnings_of_unlisted(const struct code_times *times, struct report *re
         has_code |= listing->is_sampled;
     if (!times->unlisted_ns && (has_code || !name))
         return;
-    const char *command =
-        name ? subject_resolve_command(subject, name, &report->arena)
-             : arena_printf(&report->arena, "hotspur resolve %s --all",
-                            profile_name(subject->selection.profile));
-    const char *remedy = arena_printf(
-        &report->arena, "Unless it is kernel or JIT code, this adds it from the binary: %s", command);
+    const char *command = name ? subject_resolve_command(subject, name, &report->arena)
+                               : arena_printf(&report->arena, "hotspur resolve %s --all",
+                                              profile_name(subject->selection.profile));
+    const char *remedy =
+        arena_printf(&report->arena,
+                     "Unless it is kernel or JIT code, this adds it from the binary: %s", command);
     if (name && !has_code)
         report_warn(report, "No code of %s is embedded for these samples. %s", name, remedy);
     else
-        report_warn(report, "%.3f s (%.1f%%) lies in code that is not embedded, and is left out. %s",
+        report_warn(report,
+                    "%.3f s (%.1f%%) lies in code that is not embedded, and is left out. %s",
                     units_seconds(times->unlisted_ns),
                     report_percent(times->unlisted_ns, report->whole_ns), remedy);
 }

@@ -7,8 +7,8 @@
 #include "query/code/code_warnings.h"
 
 enum {
-    HOT_PERCENT = 10,   /* Of the function's total. */
-    MANY_COUNT = 24,    /* Instructions on the line, */
+    HOT_PERCENT = 10, /* Of the function's total. */
+    MANY_COUNT = 24,  /* Instructions on the line, */
     SPREAD_COUNT = 6, /* of which this many have time. */
     LISTED_LIMIT = 5,
 };
@@ -24,9 +24,11 @@ struct crowd {
     VEC(struct hot_instruction) sampled;
 };
 
-static bool is_on_line(const struct line_times *lines, uint32_t location, const struct line_time *line)
+static bool is_on_line(const struct line_times *lines, uint32_t location,
+                       const struct line_time *line)
 {
-    const struct location_row *rows = profile_rows(lines->subject->selection.profile, TABLE_LOCATIONS);
+    const struct location_row *rows =
+        profile_rows(lines->subject->selection.profile, TABLE_LOCATIONS);
     const struct location_row *row = &rows[subject_shown_location(lines->subject, location)];
     return row->line == line->line && lines->files[row->file] == line->file;
 }
@@ -52,7 +54,8 @@ static void gather(const struct line_times *lines, struct listing *listing,
         count++;
         if (listing->times[i].self_ns) {
             share->has_time = true;
-            VEC_PUSH(&crowd->sampled, (struct hot_instruction){{listing, i}, listing->times[i].self_ns});
+            VEC_PUSH(&crowd->sampled,
+                     (struct hot_instruction){{listing, i}, listing->times[i].self_ns});
         }
     }
     crowd->instruction_count = MAX(crowd->instruction_count, count);

@@ -52,8 +52,9 @@ static uint32_t add_line(struct line_times *times, const struct frame *frame)
     uint32_t file = times->files[frame->file];
     uint32_t id = id_map_intern(&times->line_ids, id_map_pair(file, frame->line));
     if (id > times->lines.count)
-        VEC_PUSH(&times->lines,
-                 (struct line_time){.file = file, .line = frame->line, .function = frame->function});
+        VEC_PUSH(
+            &times->lines,
+            (struct line_time){.file = file, .line = frame->line, .function = frame->function});
     if (function_set_has(&times->subject->set, frame)) {
         times->lines.items[id - 1].is_own = true;
         times->lines.items[id - 1].function = frame->function;
@@ -104,7 +105,8 @@ static void add_heat(struct tally *tally)
     size_t count = tally->tree.nodes.count;
     for (size_t node = 1; node < count; node++)
         tally->groups[node] = label_of(tally, node).line_id != 0;
-    CLEANUP(memory_cleanup) uint64_t *heats_ns = call_tree_count_once(&tally->tree, tally->groups, 1);
+    CLEANUP(memory_cleanup)
+    uint64_t *heats_ns = call_tree_count_once(&tally->tree, tally->groups, 1);
     for (size_t node = 1; node < count; node++) {
         if (!tally->groups[node])
             continue;
@@ -116,7 +118,8 @@ static void add_heat(struct tally *tally)
 static int compare_callees(const void *left, const void *right)
 {
     const struct line_callee *a = left, *b = right;
-    return a->total_ns != b->total_ns ? COMPARE(b->total_ns, a->total_ns) : strcmp(a->name, b->name);
+    return a->total_ns != b->total_ns ? COMPARE(b->total_ns, a->total_ns)
+                                      : strcmp(a->name, b->name);
 }
 
 static void add_callees(struct tally *tally)
@@ -141,7 +144,8 @@ static void add_callees(struct tally *tally)
         size_t *position = &positions[tally->groups[node]];
         if (!*position) {
             struct label label = label_of(tally, node);
-            const char *name = arena_copy_string(tally->arena, interner_key(&tally->names, label.name));
+            const char *name =
+                arena_copy_string(tally->arena, interner_key(&tally->names, label.name));
             VEC_PUSH(&line->callees, (struct line_callee){name, 0, label.is_inlined});
             *position = line->callees.count;
         }

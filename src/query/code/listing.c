@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "isa/no_return.h"
+
 struct listing_part {
     uint32_t build;
     uint64_t offset;
@@ -25,8 +27,9 @@ static void number_builds(struct listings *listings)
     CLEANUP(interner_release) struct interner ids = {0};
     for (size_t id = 1; id <= count; id++) {
         struct bytes build_id = modules[id].build_id;
-        listings->builds[id] =
-            build_id.size_bytes ? count + interner_add(&ids, build_id.data, build_id.size_bytes) : id;
+        listings->builds[id] = build_id.size_bytes
+                                   ? count + interner_add(&ids, build_id.data, build_id.size_bytes)
+                                   : id;
     }
 }
 
@@ -61,7 +64,8 @@ void listings_release(struct listings *listings)
     arena_release(&listings->arena);
 }
 
-struct listing *listings_at(struct listings *listings, uint32_t module, uint64_t offset)
+/* The function whose code starts nearest before the offset, or NULL. */
+static struct listing *nearest(struct listings *listings, uint32_t module, uint64_t offset)
 {
     const struct listing_part wanted = {listings->builds[module], offset, UINT32_MAX};
     size_t low = 0, high = listings->parts.count;
@@ -74,9 +78,7 @@ struct listing *listings_at(struct listings *listings, uint32_t module, uint64_t
     }
     if (low == 0 || listings->parts.items[low - 1].build != wanted.build)
         return NULL;
-    struct listing *listing = &listings->all.items[listings->parts.items[low - 1].listing];
-    listing_decode(listing);
-    return flow_graph_instruction_around(&listing->graph, offset) == FLOW_NONE ? NULL : listing;
+    return &listings->all.items[listings->parts.items[low - 1].listing];
 }
 
 /* NULL past the function's last row. */
@@ -100,10 +102,30 @@ static struct bytes data_at(const void *listing, uint64_t vaddr)
     return longest;
 }
 
-static const char *name_at(const void *context, uint64_t vaddr)
+static const char *name_at(const struct listing *listing, uint64_t vaddr)
 {
-    const struct listing *listing = context;
     return code_index_name(&listing->owner->index, listing->module, vaddr);
+}
+
+static bool is_32_bit(const struct listing *listing)
+{
+    const struct module_row *modules = profile_rows(listing->owner->profile, TABLE_MODULES);
+    return modules[listing->module].flags & MODULE_32_BIT;
+}
+
+static bool never_returns(const void *context, uint64_t vaddr)
+{
+    const struct listing *caller = context;
+    const char *name = name_at(caller, vaddr);
+    struct listing *callee = nearest(caller->owner, caller->module, vaddr);
+    const struct code_row *code = callee ? nth_row(callee, 0) : NULL;
+    if (!code || code->start != vaddr || code->bytes.size_bytes > FLOW_CODE_LIMIT_BYTES)
+        return name && no_return_is_known(name);
+    if (!callee->is_exit_known)
+        callee->never_returns = (name && no_return_is_known(name)) ||
+                                no_return_is_evident(code->bytes, vaddr, is_32_bit(callee));
+    callee->is_exit_known = true;
+    return callee->never_returns;
 }
 
 static void locate_instructions(struct listing *listing, const struct flow_source *source)
@@ -119,15 +141,14 @@ static void locate_instructions(struct listing *listing, const struct flow_sourc
     }
 }
 
-void listing_decode(struct listing *listing)
+static void decode(struct listing *listing)
 {
     if (listing->is_decoded)
         return;
     listing->is_decoded = true;
-    const struct module_row *modules = profile_rows(listing->owner->profile, TABLE_MODULES);
-    struct flow_source source = {.is_32_bit = modules[listing->module].flags & MODULE_32_BIT,
+    struct flow_source source = {.is_32_bit = is_32_bit(listing),
                                  .data_at = data_at,
-                                 .name_at = name_at,
+                                 .never_returns = never_returns,
                                  .context = listing};
     while (source.part_count < FLOW_PART_LIMIT) {
         const struct code_row *row = nth_row(listing, source.part_count);
@@ -142,6 +163,15 @@ void listing_decode(struct listing *listing)
     listing->locations = ARENA_ARRAY(arena, uint32_t, count);
     listing->times = ARENA_ARRAY(arena, struct instruction_time, count);
     locate_instructions(listing, &source);
+}
+
+struct listing *listings_at(struct listings *listings, uint32_t module, uint64_t offset)
+{
+    struct listing *listing = nearest(listings, module, offset);
+    if (!listing)
+        return NULL;
+    decode(listing);
+    return flow_graph_instruction_around(&listing->graph, offset) == FLOW_NONE ? NULL : listing;
 }
 
 const char *listing_instruction_text(const struct listing *listing, uint32_t instruction,

@@ -14,6 +14,7 @@ struct instruction_time {
 struct listing {
     struct listings *owner;
     uint32_t first_code, module;
+    bool is_exit_known, never_returns;
     bool is_decoded; /* The rest is set only then. */
     struct flow_graph graph;
     struct loop_forest forest;
@@ -38,7 +39,6 @@ void listings_release(struct listings *listings);
 /* The decoded function that holds the offset, or NULL. */
 struct listing *listings_at(struct listings *listings, uint32_t module, uint64_t offset);
 
-void listing_decode(struct listing *listing);
 /* With the name or the block that it leads to. The text lives in the arena. */
 const char *listing_instruction_text(const struct listing *listing, uint32_t instruction,
                                      enum instruction_syntax syntax, struct arena *arena);

@@ -46,7 +46,8 @@ static bool add_times_at(const struct call_tree *tree, const uint32_t *innermost
         groups[node] = index + 1;
         has_loop = true;
     }
-    CLEANUP(memory_cleanup) uint64_t *totals_ns = call_tree_count_once(tree, groups, loops->all.count);
+    CLEANUP(memory_cleanup)
+    uint64_t *totals_ns = call_tree_count_once(tree, groups, loops->all.count);
     for (size_t node = 1; node < tree->nodes.count; node++)
         if (groups[node])
             all[groups[node] - 1].total_ns += totals_ns[node];
@@ -67,7 +68,8 @@ static void add_widths(const struct listings *listings, struct timed_loops *loop
 
 void loop_times_measure(const struct code_times *code, struct timed_loops *out)
 {
-    CLEANUP(memory_cleanup) uint32_t *innermost = memory_alloc(code->places.count, sizeof *innermost);
+    CLEANUP(memory_cleanup)
+    uint32_t *innermost = memory_alloc(code->places.count, sizeof *innermost);
     innermost[0] = FLOW_NONE;
     for (size_t label = 1; label < code->places.count; label++)
         innermost[label] = add_nest(out, code->places.items[label]);

@@ -2,6 +2,7 @@
 #include "query/code/source_layout.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/memory.h"
 
@@ -51,8 +52,8 @@ static void add_timed_line(const struct planner *planner, const struct line_time
                        (uint64_t)line->line + CONTEXT_LINE_COUNT);
 }
 
-static void note_line(const struct planner *planner, uint32_t function, uint32_t file, uint32_t line,
-                      uint32_t *last_lines)
+static void note_line(const struct planner *planner, uint32_t function, uint32_t file,
+                      uint32_t line, uint32_t *last_lines)
 {
     const struct function_row *functions = profile_rows(planner->profile, TABLE_FUNCTIONS);
     const uint32_t *files = planner->lines->files;
@@ -85,7 +86,9 @@ static size_t find_end(const struct source_text *text, size_t first, size_t last
     size_t indent = indent_of(text->lines[first]), end = last_with_code;
     while (end < text->line_count && (indent_of(text->lines[end]) > indent || !*text->lines[end]))
         end++;
-    return end;
+    const char *word = text->lines[end] + indent_of(text->lines[end]);
+    bool closes = *word == '}' || strncasecmp(word, "end", strlen("end")) == 0;
+    return closes || end == last_with_code ? end : end - 1;
 }
 
 static void add_bodies(const struct planner *planner, const struct code_times *code)

@@ -12,8 +12,8 @@ static struct error *find(struct subject *subject, const char *typed, struct rep
     size_t count = profile_count(profile, TABLE_LOCATIONS);
     subject->is_inside = ARENA_ARRAY(&report->arena, bool, count + 1);
     for (size_t id = 1; id <= count; id++)
-        subject->is_inside[id] =
-            subject->is_inside[locations[id].caller] || subject->set.functions[locations[id].function];
+        subject->is_inside[id] = subject->is_inside[locations[id].caller] ||
+                                 subject->set.functions[locations[id].function];
     return NULL;
 }
 
@@ -77,7 +77,8 @@ bool subject_has_frame(const struct subject *subject, const struct frame *frame)
 
 uint32_t subject_shown_location(const struct subject *subject, uint32_t location)
 {
-    const struct location_row *locations = profile_rows(subject->selection.profile, TABLE_LOCATIONS);
+    const struct location_row *locations =
+        profile_rows(subject->selection.profile, TABLE_LOCATIONS);
     while (subject->query.folds_inlines && locations[location].caller)
         location = locations[location].caller;
     return location;
@@ -87,7 +88,8 @@ const char *subject_resolve_command(const struct subject *subject, const char *f
                                     struct arena *arena)
 {
     CLEANUP(text_release) struct text command = {0};
-    text_printf(&command, "hotspur resolve %s --function ", profile_name(subject->selection.profile));
+    text_printf(&command, "hotspur resolve %s --function ",
+                profile_name(subject->selection.profile));
     shell_word_append(&command, function);
     return arena_copy_string(arena, text_string(&command));
 }
