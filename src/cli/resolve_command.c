@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "record/resolve_file.h"
+#include "render/display.h"
 #include "store/result_parts.h"
 
 static const struct option_spec options[] = {
@@ -56,10 +57,9 @@ static void tell(void *stream, const char *line)
 {
     if (!stream)
         return;
-    fputs("hotspur: ", stream);
-    for (; *line; line++)
-        fputc((unsigned char)*line < ' ' ? '?' : *line, stream);
-    fputc('\n', stream);
+    CLEANUP(text_release) struct text harmless = {0};
+    display_append_harmless(&harmless, line, "");
+    fprintf(stream, "hotspur: %s\n", text_string(&harmless));
 }
 
 static struct error *resolve_result(const char *path, const struct resolver_options *resolver,
