@@ -161,7 +161,8 @@ static const char *remedy_for_broken(const struct doubts *doubts)
         return "Most went deeper than a sample's copy of the stack and could not be finished from "
                "memory; a lower --frequency allows a larger copy, and 'hotspur doctor' checks the "
                "rest.";
-    return "Code needs unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly.";
+    return "Code needs unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly. JIT "
+           "code is surest with frame pointers.";
 }
 
 static uint64_t run_length_ns(const struct profile *profile)

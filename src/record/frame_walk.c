@@ -163,8 +163,6 @@ static enum unwind_step read_caller(struct frame_walk *walk, const struct site *
     }
     if (frame.is_certain && step == STEP_NEEDS_MEMORY)
         return step;
-    if (frame.is_certain)
-        jit_frames_doubt(&space->jit->frames, callee, walk->tid, walk->time_ns);
     /* An interpreter's frame gives back its caller's rbp, but not always its stack pointer. */
     bool may_have_frame_pointer =
         !frame.is_certain ||

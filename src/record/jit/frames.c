@@ -10,16 +10,20 @@ _Static_assert((int)EXIT_PATH_SAVED_COUNT == (int)UNWIND_SAVED_COUNT, "both have
 
 enum {
     WINDOW_BYTES = 4096,
+    FINGERPRINT_BYTES = 32,
     LONGEST_INSTRUCTION_BYTES = 15,
     /* Several times what an instruction takes, which leaves the recorder most of its time. */
     STEP_COST_NS = 500,
 };
 #define BURST_NS (200 * NS_PER_MS)
-#define SEARCH_AGAIN_NS (50 * NS_PER_MS)
+/* Code that is read from memory may be replaced unannounced. For this long it is taken to stay: at
+ * the innermost frame, and elsewhere. */
+#define LEAF_TRUST_NS (2 * NS_PER_MS)
+#define TRUST_NS (100 * NS_PER_MS)
 
 struct known_frame {
     struct jit_frame frame;
-    uint64_t searched_ns;
+    uint64_t fingerprint, checked_ns; /* Of code in memory. */
 };
 
 struct code_source {
@@ -27,7 +31,8 @@ struct code_source {
     const struct site *site;
     const struct jit_code *code; /* NULL in a file, and where none was announced. */
     uint32_t tid;
-    bool trusts_known;
+    uint64_t time_ns;
+    bool is_in_memory, was_replaced;
     uint64_t window_vaddr;
     struct text window;
 };
@@ -36,16 +41,6 @@ void jit_frames_release(struct jit_frames *frames)
 {
     vec_release(&frames->known);
     id_map_release(&frames->positions_by_key);
-}
-
-static struct code_source source_for(struct jit_frames *frames, const struct site *site,
-                                     uint32_t tid)
-{
-    bool is_jit = site->module->row.kind == MODULE_ANONYMOUS;
-    return (struct code_source){.frames = frames,
-                                .site = site,
-                                .code = is_jit ? ((const struct jit_site *)site)->code : NULL,
-                                .tid = tid};
 }
 
 static uint64_t key_of(const struct code_source *source, uint64_t vaddr)
@@ -63,8 +58,9 @@ static struct known_frame *find_known(const struct code_source *source, uint64_t
 static bool is_known(void *context, uint64_t vaddr)
 {
     const struct code_source *source = context;
-    const struct known_frame *known = source->trusts_known ? find_known(source, vaddr) : NULL;
-    return known && known->frame.is_certain;
+    const struct known_frame *known = source->was_replaced ? NULL : find_known(source, vaddr);
+    return known && known->frame.is_certain &&
+           (!source->is_in_memory || source->time_ns < known->checked_ns + TRUST_NS);
 }
 
 /* The announced bytes are surer than memory, which may have been reused or have gone. */
@@ -107,40 +103,51 @@ static struct jit_frame frame_from(const struct exit_path *path)
     return path->kind == EXIT_PATH_NONE ? (struct jit_frame){0} : frame;
 }
 
-static struct jit_frame search(struct code_source *source, uint64_t time_ns)
+/* 0 if the code cannot be read. */
+static uint64_t fingerprint_of(const struct code_source *source)
+{
+    uint8_t code[FINGERPRINT_BYTES];
+    size_t size_bytes = live_process_read(source->tid, source->site->offset, code, sizeof code);
+    return size_bytes ? hash_bytes(code, size_bytes) : 0;
+}
+
+static struct jit_frame search(struct code_source *source, uint64_t fingerprint)
 {
     struct jit_frames *frames = source->frames;
-    if (frames->busy_until_ns > time_ns + BURST_NS)
+    if (frames->busy_until_ns > source->time_ns + BURST_NS)
         return (struct jit_frame){0};
     struct exit_path path = exit_path_find(&(struct exit_path_code){read_code, is_known, source},
                                            source->site->offset, source->site->is_return);
     text_release(&source->window);
     frames->busy_until_ns =
-        MAX(frames->busy_until_ns, time_ns) + (uint64_t)path.step_count * STEP_COST_NS;
+        MAX(frames->busy_until_ns, source->time_ns) + (uint64_t)path.step_count * STEP_COST_NS;
     struct jit_frame frame = path.kind == EXIT_PATH_JOINS
                                  ? find_known(source, path.known_vaddr)->frame
                                  : frame_from(&path);
     uint32_t position =
         id_map_intern(&frames->positions_by_key, key_of(source, source->site->offset));
     VEC_EXTEND(&frames->known, position);
-    frames->known.items[position - 1] = (struct known_frame){frame, time_ns};
+    frames->known.items[position - 1] = (struct known_frame){frame, fingerprint, source->time_ns};
     return frame;
 }
 
 struct jit_frame jit_frames_find(struct jit_frames *frames, const struct site *site, uint32_t tid,
                                  uint64_t time_ns)
 {
-    struct code_source source = source_for(frames, site, tid);
-    const struct known_frame *known = find_known(&source, site->offset);
-    source.trusts_known = true;
-    return known ? known->frame : search(&source, time_ns);
-}
+    struct code_source source = {.frames = frames, .site = site, .tid = tid, .time_ns = time_ns};
+    if (site->module->row.kind == MODULE_ANONYMOUS) {
+        source.code = ((const struct jit_site *)site)->code;
+        source.is_in_memory = !source.code || !source.code->bytes;
+    }
+    struct known_frame *known = find_known(&source, site->offset);
+    uint64_t trust_ns = site->is_return ? TRUST_NS : LEAF_TRUST_NS;
+    if (known && (!source.is_in_memory || time_ns < known->checked_ns + trust_ns))
+        return known->frame;
 
-void jit_frames_doubt(struct jit_frames *frames, const struct site *site, uint32_t tid,
-                      uint64_t time_ns)
-{
-    struct code_source source = source_for(frames, site, tid);
-    const struct known_frame *known = find_known(&source, site->offset);
-    if (known && time_ns > known->searched_ns + SEARCH_AGAIN_NS)
-        search(&source, time_ns);
+    uint64_t fingerprint = source.is_in_memory ? fingerprint_of(&source) : 0;
+    source.was_replaced = known && fingerprint && fingerprint != known->fingerprint;
+    if (!known || source.was_replaced)
+        return search(&source, fingerprint);
+    known->checked_ns = time_ns;
+    return known->frame;
 }

@@ -22,6 +22,3 @@ void jit_frames_release(struct jit_frames *frames);
 /* The thread was at the site at that time. Its memory is read if the code is nowhere else. */
 struct jit_frame jit_frames_find(struct jit_frames *frames, const struct site *site, uint32_t tid,
                                  uint64_t time_ns);
-/* The site's rule has led nowhere. Other code may be there by now, so it looks again. */
-void jit_frames_doubt(struct jit_frames *frames, const struct site *site, uint32_t tid,
-                      uint64_t time_ns);
