@@ -6,7 +6,7 @@
 
 enum {
     /* Unrolled numerical kernels are long. */
-    STEP_LIMIT = 1 << 15,
+    STEP_LIMIT = 1 << 14,
     WORD_BYTES = 8,
     CALL_ALIGNMENT_BYTES = 16,
 };
@@ -18,18 +18,14 @@ static const ZydisRegister saved_registers[EXIT_PATH_SAVED_COUNT] = {
 /* Offsets count from the value that `base` had at the start. */
 struct path {
     uint64_t vaddr;
-    enum {
-        BASE_RSP,
-        BASE_RBP,
-        BASE_LOST
-    } base;
+    struct exit_path_base base;
     int64_t sp_offset;
     int64_t call_offset; /* The stack pointer at the last call. */
     struct {
         bool is_popped;
         int64_t offset;
     } saved[EXIT_PATH_SAVED_COUNT];
-    bool has_called, has_moved, has_lost_rbp;
+    bool has_called, has_moved, has_lost_rbp, has_lost_base;
     bool has_other_on_top; /* The last thing that it put on the stack was not rbp. */
 };
 
@@ -81,17 +77,32 @@ static void set_sp(struct path *path, ZydisRegister from, int64_t offset)
     }
     bool is_rbp = from == ZYDIS_REGISTER_RBP && !path->has_lost_rbp;
     *path = (struct path){.vaddr = path->vaddr,
-                          .base = is_rbp ? BASE_RBP : BASE_LOST,
+                          .base.is_rbp = is_rbp,
+ .has_lost_base = !is_rbp,
                           .sp_offset = offset,
                           .has_called = path->has_called,
                           .has_lost_rbp = path->has_lost_rbp,
                           .has_other_on_top = true};
 }
 
+static void load_sp(struct path *path, ZydisRegister from, int64_t offset)
+{
+    struct path before = *path;
+    set_sp(&before, from, offset);
+    set_sp(path, ZYDIS_REGISTER_NONE, 0);
+    path->base = (struct exit_path_base){before.base.is_rbp, true, before.sp_offset};
+    path->has_lost_base = before.has_lost_base || before.base.is_stored;
+}
+
+static bool is_from_rsp(const struct path *path)
+{
+    return !path->base.is_rbp && !path->base.is_stored;
+}
+
 static enum outcome pop(struct path *path, ZydisRegister target)
 {
     /* A slot below the start was pushed on this path, and holds what the register has now. */
-    bool is_from_before = path->base == BASE_RBP || path->sp_offset >= 0;
+    bool is_from_before = !is_from_rsp(path) || path->sp_offset >= 0;
     for (size_t i = 0; i < EXIT_PATH_SAVED_COUNT; i++) {
         if (target == saved_registers[i]) {
             path->saved[i].is_popped = is_from_before;
@@ -102,7 +113,7 @@ static enum outcome pop(struct path *path, ZydisRegister target)
     path->has_lost_rbp |= target == ZYDIS_REGISTER_RBP;
     /* A frame pointer has the return address above it, however the code goes on to use that. */
     bool leaves_frame =
-        target == ZYDIS_REGISTER_RBP && path->base == BASE_RBP && path->sp_offset == WORD_BYTES;
+        target == ZYDIS_REGISTER_RBP && path->base.is_rbp && !path->base.is_stored && path->sp_offset == WORD_BYTES;
     return leaves_frame ? RETURNS : GOES_ON;
 }
 
@@ -130,6 +141,9 @@ static void write_sp(struct path *path, const struct decoded *decoded)
         set_sp(path, source->mem.base, source->mem.disp.value);
     else if (mnemonic == ZYDIS_MNEMONIC_MOV && source->type == ZYDIS_OPERAND_TYPE_REGISTER)
         set_sp(path, source->reg.value, 0);
+    else if (mnemonic == ZYDIS_MNEMONIC_MOV && source->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+             source->mem.index == ZYDIS_REGISTER_NONE)
+        load_sp(path, source->mem.base, source->mem.disp.value);
     else
         set_sp(path, ZYDIS_REGISTER_NONE, 0);
 }
@@ -171,11 +185,11 @@ static bool describe_frame(const struct path *path, struct exit_path *out)
 {
     int64_t frame_bytes = path->sp_offset + WORD_BYTES;
     /* The stack is aligned at calls. So this fails for a path that ran on into another function. */
-    bool is_aligned = !path->has_called || path->base == BASE_RBP ||
+    bool is_aligned = !path->has_called || !is_from_rsp(path) ||
                       (frame_bytes - path->call_offset) % CALL_ALIGNMENT_BYTES == 0;
-    if (path->base == BASE_LOST || path->sp_offset < 0 || !is_aligned)
+    if (path->has_lost_base || path->sp_offset < 0 || !is_aligned)
         return false;
-    out->is_from_rbp = path->base == BASE_RBP;
+    out->base = path->base;
     out->frame_bytes = frame_bytes;
     for (size_t i = 0; i < EXIT_PATH_SAVED_COUNT; i++)
         out->saved_bytes[i] = path->saved[i].is_popped ? frame_bytes - path->saved[i].offset : 0;
@@ -193,6 +207,14 @@ static enum outcome jump(struct search *search, struct path *path, const struct 
         describe_frame(path, &search->found))
         search->found.kind = EXIT_PATH_JUMPS;
     return ENDS;
+}
+
+/* The way forward is mostly the shorter way out. */
+static enum outcome branch(struct search *search, struct path *path, int64_t distance)
+{
+    struct path *later = VEC_PUSH(&search->branches, *path);
+    (distance > 0 ? path : later)->vaddr += (uint64_t)distance;
+    return GOES_ON;
 }
 
 static bool is_trap(ZydisMnemonic mnemonic)
@@ -223,8 +245,7 @@ static enum outcome step(struct search *search, struct path *path)
     case ZYDIS_CATEGORY_UNCOND_BR:
         return jump(search, path, &decoded);
     case ZYDIS_CATEGORY_COND_BR:
-        jump(search, VEC_PUSH(&search->branches, *path), &decoded);
-        return GOES_ON;
+        return branch(search, path, decoded.operands[0].imm.value.s);
     case ZYDIS_CATEGORY_CALL:
         path->has_called = true;
         path->call_offset = path->sp_offset;

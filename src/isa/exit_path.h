@@ -11,6 +11,13 @@ enum {
     EXIT_PATH_SAVED_COUNT = 6
 };
 
+/* The value of rsp or rbp, or else the word that is stored `slot_bytes` above it. Code that aligns
+ * its stack may keep the old stack pointer there. */
+struct exit_path_base {
+    bool is_rbp, is_stored;
+    int64_t slot_bytes;
+};
+
 struct exit_path {
     enum {
         EXIT_PATH_NONE,
@@ -20,9 +27,8 @@ struct exit_path {
         EXIT_PATH_JOINS, /* It has the same frame as the known code at `known_vaddr`. */
     } kind;
     uint64_t known_vaddr;
-    /* The caller's stack pointer is this far above rbp, or else rsp. */
-    bool is_from_rbp;
-    int64_t frame_bytes;
+    struct exit_path_base base;
+    int64_t frame_bytes; /* The caller's stack pointer is this far above the base. */
     int64_t
         saved_bytes[EXIT_PATH_SAVED_COUNT]; /* How far below that each is kept; 0 if it is not. */
     uint32_t step_count;                    /* The instructions that were looked at. */

@@ -43,6 +43,7 @@ bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint
     walk->time_ns = time_ns;
     walk->frames.count = 0;
     walk->used_frame_pointer = false;
+    walk->stored_sp_vaddr = 0;
     walk->registers.rip_slot_vaddr = 0;
     memcpy(walk->registers.values, registers, sizeof walk->registers.values);
     struct site *site = find_site(walk, registers[REGISTER_RIP], false);
@@ -73,6 +74,11 @@ bool frame_walk_calls_directly(const struct frame *caller, const struct frame *c
     return target && caller->site->module == site->module &&
            unwind_table_range(site->module->unwind, site->offset - site->is_return, &start, &end) &&
            start == target;
+}
+
+bool frame_walk_calls_indirectly(const struct frame *caller)
+{
+    return caller->site->is_return && !call_target(caller->site);
 }
 
 /* A word at the top of the stack is only taken for the return address if the call before it leads
@@ -155,14 +161,17 @@ static enum unwind_step read_caller(struct frame_walk *walk, const struct site *
     struct jit_frame frame = jit_frames_find(&space->jit->frames, callee, walk->tid, walk->time_ns);
     struct unwind_registers registers;
     enum unwind_step step = STEP_FAILED;
+    if (!walk->stored_sp_vaddr) /* Otherwise the sample's own copy has given it. */
+        walk->stored_sp_vaddr = jit_frame_prepare(&frame, memory, &walk->registers);
     *out = try_rule(walk, &frame.rule, memory, &registers, &step);
+    if (frame.is_certain && step == STEP_NEEDS_MEMORY)
+        return step;
+    walk->stored_sp_vaddr = 0;
     if (*out) {
         walk->registers = registers;
         walk->used_frame_pointer = frame.rule.cfa_register == REGISTER_RBP;
         return STEP_DONE;
     }
-    if (frame.is_certain && step == STEP_NEEDS_MEMORY)
-        return step;
     /* An interpreter's frame gives back its caller's rbp, but not always its stack pointer. */
     bool may_have_frame_pointer =
         !frame.is_certain ||

@@ -31,6 +31,8 @@ struct frame_walk {
     VEC(struct frame) frames;          /* Innermost first. */
     struct unwind_registers registers; /* Of the outermost frame so far. */
     bool used_frame_pointer;           /* In the last step. */
+    /* Where the stack goes on, if it needs memory because JIT code has left it for a buffer. */
+    uint64_t stored_sp_vaddr;
 };
 
 /* Starts with the frame that the registers describe. False if no code is known to be there; the
@@ -42,6 +44,7 @@ enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_m
 
 /* Whether the caller's call instruction names the very function that the callee is in. */
 bool frame_walk_calls_directly(const struct frame *caller, const struct frame *callee);
+bool frame_walk_calls_indirectly(const struct frame *caller);
 
 static inline bool frame_walk_is_whole(enum walk_end end)
 {

@@ -69,6 +69,9 @@ static enum walk_end continue_live(struct frame_walk *walk, uint32_t tid, struct
     size_t known_count = walk->frames.count, anchor_count = count_anchors(walk);
     const struct frame *innermost = &walk->frames.items[known_count - MAX(anchor_count, 1)];
     uint64_t start_vaddr = anchor_count ? innermost->pc_slot_vaddr : innermost->sp_vaddr;
+    bool has_left_stack = !anchor_count && walk->stored_sp_vaddr;
+    if (has_left_stack)
+        start_vaddr = walk->stored_sp_vaddr;
 
     enum walk_end end = WALK_NEEDS_MEMORY;
     for (uint64_t size_bytes = first_read_bytes(history, start_vaddr);
@@ -85,7 +88,7 @@ static enum walk_end continue_live(struct frame_walk *walk, uint32_t tid, struct
     bool is_vouched_for =
         anchor_count == MATCH_COUNT ||
         (walk->frames.count > known_count &&
-         frame_walk_calls_directly(&frames[known_count], &frames[known_count - 1]));
+         (has_left_stack ? frame_walk_calls_indirectly(&frames[known_count]) : frame_walk_calls_directly(&frames[known_count], &frames[known_count - 1])));
     /* A stack that is being rewritten can end in anything, so only a real entry counts. */
     enum rule_kind last = frames[walk->frames.count - 1].site->rule.kind;
     bool is_at_entry = last == RULE_THREAD_ENTRY || last == RULE_FIBER_ENTRY;

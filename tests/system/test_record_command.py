@@ -10,20 +10,13 @@ import time
 
 import pytest
 
-from harness import ROOT, TIMEOUT_S
+from harness import ROOT, TIMEOUT_S, wait_until
 
 
 @pytest.fixture
 def worker(workloads):
     """It works until its input ends."""
     return [workloads.build("lifecycle.c", "-D_GNU_SOURCE", "-pthread"), "until_input_ends"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("script, status", [("exit 0", 0), ("exit 7", 7), ("kill -SEGV $$", 139)])

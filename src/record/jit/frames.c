@@ -3,19 +3,19 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "capture/live_process.h"
-#include "isa/exit_path.h"
 #include "record/jit/space.h"
 
 _Static_assert((int)EXIT_PATH_SAVED_COUNT == (int)UNWIND_SAVED_COUNT, "both have the same order");
 
 enum {
     WINDOW_BYTES = 4096,
+    SCRATCH_REGISTER = REGISTER_RAX, /* No caller relies on it. */
     FINGERPRINT_BYTES = 32,
     LONGEST_INSTRUCTION_BYTES = 15,
     /* Several times what an instruction takes, which leaves the recorder most of its time. */
-    STEP_COST_NS = 500,
+    STEP_COST_NS = 1000,
 };
-#define BURST_NS (200 * NS_PER_MS)
+#define BURST_NS (20 * NS_PER_MS)
 /* Code that is read from memory may be replaced unannounced. For this long it is taken to stay: at
  * the innermost frame, and elsewhere. */
 #define LEAF_TRUST_NS (2 * NS_PER_MS)
@@ -87,12 +87,29 @@ static struct bytes read_code(void *context, uint64_t vaddr)
     return (struct bytes){(const uint8_t *)window->data + offset, window->length - offset};
 }
 
+static enum unwind_register register_of(struct exit_path_base base)
+{
+    return base.is_rbp ? REGISTER_RBP : REGISTER_RSP;
+}
+
+uint64_t jit_frame_prepare(const struct jit_frame *frame, const struct unwind_memory *memory,
+                       struct unwind_registers *registers)
+{
+    if (!frame->base.is_stored)
+        return 0;
+    uint64_t slot_vaddr = registers->values[register_of(frame->base)] + (uint64_t)frame->base.slot_bytes;
+    registers->values[SCRATCH_REGISTER] = 0;
+    unwind_memory_read(memory, slot_vaddr, &registers->values[SCRATCH_REGISTER]);
+    return registers->values[SCRATCH_REGISTER];
+}
+
 static struct jit_frame frame_from(const struct exit_path *path)
 {
     struct jit_frame frame = {
         .rule = {.kind = RULE_SIMPLE,
-                 .cfa_register = path->is_from_rbp ? REGISTER_RBP : REGISTER_RSP,
+                 .cfa_register = path->base.is_stored ? SCRATCH_REGISTER : register_of(path->base),
                  .cfa_offset = path->frame_bytes},
+        .base = path->base,
         .is_certain = path->kind == EXIT_PATH_RETURNS};
     for (size_t i = 0; i < UNWIND_SAVED_COUNT; i++) {
         int64_t words = path->saved_bytes[i] / UNWIND_WORD_BYTES;
