@@ -78,7 +78,7 @@ static void set_sp(struct path *path, ZydisRegister from, int64_t offset)
     bool is_rbp = from == ZYDIS_REGISTER_RBP && !path->has_lost_rbp;
     *path = (struct path){.vaddr = path->vaddr,
                           .base.is_rbp = is_rbp,
- .has_lost_base = !is_rbp,
+                          .has_lost_base = !is_rbp,
                           .sp_offset = offset,
                           .has_called = path->has_called,
                           .has_lost_rbp = path->has_lost_rbp,
@@ -112,8 +112,8 @@ static enum outcome pop(struct path *path, ZydisRegister target)
     path->sp_offset += WORD_BYTES;
     path->has_lost_rbp |= target == ZYDIS_REGISTER_RBP;
     /* A frame pointer has the return address above it, however the code goes on to use that. */
-    bool leaves_frame =
-        target == ZYDIS_REGISTER_RBP && path->base.is_rbp && !path->base.is_stored && path->sp_offset == WORD_BYTES;
+    bool leaves_frame = target == ZYDIS_REGISTER_RBP && path->base.is_rbp &&
+                        !path->base.is_stored && path->sp_offset == WORD_BYTES;
     return leaves_frame ? RETURNS : GOES_ON;
 }
 

@@ -9,14 +9,14 @@ enum {
 };
 
 /* The search starts at the label 0. */
-#define FIND(follows_call, source)                                                   \
-    ({                                                                               \
-        const uint8_t *start_, *end_;                                                \
-        __asm__(".pushsection .rodata\n.intel_syntax noprefix\n" source              \
+#define FIND(follows_call, source)                                                     \
+    ({                                                                                 \
+        const uint8_t *start_, *end_;                                                  \
+        __asm__(".pushsection .rodata\n.intel_syntax noprefix\n" source                \
                 "\n9:\n.att_syntax\n.popsection\nlea 0b(%%rip), %0\nlea 9b(%%rip), %1" \
-                : "=r"(start_), "=r"(end_));                                         \
-        exit_path_find(&(struct exit_path_code){read_up_to, is_known, (void *)end_}, \
-                       (uintptr_t)start_, follows_call);                             \
+                : "=r"(start_), "=r"(end_));                                           \
+        exit_path_find(&(struct exit_path_code){read_up_to, is_known, (void *)end_},   \
+                       (uintptr_t)start_, follows_call);                               \
     })
 
 static struct bytes read_up_to(void *end, uint64_t vaddr)
@@ -52,7 +52,8 @@ static void an_epilogue_gives_the_frame_and_the_saved_registers(void **state)
 static void what_is_pushed_on_the_way_is_not_saved_yet(void **state)
 {
     (void)state;
-    struct exit_path path = FIND(false, "push rbx; 0: push rbp; xor ebp, ebp; pop rbp; pop rbx; ret");
+    struct exit_path path =
+        FIND(false, "push rbx; 0: push rbp; xor ebp, ebp; pop rbp; pop rbx; ret");
     assert_frame(path, false, 16, 0);
     assert_int_equal(path.saved_bytes[RBX], 16);
 }
@@ -63,7 +64,8 @@ static void a_frame_pointer_counts_only_between_prologue_and_epilogue(void **sta
     assert_frame(FIND(false, "0: push rbp; mov rbp, rsp; jmp rax"), false, 8, 0);
     assert_frame(FIND(false, "push rbp; 0: mov rbp, rsp; jmp rax"), false, 16, 16);
     assert_frame(FIND(false, "0: and rsp, -32; leave; ret"), true, 16, 16);
-    assert_frame(FIND(true, "0: mov rsp, rbp; pop rbp; pop rcx; add rsp, rbx; jmp rcx"), true, 16, 16);
+    assert_frame(FIND(true, "0: mov rsp, rbp; pop rbp; pop rcx; add rsp, rbx; jmp rcx"), true, 16,
+                 16);
     assert_frame(FIND(false, "pop rbp; 0: ret 8"), false, 8, 0);
 }
 
@@ -81,7 +83,8 @@ static void the_function_after_a_call_that_never_returns_is_not_taken(void **sta
     (void)state;
     assert_int_equal(FIND(true, "0: push rbx; pop rbx; ret").kind, EXIT_PATH_NONE);
     assert_int_equal(FIND(true, "0: push rbp; mov rbp, rsp; leave; ret").kind, EXIT_PATH_NONE);
-    assert_frame(FIND(false, "0: jz 2f; add rsp, 40; ret; 2: call rax; pop rcx; ret"), false, 48, 0);
+    assert_frame(FIND(false, "0: jz 2f; add rsp, 40; ret; 2: call rax; pop rcx; ret"), false, 48,
+                 0);
 }
 
 static void code_that_does_not_tell_gives_no_frame(void **state)

@@ -6,8 +6,8 @@
 #include "testing.h"
 
 #define BYTES(literal) ((struct bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
-#define INDEX(name)                                                   \
-    struct jit_totals name##_totals = {0};                            \
+#define INDEX(name)                        \
+    struct jit_totals name##_totals = {0}; \
     CLEANUP(jit_index_release) struct jit_index name = {.totals = &name##_totals}
 
 static const struct jitdump_times times = {.now_ns = 1000000};

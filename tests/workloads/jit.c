@@ -152,7 +152,8 @@ static void move(void)
     memcpy(to, from, CODE_BYTES);
     begin_record(RECORD_MOVE, 48);
     put_sender();
-    const uint64_t fields[] = {(uintptr_t)to, (uintptr_t)from, (uintptr_t)to, CODE_BYTES, code_count};
+    const uint64_t fields[] = {(uintptr_t)to, (uintptr_t)from, (uintptr_t)to, CODE_BYTES,
+                               code_count};
     fwrite(fields, sizeof fields, 1, dump);
     flush();
     run_a(to, 0.1);

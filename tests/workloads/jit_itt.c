@@ -6,7 +6,7 @@
 /* The loop is on line 20, between lines 10 and 30. */
 static LineNumberInfo lines[] = {{LOOP_OFFSET, 10}, {LOOP_END_OFFSET, 20}, {CODE_BYTES, 30}};
 
-#define METHOD(id, name, address)                                                  \
+#define METHOD(id, name, address)                                                       \
     .method_id = (id), .method_name = (char *)(name), .method_load_address = (address), \
     .method_size = CODE_BYTES, .line_number_size = 3, .line_number_table = lines
 

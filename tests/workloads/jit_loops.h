@@ -1,5 +1,5 @@
-/* jit_loops.h: two loops for a page of JIT code, and callers that measure them. Both loops lie at the
- * same offset, and neither keeps a frame pointer. */
+/* jit_loops.h: two loops for a page of JIT code, and callers that measure them. Both loops lie at
+ * the same offset, and neither keeps a frame pointer. */
 #pragma once
 
 #include <string.h>
@@ -34,13 +34,13 @@ static unsigned char *new_page(void)
     return mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-#define DEFINE_RUN(name, loop)                                \
-    KEEP static void name(void *code, double seconds)         \
-    {                                                         \
-        double start = thread_seconds();                      \
-        while (thread_seconds() < start + seconds)            \
-            ((void (*)(unsigned long))code)(200000);          \
-        (loop).seconds += thread_seconds() - start;           \
+#define DEFINE_RUN(name, loop)                        \
+    KEEP static void name(void *code, double seconds) \
+    {                                                 \
+        double start = thread_seconds();              \
+        while (thread_seconds() < start + seconds)    \
+            ((void (*)(unsigned long))code)(200000);  \
+        (loop).seconds += thread_seconds() - start;   \
     }
 DEFINE_RUN(run_a, loop_a)
 DEFINE_RUN(run_b, loop_b)

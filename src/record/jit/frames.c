@@ -93,11 +93,12 @@ static enum unwind_register register_of(struct exit_path_base base)
 }
 
 uint64_t jit_frame_prepare(const struct jit_frame *frame, const struct unwind_memory *memory,
-                       struct unwind_registers *registers)
+                           struct unwind_registers *registers)
 {
     if (!frame->base.is_stored)
         return 0;
-    uint64_t slot_vaddr = registers->values[register_of(frame->base)] + (uint64_t)frame->base.slot_bytes;
+    uint64_t slot_vaddr =
+        registers->values[register_of(frame->base)] + (uint64_t)frame->base.slot_bytes;
     registers->values[SCRATCH_REGISTER] = 0;
     unwind_memory_read(memory, slot_vaddr, &registers->values[SCRATCH_REGISTER]);
     return registers->values[SCRATCH_REGISTER];

@@ -7,12 +7,12 @@
 struct jit_frame {
     struct unwind_rule rule; /* RULE_MISSING if the code does not tell. */
     struct exit_path_base base;
-    bool is_certain;         /* The code returns that way. Otherwise it is worth a try. */
+    bool is_certain; /* The code returns that way. Otherwise it is worth a try. */
 };
 
 /* Call before the rule is applied to these registers. Gives the stored stack pointer, or 0. */
 uint64_t jit_frame_prepare(const struct jit_frame *frame, const struct unwind_memory *memory,
-                       struct unwind_registers *registers);
+                           struct unwind_registers *registers);
 
 struct known_frame;
 
