@@ -34,6 +34,10 @@ def markers(binary):
     return found
 
 
+def build_id_of(binary):
+    return re.search(r"Build ID: (\w+)", tool("readelf", "-n", binary))[1]
+
+
 def line_of(source, text):
     """The number of the one line of a workload that holds the text."""
     lines = (SOURCES / source).read_text().splitlines()

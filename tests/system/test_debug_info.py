@@ -8,7 +8,17 @@ from pathlib import Path
 import pytest
 
 import chains
-from chains import SOURCES, Chosen, brief, instructions, line_of, markers, peer_chains, resolved
+from chains import (
+    SOURCES,
+    Chosen,
+    brief,
+    build_id_of,
+    instructions,
+    line_of,
+    markers,
+    peer_chains,
+    resolved,
+)
 from harness import tool
 
 LIBC = Path("/lib/x86_64-linux-gnu/libc.so.6")
@@ -243,7 +253,7 @@ def kind_of_difference(ours, llvm, gnu):
 
 
 def test_libc_agrees_with_llvm_symbolizer_and_addr2line(hotspur):
-    build_id = re.search(r"Build ID: (\w+)", tool("readelf", "-n", LIBC))[1]
+    build_id = build_id_of(LIBC)
     debug_file = Path(f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug")
     if not debug_file.exists():
         pytest.skip("libc6-dbg does not match the installed libc")

@@ -9,10 +9,11 @@ import shutil
 import socket
 import subprocess
 import threading
+import urllib.parse
 
 import pytest
 
-from chains import SOURCES, Chosen, instructions, markers
+from chains import SOURCES, Chosen, build_id_of, instructions, markers
 from harness import tool
 
 
@@ -118,6 +119,54 @@ def test_resolves_what_record_left_and_every_part_of_a_folder(hotspur, workloads
         assert sum(times.values()) == pytest.approx(total)
 
 
+def source_text(hotspur, path, function="host"):
+    rows = hotspur.open(path).rows("source", "--function", function)
+    return "\n".join(row["text"] or "" for row in rows)
+
+
+@pytest.mark.parametrize("prefix", ["gone", "/gone/away", "."])
+@pytest.mark.parametrize("option", ["--source-map", "--source-dir"])
+def test_finds_sources_that_moved(hotspur, folder, prefix, option):
+    project = shutil.copytree(SOURCES, folder / "project")
+    flags = ["-O2", "-g", f"-ffile-prefix-map={project}={prefix}"]
+    tool("gcc", *flags, "nested.c", project / "other.c", "-o", "../app", cwd=project)
+    marks = markers(folder / "app")
+    chosen = Chosen(hotspur, folder / "app", marks[3] + marks[6])
+    chosen.resolve()
+    assert "MARK(3)" not in source_text(hotspur, chosen.path)
+    chosen.resolve(option, f"{prefix}=project" if option == "--source-map" else "project")
+    shutil.rmtree(project)
+    assert "MARK(3)" in source_text(hotspur, chosen.path)
+    assert "from other_unit" in source_text(hotspur, chosen.path, "other_unit")
+
+
+def test_prefers_the_source_that_was_compiled(hotspur, folder):
+    project = shutil.copytree(SOURCES, folder / "project")
+    tool("clang", "-O2", "-gdwarf-5", "nested.c", "other.c", "-o", "../app", cwd=project)
+    shutil.copytree(SOURCES, folder / "backup")
+    (project / "nested.c").write_text("edited\n" * 100)
+    chosen = Chosen(hotspur, folder / "app", markers(folder / "app")[3])
+    chosen.resolve("--source-dir", "backup")
+    assert "MARK(3)" in source_text(hotspur, chosen.path)
+
+
+def test_keeps_to_an_earlier_no_sources_unless_asked(hotspur, folder):
+    tool(
+        "gcc",
+        "-O2",
+        "-g",
+        shutil.copy(SOURCES / "busy.c", folder),
+        f"-I{SOURCES}",
+        "-oapp",
+        cwd=folder,
+    )
+    result = hotspur.record("./app", options=["--no-sources"])
+    hotspur.run("resolve", result.path)
+    assert "BURN" not in source_text(hotspur, result.path, "first_build")
+    hotspur.run("resolve", result.path, "--sources")
+    assert "BURN" in source_text(hotspur, result.path, "first_build")
+
+
 def test_leaves_a_running_recording_alone(hotspur):
     command = ["record", "-o", "live.hsp", "sh", "-c", "echo ready; read line"]
     with hotspur.start(*command, stdin=subprocess.PIPE) as recorder:
@@ -211,7 +260,7 @@ def debuginfod(files):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             requests.append(self.path)
-            body = files.get(self.path, b"")
+            body = files.get(urllib.parse.unquote(self.path), b"")
             self.send_response(200 if body else 404)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -227,13 +276,26 @@ def debuginfod(files):
 
 def test_debuginfod_serves_resolve_and_is_never_asked_by_record(hotspur, workloads):
     app = Stripped(hotspur)
-    build_id = re.search(r"Build ID: (\w+)", tool("readelf", "-n", app.binary))[1]
-    files = {f"/buildid/{build_id}/debuginfo": app.debug_file.read_bytes()}
+    files = {f"/buildid/{build_id_of(app.binary)}/debuginfo": app.debug_file.read_bytes()}
     with debuginfod(files) as (url, requests):
         hotspur.record(workloads.build("symbols/busy.c", "-s"), env={"DEBUGINFOD_URLS": url})
         assert not requests
         assert "asking debuginfod" in app.chosen.resolve(env={"DEBUGINFOD_URLS": url})
     assert app.functions() == INLINED
+
+
+def test_debuginfod_serves_the_binary_and_its_sources(hotspur, folder):
+    binary = build(folder / "app", f"-ffile-prefix-map={SOURCES}=/gone")
+    chosen = Chosen(hotspur, binary, markers(binary)[3])
+    base = "/buildid/" + build_id_of(binary)
+    files = {
+        f"{base}/executable": binary.read_bytes(),
+        f"{base}/source/gone/nested.c": (SOURCES / "nested.c").read_bytes(),
+    }
+    binary.unlink()
+    with debuginfod(files) as (url, _):
+        chosen.resolve(env={"DEBUGINFOD_URLS": url})
+    assert "MARK(3)" in source_text(hotspur, chosen.path)
 
 
 def test_a_silent_server_times_out_and_an_interruption_changes_nothing(hotspur):
