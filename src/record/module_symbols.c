@@ -162,7 +162,7 @@ uint64_t module_symbols_vaddr(const struct module_symbols *module,
     return vaddr;
 }
 
-struct module_code module_symbols_code_at(struct module_symbols *module, uint64_t vaddr)
+static struct module_code find_code(struct module_symbols *module, uint64_t vaddr)
 {
     const struct named_code *named = function_symbols_at(module->functions, vaddr);
     struct module_code entry = {0};
@@ -180,6 +180,20 @@ struct module_code module_symbols_code_at(struct module_symbols *module, uint64_
         return entry;
     return (struct module_code){.start_vaddr =
                                     is_image(module) ? vaddr - vaddr % UNKNOWN_BLOCK_BYTES : 0};
+}
+
+struct module_code module_symbols_code_at(struct module_symbols *module, uint64_t vaddr)
+{
+    if (vaddr >= module->last_from_vaddr && vaddr < module->last_until_vaddr)
+        return module->last_code;
+    struct module_code code = find_code(module, vaddr);
+    if (!code.named || !code.named->is_unsized) {
+        module->last_code = code;
+        module->last_from_vaddr = vaddr;
+        module->last_until_vaddr =
+            MIN(code.end_vaddr, function_symbols_next_start(module->functions, vaddr));
+    }
+    return code;
 }
 
 struct function_row module_symbols_function(const struct module_symbols *module,

@@ -7,6 +7,13 @@
 #include "symbols/function_symbols.h"
 #include "unwind/unwind_table.h"
 
+/* A run of code with one name. */
+struct module_code {
+    const struct named_code *named; /* NULL where there is no symbol. */
+    uint64_t start_vaddr;
+    uint64_t end_vaddr; /* 0 where there is no unwind entry either. */
+};
+
 struct module_symbols {
     struct arena arena;
     uint32_t id;
@@ -22,13 +29,9 @@ struct module_symbols {
     uint32_t state_flags;        /* enum module_state_flag */
     struct text problems;        /* Whole sentences. */
     struct id_map locations_by_start;
-};
-
-/* A run of code with one name. */
-struct module_code {
-    const struct named_code *named; /* NULL where there is no symbol. */
-    uint64_t start_vaddr;
-    uint64_t end_vaddr; /* 0 where there is no unwind entry either. */
+    /* Most questions come in order of address, so the last answer is kept with its reach. */
+    struct module_code last_code;
+    uint64_t last_from_vaddr, last_until_vaddr;
 };
 
 /* Copies `row`, and borrows `object`, which may be NULL. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/interner.h"
+#include "base/key_sort.h"
 #include "base/memory.h"
 #include "object/plt.h"
 
@@ -16,6 +17,7 @@ struct function_symbols {
     struct arena arena;
     const struct object_file *object;
     struct symbol_table table, stubs;
+    bool has_locals; /* A cold part is one, so a stripped file need not be searched for any. */
     bool is_frozen;
     struct id_map positions_by_start;
     VEC(struct named_code *) named;
@@ -29,6 +31,8 @@ struct function_symbols *function_symbols_create(struct symbol_table *table,
     symbols->table = *table;
     *table = (struct symbol_table){0};
     symbol_table_sort(&symbols->table);
+    VEC_EACH(symbol, &symbols->table.symbols)
+        symbols->has_locals |= (symbol->flags & SYMBOL_LOCAL) != 0;
     return symbols;
 }
 
@@ -152,10 +156,17 @@ const struct named_code *function_symbols_at(struct function_symbols *symbols, u
     return *VEC_PUSH(&symbols->named, name_group(symbols, group));
 }
 
+uint64_t function_symbols_next_start(const struct function_symbols *symbols, uint64_t vaddr)
+{
+    size_t index = VEC_COUNT_UP_TO(&symbols->table.symbols, vaddr);
+    return index < symbols->table.symbols.count ? symbols->table.symbols.items[index].start_vaddr
+                                                : UINT64_MAX;
+}
+
 const struct named_code *function_symbols_cold_part(struct function_symbols *symbols,
                                                     const struct named_code *code)
 {
-    if (symbols->is_frozen)
+    if (symbols->is_frozen || !symbols->has_locals)
         return NULL;
     CLEANUP(text_release) struct text name = {0};
     struct symbol_group group = symbol_table_at(&symbols->table, code->start_vaddr);

@@ -26,6 +26,8 @@ void function_symbols_freeze(struct function_symbols *symbols);
 
 /* NULL where no symbol covers the address. What these give lasts as long as `symbols`. */
 const struct named_code *function_symbols_at(struct function_symbols *symbols, uint64_t vaddr);
+/* Where the first symbol after `vaddr` starts, or all ones. */
+uint64_t function_symbols_next_start(const struct function_symbols *symbols, uint64_t vaddr);
 /* NULL if the function has none, or it cannot be told from another's. */
 const struct named_code *function_symbols_cold_part(struct function_symbols *symbols,
                                                     const struct named_code *code);
