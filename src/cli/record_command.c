@@ -15,7 +15,7 @@ static const struct option_spec options[] = {
     {"collector", 0, "auto|perf", "How to take samples (default: auto)"},
     {"analysis", 0, "hotspots", "What to measure (default: hotspots)"},
     {"no-sources", 0, NULL, "Leave source files out of the result"},
-    {"no-resolve", 0, NULL, "Leave all names to a later 'hotspur resolve'"},
+    {"no-resolve", 0, NULL, "Leave the names in files to a later 'hotspur resolve'"},
     {"no-agent", 0, NULL, "Ignore the program's annotations, and load nothing into it"},
     {"start-paused", 0, NULL, "Record nothing until the program calls __itt_resume"},
     {"quiet", 'q', NULL, "Show no progress and no summary"},

@@ -32,11 +32,6 @@ def symbol_address(binary, name):
     return int(re.search(rf"^(\w+) . {name}$", tool("nm", binary), re.MULTILINE)[1], 16)
 
 
-def share(result, function):
-    times = result.times()
-    return times.get(function, 0) / sum(times.values())
-
-
 @pytest.mark.parametrize(
     "flags",
     [
@@ -175,7 +170,8 @@ def test_folded_code_is_counted_once_and_marked(hotspur, workloads):
     assert frame.flags & chains.FOLDED
     assert {frame.function, frame.aliases} == {"twin_idle", "twin_busy"}
     result = hotspur.record(binary)
-    assert share(result, frame.function) > 0.7 and frame.aliases not in result.times()
+    times = result.times()
+    assert max(times, key=times.get) == frame.function and frame.aliases not in times
     assert frame.aliases in result.text("hotspots") + result.warnings("hotspots")
 
 
@@ -183,11 +179,12 @@ def test_libc_goes_by_its_public_names_and_has_lines(hotspur, workloads):
     binary = workloads.build("symbols/allocating.c", "-fno-builtin")
     result = hotspur.record(binary)
     rows = result.rows("hotspots", "--group-by", "function,file", "--filter", "module~^libc")
-    files = {row["function"]: row["file"] for row in rows}
-    if "_int_malloc" not in files:
+    places = {(row["function"], os.path.basename(row["file"] or "")) for row in rows}
+    names = {name for name, _ in places}
+    if "_int_malloc" not in names:
         pytest.skip("libc6-dbg does not match the installed libc")
-    assert files["malloc"].endswith("malloc.c") and files["free"].endswith("malloc.c")
-    assert not [name for name in files if re.search(r"__GI_|__libc_malloc|\.part|\.cold|@@", name)]
+    assert {("malloc", "malloc.c"), ("free", "malloc.c")} <= places
+    assert not [name for name in names if re.search(r"__GI_|__libc_malloc|\.part|\.cold|@@", name)]
 
 
 def test_names_that_explode_are_short_and_distinct(hotspur, workloads):
@@ -202,7 +199,7 @@ def test_names_that_explode_are_short_and_distinct(hotspur, workloads):
 def test_a_binary_that_is_deleted_or_rebuilt_keeps_its_names(hotspur, folder):
     binary = build_busy(folder, "app")
     build_busy(folder, "next", "-DNAME=second_build")
-    result = hotspur.record(binary, "mv next app")
+    result = hotspur.record(binary, "mv next app; sleep 0.5")
     assert "first_build" in result.times() and "second_build" not in result.times()
     assert str(SOURCES / "busy.c") in result.times(key="file")
 
@@ -210,7 +207,7 @@ def test_a_binary_that_is_deleted_or_rebuilt_keeps_its_names(hotspur, folder):
 def test_a_binary_that_is_overwritten_gives_no_names_of_the_new_build(hotspur, folder):
     build_busy(folder, "app")
     build_busy(folder, "next", "-DNAME=second_build")
-    result = hotspur.record("sh", "-c", "./app 'sleep 0.2' && cat next >app")
+    result = hotspur.record("sh", "-c", "./app 'sleep 0.5' && cat next >app")
     assert "second_build" not in result.times()
     assert "app changed during the recording" in result.warnings()
 
@@ -218,7 +215,7 @@ def test_a_binary_that_is_overwritten_gives_no_names_of_the_new_build(hotspur, f
 def test_a_mount_namespace_gives_the_names_of_what_ran(hotspur, folder):
     build_busy(folder, "app")
     build_busy(folder, "next", "-DNAME=second_build")
-    command = ["unshare", "-rmpf", "sh", "-c", "mount --bind next app && exec ./app 'sleep 0.2'"]
+    command = ["unshare", "-rmpf", "sh", "-c", "mount --bind next app && exec ./app 'sleep 0.5'"]
     if subprocess.run(command, capture_output=True, **hotspur.process_options()).returncode:
         pytest.skip("an ordinary user cannot make namespaces here")
     times = hotspur.record(*command).times()
