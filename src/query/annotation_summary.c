@@ -75,8 +75,8 @@ static struct error *tell_top_tasks(const struct profile *profile, const struct 
     bool reads_tasks = count <= READ_ROW_LIMIT && query->filters.count == 0 &&
                        query->under.count == 0 && !query->function;
     struct report *table = NULL;
-    TRY(query_run_beside(profile, query, reads_tasks ? &tasks_view : &hotspots_view, "task,domain",
-                         TOP_TASK_COUNT, &table));
+    TRY(query_run_beside(profile, query, reads_tasks ? &tasks_view : &hotspots_view,
+                         reads_tasks ? NULL : "task,domain", TOP_TASK_COUNT, &table));
     report_add_section(report, reads_tasks ? "Top tasks" : "Top tasks, by CPU time")->table = table;
     return NULL;
 }

@@ -16,8 +16,8 @@ enum {
 static const struct column columns[] = {
     {"KEY...", NULL, STYLE_TEXT, COLUMN_GROUP_KEYS, NULL},
     {"slow_s", "Slow", STYLE_NUMBER, 0, "Self time a frame, in the slowest 1% of the frames"},
-    {"usual_s", "Usual", STYLE_NUMBER, 0, "Self time a frame, in the rest"},
-    {"delta_s", "More", STYLE_SHARE, COLUMN_BAR, "The first minus the second"},
+    {"usual_s", "Usual", STYLE_NUMBER, COLUMN_BLANK_ZERO, "Self time a frame, in the rest"},
+    {"delta_s", "More", STYLE_NUMBER, 0, "The first minus the second"},
     {"total_delta_s", "With callees", STYLE_NUMBER, COLUMN_OPTIONAL, "The same for total time"},
     {0},
 };
@@ -95,7 +95,6 @@ static void add_rows(const struct hitches *hitches, struct listing *listing)
 {
     VEC_EACH(row, &hitches->rows) {
         int64_t delta_ns = more_ns(hitches, row->self_ns);
-        hitches->report->whole_ns += MAX(delta_ns, 0);
         if (hitches->query.is_for_reading && !hitches->query.has_limit && delta_ns <= 0)
             continue;
         grouping_fill(&hitches->grouping, row->context, row->label, listing->cells);
@@ -175,7 +174,9 @@ static struct error *run(const struct profile *profile, const struct query *quer
     }
     TRY(add_samples(&hitches, PACE_SLOW));
     TRY(add_samples(&hitches, PACE_USUAL));
-    report->whole_ns = 0;
+    if (hitches.grouping.labels.pairs.count == 0) /* With no frame key, total time is self time. */
+        report->columns.items[report_find_column(report, "total_delta_s")].flags |=
+            COLUMN_DATA_ONLY;
     add_rows(&hitches, &listing);
     explain(&hitches, query);
     return NULL;

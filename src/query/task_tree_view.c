@@ -33,6 +33,7 @@ static void add_rows(const struct annotation_scan *scan, struct task_totals *tot
                      struct report *report)
 {
     const struct task_types *types = &scan->types;
+    size_t kind_column = report_find_column(report, "kind");
     VEC_EXTEND(&totals->list, types->lineages.count);
     CLEANUP(memory_cleanup) struct cell *sums = memory_alloc(types->lineages.count, sizeof *sums);
     for (uint32_t id = types->lineages.count - 1; id > 0; id--) {
@@ -44,7 +45,9 @@ static void add_rows(const struct annotation_scan *scan, struct task_totals *tot
         row->depth = id;
         row->cells[TASK] = cell_text(task_types_name(types, id));
         row->cells[DOMAIN_NAME] = annotation_text_cell(scan->blocks.profile, type->domain);
-        row->cells[report->columns.count - 1] = cell_text(task_kind_name(type->kind));
+        row->cells[kind_column] = cell_text(task_kind_name(type->kind));
+        if (type->kind != TASK_KIND_TASK && type->kind != TASK_KIND_OVERLAPPED)
+            report->columns.items[kind_column].flags = 0;
         if (total->durations.count > 0)
             task_total_fill(total, row->cells + COUNT);
         else

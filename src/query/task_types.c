@@ -20,6 +20,7 @@ void task_types_start(const struct profile *profile, struct arena *arena, struct
         .rows = profile_rows(profile, TABLE_TASK_TYPES),
         .names = ARENA_ARRAY(arena, const char *, count + 1),
         .first_alike = ARENA_ARRAY(arena, uint32_t, count + 1),
+        .latest_lineages = ARENA_ARRAY(arena, uint32_t, count + 1),
     };
     out->names[0] = "[no task]";
     VEC_PUSH(&out->lineages, (struct lineage){0});
@@ -50,11 +51,14 @@ uint32_t task_types_extend(struct task_types *types, uint32_t lineage, uint32_t 
     if (types->lineages.items[lineage].depth > LINEAGE_DEPTH_LIMIT)
         lineage = types->lineages.items[lineage].parent;
     type = types->first_alike[type];
+    uint32_t *latest = &types->latest_lineages[type];
+    if (*latest && types->lineages.items[*latest].parent == lineage)
+        return *latest;
     uint32_t id = id_map_intern(&types->lineage_ids, id_map_pair(lineage, type));
     if (id == types->lineages.count)
         VEC_PUSH(&types->lineages,
                  (struct lineage){lineage, type, types->lineages.items[lineage].depth + 1});
-    return id;
+    return *latest = id;
 }
 
 uint32_t *task_types_trace_stacks(struct task_types *types, const struct profile *profile,

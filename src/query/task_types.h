@@ -22,6 +22,7 @@ struct task_types {
     uint32_t *first_alike;
     VEC(struct lineage) lineages; /* Lineage 0 is that of no task. */
     struct id_map lineage_ids;
+    uint32_t *latest_lineages; /* By type. A type nearly always has the parent that it last had. */
 };
 
 /* The names live in the arena. */

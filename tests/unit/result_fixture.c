@@ -71,7 +71,7 @@ uint32_t result_fixture_module(struct result_fixture *fixture, const char *name)
 {
     uint32_t id = 0;
     CLEANUP(text_release) struct text path = {0};
-    text_printf(&path, "/opt/%s", name);
+    text_printf(&path, "%s%s", strpbrk(name, "/\\") ? "" : "/opt/", name);
     if (claim(fixture, TABLE_MODULES, name, strlen(name), &id))
         store_batch_add(fixture->batch, TABLE_MODULES, &(struct module_row){.path = path.data});
     return id;

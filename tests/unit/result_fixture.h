@@ -1,7 +1,7 @@
 /* result_fixture.h: writes a result from stacks that are spelt as text, and asks it questions.
  *
  * A stack is its addresses, root first, joined by ";". An address is one of:
- *   [MODULE!]FUNCTION[(PARAMETERS)][@FILE:LINE]   The module defaults to "app".
+ *   [MODULE!]FUNCTION[(PARAMETERS)][@FILE:LINE]   The module defaults to "app"; it may be a path.
  *   HOST@FILE:LINE|INLINED@FILE:LINE              A chain of inlined functions, outermost first.
  *   ADDRESS ~700 CHAIN ~300 CHAIN                 Where corrected attribution moves it, by share.
  *   MODULE!0xOFFSET                               An address without a symbol.
