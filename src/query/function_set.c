@@ -1,7 +1,5 @@
 #include "query/function_set.h"
 
-#include <ctype.h>
-
 #include "base/interner.h"
 #include "base/spelling.h"
 
@@ -135,18 +133,6 @@ static int compare_suggestions(const void *left, const void *right)
                                       : strcmp(a->name, b->name);
 }
 
-static bool contains_ignoring_case(const char *text, const char *part)
-{
-    for (; *text; text++) {
-        size_t i = 0;
-        while (part[i] && tolower((unsigned char)text[i]) == tolower((unsigned char)part[i]))
-            i++;
-        if (!part[i])
-            return true;
-    }
-    return false;
-}
-
 /* A name that holds what was typed, or ends in a slip of it, is near however long it is. */
 static size_t distance_to(const char *typed, const char *name)
 {
@@ -154,7 +140,7 @@ static size_t distance_to(const char *typed, const char *name)
     size_t distance = spelling_distance(typed, name);
     size_t unscoped = scope_end ? spelling_distance(typed, scope_end + 1) + 1 : distance;
     distance = MIN(distance, unscoped);
-    return contains_ignoring_case(name, typed) ? MIN(distance, 2) : distance;
+    return text_contains_ignoring_case(name, typed) ? MIN(distance, 2) : distance;
 }
 
 static struct error *fail_with_names(const struct search *search, const char *fault)

@@ -189,7 +189,7 @@ unsigned grouping_fill_forms(const struct grouping *grouping, unsigned forms, st
     if (grouping->inlined_column == SIZE_MAX)
         return 0;
     bool is_inlined = forms & FRAME_INLINED, is_called = forms & FRAME_CALLED;
-    cells[grouping->inlined_column] = cell_text(!is_inlined ? "no" : is_called ? "partly" : "yes");
+    cells[grouping->inlined_column] = cell_text(frame_forms_inlined(forms));
     return !is_inlined ? 0 : is_called ? ROW_PARTLY_INLINED : ROW_INLINED;
 }
 

@@ -52,6 +52,11 @@ enum frame_form {
     FRAME_JOINED = 1 << 2, /* It shares its caller's node. */
 };
 
+static inline const char *frame_forms_inlined(unsigned forms)
+{
+    return !(forms & FRAME_INLINED) ? "no" : forms & FRAME_CALLED ? "partly" : "yes";
+}
+
 /* Adds a view's columns, with the keys in place of COLUMN_GROUP_KEYS. After them come the keys that
  * were only needed, and `inlined` if functions are shown. */
 void grouping_add_columns(struct grouping *grouping, const struct column *columns,

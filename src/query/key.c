@@ -59,20 +59,25 @@ void key_use_release(struct key_use *use)
     vec_release(&use->cells);
 }
 
-const char *key_use_text(const struct key_use *use, struct cell cell)
+const char *key_spell_cell(struct cell cell, struct arena *arena)
 {
     switch (cell.type) {
     case CELL_TEXT:
         return cell.text;
     case CELL_INTEGER:
-        return arena_printf(use->arena, "%" PRId64, cell.integer);
+        return arena_printf(arena, "%" PRId64, cell.integer);
     case CELL_DURATION:
-        return arena_printf(use->arena, "%.9f", (double)cell.integer / (double)NS_PER_S);
+        return arena_printf(arena, "%.9f", (double)cell.integer / (double)NS_PER_S);
     case CELL_REAL:
-        return arena_copy_string(use->arena, real_text(cell.real).digits);
+        return arena_copy_string(arena, real_text(cell.real).digits);
     default:
         return "";
     }
+}
+
+const char *key_use_text(const struct key_use *use, struct cell cell)
+{
+    return key_spell_cell(cell, use->arena);
 }
 
 uint32_t key_use_value(struct key_use *use, uint64_t raw)

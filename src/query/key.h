@@ -113,3 +113,5 @@ uint32_t key_use_value(struct key_use *use, uint64_t raw);
 struct cell key_use_cell(const struct key_use *use, uint32_t value);
 /* What key->show() gives, as a filter would spell it. */
 const char *key_use_text(const struct key_use *use, struct cell cell);
+/* The same in another arena, so that several threads can read one use. */
+const char *key_spell_cell(struct cell cell, struct arena *arena);

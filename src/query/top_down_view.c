@@ -10,36 +10,12 @@ static const struct column columns[] = {
     {0},
 };
 
-static void add_children(const struct call_node *nodes, size_t parent, struct branches *out)
-{
-    for (uint32_t id = nodes[parent].first_child; id; id = nodes[id].next_sibling)
-        VEC_PUSH(&out->list, (struct branch){
-                                 .context = nodes[id].context,
-                                 .label = nodes[id].label,
-                                 .forms = nodes[id].forms,
-                                 .self_ns = nodes[id].self_ns,
-                                 .total_ns = nodes[id].total_ns,
-                                 .first = id,
-                             });
-}
-
-static void expand(void *context, const struct branch *parent, struct branches *out)
-{
-    const struct call_node *nodes = context;
-    if (parent) {
-        add_children(nodes, parent->first, out);
-        return;
-    }
-    for (uint32_t root = nodes[0].first_child; root; root = nodes[root].next_sibling)
-        add_children(nodes, root, out);
-}
-
 static struct error *run(const struct profile *profile, const struct query *query,
                          struct report *report)
 {
     CLEANUP(tree_rows_release) struct tree_rows rows = {0};
     TRY(tree_rows_start(profile, query, false, report, &rows));
-    tree_rows_add(&rows, expand, rows.tree.nodes.items, report);
+    tree_rows_add(&rows, branches_expand_down, rows.tree.nodes.items, report);
     return NULL;
 }
 

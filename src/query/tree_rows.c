@@ -147,7 +147,31 @@ static const char *heading_of(const struct tree_rows *rows, const struct branch 
                         report_percent(branch->section_ns, report->whole_ns));
 }
 
-static void branches_release(struct branches *branches)
+static void add_children(const struct call_node *nodes, size_t parent, struct branches *out)
+{
+    for (uint32_t id = nodes[parent].first_child; id; id = nodes[id].next_sibling)
+        VEC_PUSH(&out->list, (struct branch){
+                                 .context = nodes[id].context,
+                                 .label = nodes[id].label,
+                                 .forms = nodes[id].forms,
+                                 .self_ns = nodes[id].self_ns,
+                                 .total_ns = nodes[id].total_ns,
+                                 .first = id,
+                             });
+}
+
+void branches_expand_down(void *context, const struct branch *parent, struct branches *out)
+{
+    const struct call_node *nodes = context;
+    if (parent) {
+        add_children(nodes, parent->first, out);
+        return;
+    }
+    for (uint32_t root = nodes[0].first_child; root; root = nodes[root].next_sibling)
+        add_children(nodes, root, out);
+}
+
+void branches_release(struct branches *branches)
 {
     vec_release(&branches->list);
 }

@@ -20,6 +20,11 @@ struct branches {
     VEC(struct branch) list;
 };
 
+void branches_release(struct branches *branches);
+/* An expand() for tree_rows_add(), with a call tree's nodes as `context`. A branch's `first` is its
+ * node. */
+void branches_expand_down(void *context, const struct branch *parent, struct branches *out);
+
 /* What both tree views start from. */
 struct tree_rows {
     const struct query *query;

@@ -161,10 +161,11 @@ static const char *remedy_for_broken(const struct doubts *doubts)
         return "Most went deeper than a sample's copy of the stack and could not be finished from "
                "memory; a lower --frequency allows a larger copy, and 'hotspur doctor' checks the "
                "rest.";
-    return "Code needs unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly.";
+    return "Code needs unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly. JIT "
+           "code is surest with frame pointers.";
 }
 
-static uint64_t run_length_ns(const struct profile *profile)
+uint64_t trust_run_ns(const struct profile *profile)
 {
     size_t part_count = 0;
     const struct profile_part *parts = profile_parts(profile, &part_count);
@@ -178,7 +179,7 @@ static uint64_t run_length_ns(const struct profile *profile)
 
 uint64_t trust_elapsed_ns(const struct selection *selection)
 {
-    uint64_t length_ns = run_length_ns(selection->profile);
+    uint64_t length_ns = trust_run_ns(selection->profile);
     uint64_t end_ns = MIN(length_ns, query_end_ns(selection->query));
     return end_ns - MIN(end_ns, selection->query->from_ns);
 }
@@ -188,7 +189,7 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
     const struct query *query = selection->query;
     if (selection->bundles.count == 0 && (query->from_ns || query->has_to))
         report_warn(report, "No sample in that time range is kept; the run lasted %.3f s.",
-                    units_seconds(run_length_ns(selection->profile)));
+                    units_seconds(trust_run_ns(selection->profile)));
     warn_of_lost_samples(selection->profile, report);
     struct doubts doubts = trust_assess(selection, &report->arena);
     double broken_percent = report_percent(doubts.broken_count, selection->sample_count);

@@ -23,7 +23,9 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
 void trust_warn_of_recording(const struct selection *selection, const struct doubts *doubts,
                              struct report *report);
 
-/* The length of the longest run, within --from and --to. */
+/* The length of the longest run. */
+uint64_t trust_run_ns(const struct profile *profile);
+/* The same, within --from and --to. */
 uint64_t trust_elapsed_ns(const struct selection *selection);
 bool trust_is_complete(const struct selection *selection);
 /* Half the width of the 95% confidence interval of a share of one half, in percentage points. */

@@ -28,6 +28,9 @@ struct view {
     X(top_down)  \
     X(bottom_up) \
     X(callers)   \
+    X(source)    \
+    X(asm)       \
+    X(loops)     \
     X(tasks)     \
     X(task_tree) \
     X(instances) \
