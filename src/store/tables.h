@@ -46,6 +46,7 @@
     T(CODES, code, "codes", LIST)                              \
     T(CODE_LINES, code_line, "code_lines", LIST)               \
     T(CODE_NAMES, code_name, "code_names", LIST)               \
+    T(JIT_ADDRESSES, jit_address, "jit_addresses", KEYED)      \
     T(SOURCES, source, "sources", KEYED)                       \
     T(SYMBOLS, symbol, "symbols", KEYED)                       \
     T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
@@ -315,6 +316,11 @@
     X(row, REF, module, MODULES)   \
     X(row, U64, offset, NONE)      \
     X(row, TEXT, name, NONE)
+
+/* The embedded code that a JIT address lies in. Its offset does not tell, as offsets are reused. */
+#define JIT_ADDRESSES_COLUMNS(X, row) \
+    X(row, REF, address, ADDRESSES)   \
+    X(row, REF, code, CODES)
 
 /* A source file's bytes, or why they are missing: enum source_state. */
 #define SOURCES_COLUMNS(X, row) \

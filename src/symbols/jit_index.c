@@ -116,6 +116,7 @@ static const struct jit_code *insert(struct jit_index *index, struct jit_code co
     if (last && code.is_undated && last->name == code.name)
         return last;
 
+    index->has_inlined_code |= code.inlined_into != 0;
     code.serial = ++index->totals->code_count;
     index->totals->oldest_news_ns = MIN(index->totals->oldest_news_ns, code.time_ns);
     charge(index, OVERHEAD_BYTES);
@@ -301,6 +302,12 @@ const struct jit_code *jit_index_move(struct jit_index *index, const struct jit_
     moved.start_vaddr = start_vaddr;
     moved.time_ns = time_ns;
     return has_sound_range(&moved) && has_room(index) ? insert(index, moved) : NULL;
+}
+
+uint64_t jit_code_next_line(const struct jit_code *code, uint64_t offset)
+{
+    size_t count = key_count_up_to(code->lines, code->line_count, sizeof *code->lines, offset);
+    return count < code->line_count ? code->lines[count].offset : code->size_bytes;
 }
 
 struct jit_line jit_code_line(const struct jit_code *code, uint64_t vaddr)

@@ -56,6 +56,7 @@ struct jit_index {
     VEC(struct jit_link) links;
     struct id_map extents_by_key, links_by_bucket;
     uint32_t level_mask;
+    bool has_inlined_code;
     uint64_t used_bytes, code_bytes;
 };
 
@@ -83,5 +84,7 @@ const struct jit_code *jit_index_find_inlined(const struct jit_index *index,
                                               const struct jit_code *outer, uint64_t vaddr,
                                               uint64_t time_ns);
 
+/* The least offset above `offset` at which the line can change, or the size. */
+uint64_t jit_code_next_line(const struct jit_code *code, uint64_t offset);
 /* Zeros where there is none. */
 struct jit_line jit_code_line(const struct jit_code *code, uint64_t vaddr);

@@ -118,9 +118,8 @@ static const char *read_file_name(struct cursor *in, const struct jit_code *code
 static bool read_lines(struct cursor in, const struct jit_code *code, const struct text *script,
                        line_list *out)
 {
-    uint64_t vaddr = cursor_u64(&in);
     uint64_t count = cursor_u64(&in);
-    if (vaddr != code->start_vaddr || count > cursor_left(&in) / LINE_HEADER_BYTES)
+    if (count > cursor_left(&in) / LINE_HEADER_BYTES)
         return false;
     const char *file = "";
     for (uint64_t i = 0; i < count; i++) {
@@ -186,10 +185,11 @@ static void read_load(struct jitdump *dump, struct cursor in, struct jit_code co
 
     CLEANUP(vec_release) line_list lines = {0};
     CLEANUP(text_release) struct text script = {0};
-    struct bytes debug = {(const uint8_t *)dump->debug_record.data, dump->debug_record.length};
+    struct cursor debug = cursor_over(
+        (struct bytes){(const uint8_t *)dump->debug_record.data, dump->debug_record.length});
+    bool has_debug_record = cursor_u64(&debug) == code.start_vaddr;
     find_script(code.name, &script);
-    bool has_lines = read_lines(cursor_over(debug), &code, &script, &lines);
-    if (has_lines) {
+    if (has_debug_record && read_lines(debug, &code, &script, &lines)) {
         VEC_SORT_BY_KEY(&lines);
         unshift_lines(dump, &code, &lines);
         code.lines = lines.items;
@@ -197,7 +197,7 @@ static void read_load(struct jitdump *dump, struct cursor in, struct jit_code co
         code.file = lines.items[0].file;
     }
     remember(dump, number, jit_index_add(index, &code));
-    if (has_lines)
+    if (has_debug_record)
         text_set_length(&dump->debug_record, 0);
 }
 

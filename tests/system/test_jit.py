@@ -82,6 +82,17 @@ def test_a_jitdump_splits_a_reused_address_by_time(record, jit, way):
     result.hotspur.run("verify", result.path)
 
 
+def test_each_loop_at_a_reused_address_has_its_own_instructions(record, jit):
+    result = record(jit, "alternate", "dump,buffered")
+    for name, counter in [("loop_a", "rcx"), ("loop_b", "rbp")]:
+        rows = result.rows("asm", "--function", name)
+        in_loop = [row for row in rows if row["line"] == 20]
+        assert [row["instruction"].split()[0] for row in in_loop[:2]] == ["imul", "dec"]
+        assert counter in in_loop[1]["instruction"]
+        assert sum(row["self_s"] for row in rows) == pytest.approx(result.times()[name])
+        assert sum(row["self_s"] for row in in_loop) > 0.9 * result.times()[name]
+
+
 def test_names_outlast_no_resolve_and_resolve(record, jit):
     result = record(jit, "overwrite", "dump,buffered", options=["--no-resolve"])
     assert_true_split(result)
@@ -104,6 +115,12 @@ def test_a_forked_child_has_its_parents_code_until_either_overwrites_it(record, 
     )
     assert set(callers_of(result, "loop_a")) == {"run_a"}
     assert set(callers_of(result, "loop_b")) == {"run_b"}
+
+
+def test_a_program_has_none_of_the_code_from_before_its_exec(record, jit):
+    result = record(jit, "execs", "dump,map")
+    assert set(callers_of(result, "loop_a")) == {"run_a"}
+    assert set(callers_of(result, unnamed(result))) == {"run_b"}
 
 
 def test_a_killed_recording_has_the_names(hotspur, jit):
@@ -212,6 +229,7 @@ def test_itt_inlined_methods_are_frames_until_their_parent_is_compiled_again(hot
     tails = {stack[-4:] for stack in result.stacks() if stack[-1] == "inner"}
     assert tails == {("run_a", "loop_a", "middle", "inner")}
     assert hottest(lines_of(result, "inner")) == ("parts.js", 200)
+    assert [row["line"] for row in result.rows("asm", "--function", "inner")] == 3 * [200]
     assert_true_split(result, a="inner", b="loop_a")
     assert hottest(lines_of(result, "loop_a")) == ("loops.js", 20)
 

@@ -1,5 +1,5 @@
 /* A JIT compiler that announces its code in files. Usage: jit SCENARIO WAY, where WAY is a list of
- * the words dump, map, buffered, tsc, wallclock and append. */
+ * the words dump, map, buffered, tsc and wallclock. */
 #define _GNU_SOURCE
 #include <stdint.h>
 #include <sys/wait.h>
@@ -12,6 +12,8 @@ enum {
     RECORD_MOVE,
     RECORD_DEBUG_INFO
 };
+
+#define FIXED_ADDRESS ((void *)0x200000000000)
 
 static const char *way;
 static FILE *dump, *map;
@@ -60,7 +62,7 @@ static FILE *open_file(const char *format, const char *mode)
 static void open_files(void)
 {
     if (is("map"))
-        map = open_file("/tmp/perf-%d.map", is("append") ? "a" : "w");
+        map = open_file("/tmp/perf-%d.map", "w");
     if (!is("dump"))
         return;
     dump = open_file("jit-%d.dump", "w+");
@@ -175,6 +177,20 @@ static void forks(void)
     run_b(is_child ? page : other, 0.2);
 }
 
+/* The next program runs other code at the same address, and does not announce it. */
+static void execs(void)
+{
+    unsigned char *page = page_at(FIXED_ADDRESS);
+    compile(&loop_a, page);
+    run_a(page, 0.2);
+    execl("/proc/self/exe", "jit", "after_exec", NULL);
+}
+
+static void after_exec(void)
+{
+    run_b(memcpy(page_at(FIXED_ADDRESS), loop_b.code, CODE_BYTES), 0.2);
+}
+
 /* Prints its process id, and runs until it is killed. */
 static void endless(void)
 {
@@ -196,6 +212,8 @@ int main(int argc, char **argv)
     SCENARIO(apart);
     SCENARIO(move);
     SCENARIO(forks);
+    SCENARIO(execs);
+    SCENARIO(after_exec);
     SCENARIO(endless);
     return 0;
 }

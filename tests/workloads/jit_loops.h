@@ -29,10 +29,13 @@ static struct loop loop_b = {"loop_b",
                              "\x75\xf7\x48\x83\xc4\x18\x5d\x5b\xc3",
                              0};
 
-static unsigned char *new_page(void)
+static unsigned char *page_at(void *address)
 {
-    return mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return mmap(address, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+                0);
 }
+
+#define new_page() page_at(NULL)
 
 #define DEFINE_RUN(name, loop)                        \
     KEEP static void name(void *code, double seconds) \

@@ -6,8 +6,7 @@
 static struct code_place place_of(struct code_times *times, const struct frame *frame)
 {
     uint64_t offset = frame->offset - (frame->kind == ADDRESS_RETURN);
-    struct listing *listing =
-        frame->module ? listings_at(&times->listings, frame->module, offset) : NULL;
+    struct listing *listing = frame->module ? listings_at(&times->listings, frame, offset) : NULL;
     if (!listing)
         return (struct code_place){0};
     return (struct code_place){listing, flow_graph_instruction_around(&listing->graph, offset)};

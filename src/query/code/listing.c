@@ -2,6 +2,7 @@
 #include "query/code/listing.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "isa/no_return.h"
 
@@ -165,9 +166,26 @@ static void decode(struct listing *listing)
     locate_instructions(listing, &source);
 }
 
-struct listing *listings_at(struct listings *listings, uint32_t module, uint64_t offset)
+static int compare_first_code(const void *code, const void *listing)
 {
-    struct listing *listing = nearest(listings, module, offset);
+    return COMPARE(*(const uint32_t *)code, ((const struct listing *)listing)->first_code);
+}
+
+static struct listing *announced(struct listings *listings, uint32_t address)
+{
+    const struct jit_address_row *rows = profile_rows(listings->profile, TABLE_JIT_ADDRESSES);
+    return listings->all.count
+               ? bsearch(&rows[address].code, listings->all.items, listings->all.count,
+                         sizeof *listings->all.items, compare_first_code)
+               : NULL;
+}
+
+struct listing *listings_at(struct listings *listings, const struct frame *frame, uint64_t offset)
+{
+    const struct module_row *modules = profile_rows(listings->profile, TABLE_MODULES);
+    struct listing *listing = modules[frame->module].kind == MODULE_ANONYMOUS
+                                  ? announced(listings, frame->address)
+                                  : nearest(listings, frame->module, offset);
     if (!listing)
         return NULL;
     decode(listing);

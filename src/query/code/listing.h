@@ -4,7 +4,7 @@
 
 #include "isa/instruction_text.h"
 #include "isa/loops.h"
-#include "profile/profile.h"
+#include "profile/frame.h"
 #include "store/code_index.h"
 
 struct instruction_time {
@@ -36,8 +36,8 @@ struct listings {
 /* `out` must be zeroed, and must not move. */
 void listings_open(const struct profile *profile, struct listings *out);
 void listings_release(struct listings *listings);
-/* The decoded function that holds the offset, or NULL. */
-struct listing *listings_at(struct listings *listings, uint32_t module, uint64_t offset);
+/* The decoded function that holds the offset in the frame's code, or NULL. */
+struct listing *listings_at(struct listings *listings, const struct frame *frame, uint64_t offset);
 
 /* With the name or the block that it leads to. The text lives in the arena. */
 const char *listing_instruction_text(const struct listing *listing, uint32_t instruction,

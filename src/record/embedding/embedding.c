@@ -7,7 +7,7 @@
 
 static struct bytes data_at(const void *object, uint64_t vaddr)
 {
-    return object_file_bytes_at(object, vaddr);
+    return object ? object_file_bytes_at(object, vaddr) : (struct bytes){0};
 }
 
 static void analyse(void *context, size_t index, unsigned worker)
@@ -29,8 +29,12 @@ struct error *embedding_plan(struct resolution *resolution, struct embedding **o
     CLEANUP(embedding_cleanup) struct embedding *embedding = MEMORY_NEW(struct embedding);
     embedding->resolution = resolution;
     TRY(embedding_choose(embedding));
+    embedding_gather_announced(embedding);
     os_thread_for_each(embedding->functions.count, analyse, embedding);
+    embedding_locate_announced(embedding);
     VEC_EACH(function, &embedding->functions) {
+        if (!function->object)
+            continue;
         VEC_EACH(move, &function->moves)
             resolution_want(resolution, function->module, move->vaddr);
         VEC_EACH(instruction, &function->graph.instructions)

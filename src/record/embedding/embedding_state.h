@@ -9,12 +9,13 @@ struct moved_share {
     struct resolution_address *address;
     uint64_t vaddr;
     uint32_t share;
+    uint32_t announced_location; /* In JIT code; otherwise 0. */
 };
 
 /* A machine function that is in some sample's stack. */
 struct sampled_function {
     uint32_t module;
-    const struct object_file *object;
+    const struct object_file *object; /* NULL for JIT code, which is never chosen. */
     struct flow_source code;
     VEC(struct resolution_address *) addresses;
     uint64_t self_count, total_count;
@@ -39,11 +40,21 @@ static inline bool embedding_matters(const struct embedding *embedding, uint64_t
 
 /* Fills `functions` and `is_asked_for`, and applies the rule. */
 struct error *embedding_choose(struct embedding *embedding);
+/* Adds the JIT functions; and once they have moves, gives those their locations. */
+void embedding_gather_announced(struct embedding *embedding);
+void embedding_locate_announced(struct embedding *embedding);
 /* Fills the function's `moves` from its graph. Any number of functions may be done at once. */
 void embedding_find_skids(struct sampled_function *function);
 void embedding_write_skids(struct embedding *embedding);
 void embedding_write_code(struct embedding *embedding);
 void embedding_write_sources(struct embedding *embedding);
+
+static inline uint32_t embedding_move_location(struct resolution *resolution, uint32_t module,
+                                               const struct moved_share *move)
+{
+    return move->announced_location ? move->announced_location
+                                    : resolution_location(resolution, module, move->vaddr);
+}
 
 /* Whether a location that was found now should replace the result's. The debug info that an earlier
  * pass had may be gone. */

@@ -29,7 +29,9 @@ void embedding_find_skids(struct sampled_function *function)
         size_t count = skid_model_causes(&model, sampled, SKID_WHOLE_SHARE, causes);
         for (size_t i = 0; i < count; i++) {
             uint64_t vaddr = graph->instructions.items[causes[i].instruction].vaddr;
-            VEC_PUSH(&function->moves, (struct moved_share){*address, vaddr, causes[i].share});
+            VEC_PUSH(&function->moves, (struct moved_share){.address = *address,
+                                                            .vaddr = vaddr,
+                                                            .share = causes[i].share});
         }
     }
 }
@@ -41,7 +43,7 @@ static bool improves_chain(struct resolution *resolution, uint32_t module,
     const struct skid_row *old = store_reader_rows(resolution_result(resolution), TABLE_SKIDS);
     uint32_t skid = moves->address->skid;
     for (size_t i = count; i-- > 0; skid = old[skid].next) {
-        uint32_t found = resolution_location(resolution, module, moves[i].vaddr);
+        uint32_t found = embedding_move_location(resolution, module, &moves[i]);
         if (embedding_replaces(resolution, found, old[skid].location))
             return true;
     }
@@ -54,7 +56,7 @@ static void write_chain(struct resolution *resolution, uint32_t module,
     for (size_t i = 0; i < count; i++) {
         struct skid_row row = {
             .offset = moves[i].vaddr,
-            .location = resolution_location(resolution, module, moves[i].vaddr),
+            .location = embedding_move_location(resolution, module, &moves[i]),
             .share = moves[i].share,
             .next = i ? *last_id : 0,
         };

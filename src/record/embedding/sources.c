@@ -51,8 +51,7 @@ static void gather(struct embedding *embedding, struct candidates *candidates)
     VEC_EACH(function, &embedding->functions) {
         VEC_EACH(move, &function->moves)
             add_location(embedding, function->module, move->address,
-                         resolution_location(resolution, function->module, move->vaddr),
-                         candidates);
+                         embedding_move_location(resolution, function->module, move), candidates);
     }
 }
 

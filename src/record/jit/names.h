@@ -4,9 +4,23 @@
 #include "record/modules.h"
 #include "symbols/jit_index.h"
 
-/* One function at an address. No text is NULL. */
+/* A recorded site, with what was there at one of its times. */
+struct jit_subject {
+    const struct site *site;
+    struct jit_match match;
+    const struct jit_index *index;
+    uint64_t time_ns;
+};
+
+/* An address, or else the instructions from a position in embedded code. */
+struct jit_place {
+    uint32_t module, address, code, position;
+    uint64_t vaddr;
+};
+
+/* One function at a place. No text is NULL. */
 struct jit_name {
-    uint32_t address, module;
+    struct jit_place place;
     bool is_inlined; /* Into the one before it. */
     uint64_t start_vaddr;
     const char *name;  /* As announced. */
@@ -24,6 +38,7 @@ struct jit_names {
 /* Leaves it empty. */
 void jit_names_release(struct jit_names *names);
 
-/* The site must be recorded. `time_ns` is one at which it was seen. */
-void jit_names_add(struct jit_names *names, const struct site *site, struct jit_match match,
-                   const struct jit_index *index, uint64_t time_ns);
+void jit_names_add(struct jit_names *names, const struct jit_subject *subject);
+/* For all of the subject's code, whose row in CODES is `code_id`. */
+void jit_names_add_instructions(struct jit_names *names, const struct jit_subject *subject,
+                                uint32_t code_id);

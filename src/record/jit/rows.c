@@ -22,13 +22,23 @@ static uint32_t function_id(struct symbol_rows *rows, const struct jit_name *nam
                          .name = demangle_copy_plain(name->name, strlen(name->name), &arena)};
     struct function_row function = {.name = shown.name,
                                     .parameters = shown.parameters,
-                                    .module = name->module,
+                                    .module = name->place.module,
                                     .start = name->is_inlined ? 0 : name->start_vaddr,
                                     .file = file_id(rows, name->first_line.file),
                                     .line = name->first_line.line,
                                     .flags = name->flags,
                                     .aliases = name->rival};
     return symbol_rows_function(rows, &function);
+}
+
+static void add_place(struct store_batch *batch, const struct jit_place *place, uint32_t location)
+{
+    if (place->address)
+        store_batch_add(batch, TABLE_SYMBOLS,
+                        &(struct symbol_row){.address = place->address, .location = location});
+    else
+        store_batch_add(batch, TABLE_CODE_LINES,
+                        &(struct code_line_row){place->code, place->position, location});
 }
 
 void jit_rows_add(struct resolver *resolver, const struct jit_names *names,
@@ -45,7 +55,6 @@ void jit_rows_add(struct resolver *resolver, const struct jit_names *names,
         row.file = file_id(rows, name->line.file);
         location = symbol_rows_location(rows, &row);
         if (i + 1 == names->all.count || !name[1].is_inlined)
-            store_batch_add(batch, TABLE_SYMBOLS,
-                            &(struct symbol_row){.address = name->address, .location = location});
+            add_place(batch, &name->place, location);
     }
 }

@@ -18,7 +18,8 @@ struct jit_space *jit_space_start(struct jit *jit, const struct process_row *pro
         .parent = parent,
         .index = {.totals = &jit->totals,
                   .parent = parent ? &parent->index : NULL,
-                  .fork_ns = process->start_ns},
+                  .fork_ns = process->start_ns,
+                  .has_inlined_code = parent && parent->index.has_inlined_code},
         .sources = {.reading = &jit->reading,
                     .index = &space->index,
                     .pid = process->pid,
@@ -56,6 +57,7 @@ void jit_release(struct jit *jit)
     vec_release(&jit->spaces);
     vec_release(&jit->mixed_sites);
     jit_names_release(&jit->names);
+    jit_listings_release(&jit->listings);
     jit_frames_release(&jit->frames);
 }
 
@@ -119,6 +121,19 @@ static void mark_mixed(struct jit_site *site)
     VEC_PUSH(&site->space->jit->mixed_sites, site);
 }
 
+static void record_name(struct jit_site *site)
+{
+    struct jit *jit = site->space->jit;
+    struct store_batch *batch = jit->reading.batch;
+    struct jit_subject subject = {&site->site, site->named_as, &site->space->index, site->last_ns};
+    jit_names_add(&jit->names, &subject);
+    uint32_t code = jit_listings_embed(&jit->listings, &subject, batch, &jit->names);
+    if (code != site->embedded_code)
+        store_batch_add(batch, TABLE_JIT_ADDRESSES,
+                        &(struct jit_address_row){site->site.address_id, code});
+    site->embedded_code = code;
+}
+
 static void name_site(struct jit_site *site)
 {
     struct jit_match match = jit_site_match(site, site->first_ns);
@@ -134,7 +149,7 @@ static void name_site(struct jit_site *site)
         return;
     site->named_as = match;
     site->is_named = true;
-    jit_names_add(&site->space->jit->names, &site->site, match, &site->space->index, site->last_ns);
+    record_name(site);
 }
 
 static bool lacks_name(const struct jit_site *site)

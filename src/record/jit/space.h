@@ -9,7 +9,7 @@
 
 #include "base/roster.h"
 #include "record/jit/frames.h"
-#include "record/jit/names.h"
+#include "record/jit/listings.h"
 #include "record/jit/sources.h"
 #include "record/modules.h"
 #include "symbols/jit_methods.h"
@@ -20,6 +20,7 @@ struct jit_site {
     const struct jit_code *code; /* What was known to be there when it was made, or NULL. */
     uint64_t first_ns, last_ns;
     struct jit_match named_as;
+    uint32_t embedded_code;
     bool is_named, is_mixed;
 };
 
@@ -46,6 +47,7 @@ struct jit {
     VEC(struct jit_space *) spaces;
     VEC(struct jit_site *) mixed_sites;
     struct jit_names names; /* To go with the next commit. */
+    struct jit_listings listings;
     struct jit_frames frames;
     bool has_noted_limit;
 };
