@@ -9,6 +9,7 @@ struct node {
     uint32_t last_number; /* The highest below it in the search tree. */
     uint32_t next_successor;
     uint32_t outermost; /* Leads to the header of the outermost loop found so far, or to itself. */
+    VEC(uint32_t) entries; /* The blocks outside that lead to it, or into the loop that it heads. */
 };
 
 struct search {
@@ -61,33 +62,47 @@ static uint32_t outermost_header(struct node *nodes, uint32_t block)
     return block;
 }
 
+/* The loop that is being gathered, and the blocks of it that wait on the stack. */
+struct gathering {
+    uint32_t header;
+    size_t waiting_count;
+    bool has_back_edge;
+};
+
+static void add_predecessor(struct search *search, uint32_t block, struct gathering *gathering,
+                            struct loop_forest *forest)
+{
+    if (!descends_from(search, block, gathering->header)) {
+        VEC_PUSH(&search->nodes[gathering->header].entries, block);
+        return;
+    }
+    gathering->has_back_edge = true;
+    uint32_t member = outermost_header(search->nodes, block);
+    if (member == gathering->header)
+        return;
+    if (forest->loop_of[member] == FLOW_NONE)
+        forest->loop_of[member] = forest->count;
+    else
+        forest->loops[forest->loop_of[member]].parent = forest->count;
+    search->nodes[member].outermost = gathering->header;
+    search->stack[gathering->waiting_count++] = member;
+}
+
 /* Walks back from the header to all that it can reach and that leads to it. */
 static void gather_loop(struct search *search, uint32_t header, struct loop_forest *forest)
 {
-    uint32_t loop = forest->count;
-    bool has_back_edge = false;
-    size_t waiting_count = 0;
-    search->stack[waiting_count++] = header;
-    while (waiting_count > 0) {
-        uint32_t block = search->stack[--waiting_count];
-        struct flow_neighbours predecessors = search->graph->blocks.items[block].predecessors;
-        for (uint32_t i = 0; i < predecessors.count; i++) {
-            if (!descends_from(search, predecessors.items[i], header))
-                continue;
-            has_back_edge = true;
-            uint32_t member = outermost_header(search->nodes, predecessors.items[i]);
-            if (member == header)
-                continue;
-            if (forest->loop_of[member] == FLOW_NONE)
-                forest->loop_of[member] = loop;
-            else
-                forest->loops[forest->loop_of[member]].parent = loop;
-            search->nodes[member].outermost = header;
-            search->stack[waiting_count++] = member;
-        }
+    struct gathering gathering = {.header = header};
+    struct flow_neighbours predecessors = search->graph->blocks.items[header].predecessors;
+    for (uint32_t i = 0; i < predecessors.count; i++)
+        add_predecessor(search, predecessors.items[i], &gathering, forest);
+    while (gathering.waiting_count > 0) {
+        struct node *member = &search->nodes[search->stack[--gathering.waiting_count]];
+        VEC_EACH(entry, &member->entries)
+            add_predecessor(search, *entry, &gathering, forest);
+        vec_release(&member->entries);
     }
-    if (has_back_edge) {
-        forest->loop_of[header] = loop;
+    if (gathering.has_back_edge) {
+        forest->loop_of[header] = forest->count;
         forest->loops[forest->count++] = (struct loop){.header = header, .parent = FLOW_NONE};
     }
 }
@@ -112,6 +127,8 @@ struct loop_forest loops_find(const struct flow_graph *graph, struct arena *aren
     }
     for (size_t i = count; i-- > 0;)
         gather_loop(&search, search.order[i], &forest);
+    for (size_t block = 0; block < count; block++)
+        vec_release(&search.nodes[block].entries);
     return forest;
 }
 

@@ -52,7 +52,8 @@ bool no_return_is_evident(struct bytes code, uint64_t vaddr, bool is_32_bit)
         bool jumps =
             instruction->kind == INSTRUCTION_JUMP || instruction->kind == INSTRUCTION_BRANCH;
         if (instruction->kind == INSTRUCTION_RETURN ||
-            (jumps && instruction->target_vaddr - vaddr >= code.size_bytes))
+            (jumps &&
+             (instruction->is_indirect || instruction->target_vaddr - vaddr >= code.size_bytes)))
             return false;
     }
     return true;

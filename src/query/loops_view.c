@@ -154,11 +154,12 @@ static struct error *run(const struct profile *profile, const struct query *quer
     TRY(subject_select(profile, query, report, &sheet.subject));
     code_times_measure(&sheet.subject, &sheet.code);
     loop_times_measure(&sheet.code, &sheet.loops);
-    struct largest_rows largest = {0};
+    uint64_t most_ns = 0;
     VEC_EACH(loop, &sheet.loops.all) {
         VEC_PUSH(&sheet.order, loop);
-        largest_rows_add(&largest, loop->total_ns);
+        most_ns = MAX(most_ns, loop->total_ns);
     }
+    const struct largest_rows largest = small_rows_below(most_ns / 100);
     VEC_SORT(&sheet.order, compare_loops);
     sheet.small = small_rows_for(query, report, &largest);
     report->is_tree = query->is_for_reading && !query->sort;

@@ -15,6 +15,14 @@ void largest_rows_add(struct largest_rows *largest, uint64_t time_ns)
         times_ns[i] = i > 0 ? MIN(times_ns[i - 1], time_ns) : time_ns;
 }
 
+struct largest_rows small_rows_below(uint64_t time_ns)
+{
+    struct largest_rows largest;
+    for (size_t i = 0; i < SMALL_ROWS_PAGE_COUNT; i++)
+        largest.times_ns[i] = time_ns;
+    return largest;
+}
+
 struct small_rows small_rows_for(const struct query *query, const struct report *report,
                                  const struct largest_rows *largest)
 {

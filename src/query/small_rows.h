@@ -20,6 +20,9 @@ struct largest_rows {
 
 void largest_rows_add(struct largest_rows *largest, uint64_t time_ns);
 
+/* For a view that knows itself what is small: as if every row had that time. */
+struct largest_rows small_rows_below(uint64_t time_ns);
+
 struct small_rows small_rows_for(const struct query *query, const struct report *report,
                                  const struct largest_rows *largest);
 

@@ -45,6 +45,7 @@ struct sheet {
     struct line_times lines;
     struct code_times code;
     struct source_layout layout;
+    struct id_map shown_lines;
     const struct line_time *hottest;
     uint64_t least_ns; /* Of a line or a callee that is worth a reader's time. */
     struct report *report;
@@ -52,6 +53,7 @@ struct sheet {
 
 static void sheet_release(struct sheet *sheet)
 {
+    id_map_release(&sheet->shown_lines);
     source_layout_release(&sheet->layout);
     code_times_release(&sheet->code);
     line_times_release(&sheet->lines);
@@ -136,17 +138,27 @@ static struct report_row *add_row(const struct sheet *sheet, const struct source
     return row;
 }
 
-static void add_page(const struct sheet *sheet, const struct source_page *page)
+/* False if the line has its row already. */
+static bool claim_line(struct sheet *sheet, uint32_t file, uint32_t number)
+{
+    size_t count = sheet->shown_lines.count;
+    return id_map_intern(&sheet->shown_lines, id_map_pair(file, number)) > count;
+}
+
+static void add_page(struct sheet *sheet, const struct source_page *page)
 {
     const char *heading = arena_printf(&sheet->report->arena, "%s%s",
                                        page->file ? path_of(sheet, page->file) : "No source file",
                                        page->is_own ? "" : " (inlined code)");
     VEC_EACH(range, &page->ranges) {
         for (uint64_t number = range->first; number <= range->last; number++) {
+            if (!claim_line(sheet, page->file, number))
+                continue;
             struct report_row *row = add_row(sheet, page, number);
             row->heading = sheet->subject.query.sort ? NULL : TAKE(heading);
         }
-        heading = page->text.line_count > 0 && range->last > 0 ? "..." : NULL;
+        if (!heading && page->text.line_count > 0 && range->last > 0)
+            heading = "...";
     }
     if (page->file && (page->is_own || page->heat_ns * 100 >= sheet->lines.total_ns))
         code_warnings_of_missing_source(&sheet->subject, page->file, sheet->report);
@@ -177,9 +189,7 @@ static void introduce(struct sheet *sheet)
 /* Only lines of inlined code are left out, and they are small beside the function, not the run. */
 static struct small_rows leave_out_small_lines(const struct sheet *sheet)
 {
-    struct largest_rows largest = {0};
-    for (size_t i = 0; i < SMALL_ROWS_PAGE_COUNT; i++)
-        largest_rows_add(&largest, sheet->lines.total_ns / 100);
+    const struct largest_rows largest = small_rows_below(sheet->lines.total_ns / 100);
     struct small_rows small = small_rows_for(&sheet->subject.query, sheet->report, &largest);
     VEC_EACH(line, &sheet->lines.lines)
         if (!line->is_own)

@@ -63,6 +63,11 @@ const char *resolution_name_at(struct resolution *resolution, uint32_t module, u
     return code.named ? code.named->function.name : NULL;
 }
 
+bool resolution_has_debug_info(struct resolution *resolution, uint32_t module)
+{
+    return module_symbols_dwarf_file(resolution->modules.items[module].symbols) != NULL;
+}
+
 void resolution_want(struct resolution *resolution, uint32_t module, uint64_t vaddr)
 {
     VEC_PUSH(&resolution->modules.items[module].located, (struct located){.vaddr = vaddr});

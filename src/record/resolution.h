@@ -45,6 +45,9 @@ size_t resolution_extent(struct resolution *resolution, uint32_t module, uint64_
  * symbol. Valid for as long as the resolver. */
 const char *resolution_name_at(struct resolution *resolution, uint32_t module, uint64_t vaddr);
 
+/* Whether there is debug info for the module. Without it, all of a function has one location. */
+bool resolution_has_debug_info(struct resolution *resolution, uint32_t module);
+
 /* In the first stage: asks for the location of one more address. The result's own need no asking.
  */
 void resolution_want(struct resolution *resolution, uint32_t module, uint64_t vaddr);

@@ -15,6 +15,7 @@ WORKLOADS = ROOT / "tests" / "workloads"
 ITT = ROOT / "build-tools" / "ittapi"
 NOBODY = 65534
 TIMEOUT_S = 120
+RUSTC = "/usr/bin/rustc" if Path("/usr/bin/rustc").exists() else "rustc"
 
 COMPILERS = {".c": "gcc", ".s": "gcc", ".cpp": "g++", ".f90": "gfortran"}
 

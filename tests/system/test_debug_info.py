@@ -19,10 +19,9 @@ from chains import (
     peer_chains,
     resolved,
 )
-from harness import tool
+from harness import RUSTC, tool
 
 LIBC = Path("/lib/x86_64-linux-gnu/libc.so.6")
-RUSTC = "/usr/bin/rustc" if Path("/usr/bin/rustc").exists() else "rustc"
 
 
 def build_nested(folder, compiler, *flags, name="app"):

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 
-static const double NOTICEABLE_PERCENT = 5;
+static const double NOTICEABLE_PERCENT = 5, SLIGHT_PERCENT = 0.1;
 
 const char code_warnings_finer_lines[] =
     "To tell them apart, spread the statement or macro over several lines or inline functions, and "
@@ -125,7 +125,9 @@ void code_warnings_of_unlisted(const struct code_times *times, struct report *re
     bool has_code = false;
     VEC_EACH(listing, &times->listings.all)
         has_code |= listing->is_sampled;
-    if (!times->unlisted_ns && (has_code || !name))
+    bool is_slight = name ? times->unlisted_ns == 0
+                          : report_percent(times->unlisted_ns, report->whole_ns) < SLIGHT_PERCENT;
+    if (is_slight && (has_code || !name))
         return;
     const char *command = name ? subject_resolve_command(subject, name, &report->arena)
                                : arena_printf(&report->arena, "hotspur resolve %s --all",
@@ -154,7 +156,8 @@ void code_warnings_of_missing_source(const struct subject *subject, uint32_t fil
         report_warn(report, "The source of %s is not embedded. To add it: %s", path, command);
         break;
     case SOURCE_WITHHELD:
-        report_warn(report, "The source of %s was left out by --no-sources. To add it: %s", path,
+        report_warn(report,
+                    "The source of %s was left out by --no-sources. To add it: %s --sources", path,
                     command);
         break;
     case SOURCE_NOT_FOUND:

@@ -17,14 +17,15 @@ struct planner {
     struct arena *arena;
 };
 
-static struct source_page *page_of(const struct planner *planner, uint32_t file)
+static struct source_page *page_of(const struct planner *planner, uint32_t file, bool is_own)
 {
     struct source_layout *layout = planner->layout;
-    uint32_t id = id_map_intern(&layout->page_ids, file);
+    uint32_t id = id_map_intern(&layout->page_ids, id_map_pair(file, is_own));
     if (id > layout->pages.count) {
         const struct source_row *sources = profile_rows(planner->profile, TABLE_SOURCES);
         struct source_text text = source_text_split(sources[file].text, planner->arena);
-        VEC_PUSH(&layout->pages, (struct source_page){.file = file, .text = text});
+        VEC_PUSH(&layout->pages,
+                 (struct source_page){.file = file, .text = text, .is_own = is_own});
     }
     return &layout->pages.items[id - 1];
 }
@@ -39,8 +40,7 @@ static void add_text_range(struct source_page *page, uint64_t first, uint64_t la
 
 static void add_timed_line(const struct planner *planner, const struct line_time *line)
 {
-    struct source_page *page = page_of(planner, line->file);
-    page->is_own |= line->is_own;
+    struct source_page *page = page_of(planner, line->file, line->is_own);
     page->heat_ns += line->heat_ns;
     VEC_PUSH(&page->ranges, (struct line_range){line->line, line->line});
     const struct function_row *functions = profile_rows(planner->profile, TABLE_FUNCTIONS);
@@ -105,8 +105,8 @@ static void add_bodies(const struct planner *planner, const struct code_times *c
         uint32_t first = functions[id].line;
         if (!first || last_lines[id] < first)
             continue;
-        struct source_page *page = page_of(planner, planner->lines->files[functions[id].file]);
-        page->is_own = true;
+        struct source_page *page =
+            page_of(planner, planner->lines->files[functions[id].file], true);
         add_text_range(page, first, find_end(&page->text, first, last_lines[id]));
     }
 }

@@ -12,7 +12,7 @@ struct line_range {
 struct source_page {
     uint32_t file;
     struct source_text text;
-    bool is_own; /* It holds lines of the function itself. */
+    bool is_own; /* Otherwise it holds inlined code, and may overlap a page that is. */
     uint64_t heat_ns;
     VEC(struct line_range) ranges; /* Rising, and apart. */
 };

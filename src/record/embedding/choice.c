@@ -7,7 +7,7 @@
 #include "record/embedding/embedding_state.h"
 #include "store/code_index.h"
 
-static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 128;
+static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 160;
 /* A caller's code explains less than the code that ran, so its time counts this much less. */
 static const uint64_t CALLER_DISCOUNT = 16;
 
@@ -38,10 +38,12 @@ static void gather_module(struct embedding *embedding, uint32_t module, struct i
     struct resolution_address *all = resolution_addresses(embedding->resolution, module, &count);
     const struct object_file *object =
         count ? resolution_object(embedding->resolution, module) : NULL;
+    bool has_debug_info = object && resolution_has_debug_info(embedding->resolution, module);
     for (size_t i = 0; object && i < count; i++) {
         struct code_range ranges[FLOW_PART_LIMIT];
         size_t part_count = resolution_extent(embedding->resolution, module, all[i].vaddr, ranges);
-        struct sampled_function found = {.module = module, .object = object};
+        struct sampled_function found = {
+            .module = module, .object = object, .has_debug_info = has_debug_info};
         if (!load_code(object, ranges, part_count, &found.code))
             continue;
         uint32_t key = function_key(keys, module, ranges[0].start_vaddr);
@@ -72,8 +74,8 @@ static void gather(struct embedding *embedding)
 static bool is_meant(const char *name, const char *typed)
 {
     size_t length = strlen(typed);
-    if (length > 0 && typed[length - 1] == ')' && strchr(typed, '(') > typed)
-        length = strcspn(typed, "(");
+    if (length > 0 && typed[length - 1] == ')')
+        length = 1 + strcspn(typed + 1, "("); /* It may start with "(anonymous namespace)". */
     for (const char *at = name; *at; at++) {
         bool starts_word = at == name || at[-1] == ':';
         if (starts_word && strncmp(at, typed, length) == 0 && strchr("<(", at[length]))
@@ -82,7 +84,8 @@ static bool is_meant(const char *name, const char *typed)
     return false;
 }
 
-static struct error *mark_asked_for(struct embedding *embedding, const char *typed)
+/* By the names in the result, inlined ones too. False if nothing matches. */
+static bool mark_by_rows(struct embedding *embedding, const char *typed)
 {
     const struct store_reader *result = resolution_result(embedding->resolution);
     const struct function_row *functions = store_reader_rows(result, TABLE_FUNCTIONS);
@@ -102,7 +105,29 @@ static struct error *mark_asked_for(struct embedding *embedding, const char *typ
         embedding->is_asked_for[id] |= matches;
         is_known |= matches;
     }
-    if (is_known)
+    return is_known;
+}
+
+/* By the symbols, which this pass may be the first to have. */
+static bool mark_by_symbols(struct embedding *embedding, const char *typed)
+{
+    bool is_known = false;
+    VEC_EACH(function, &embedding->functions) {
+        const char *name = resolution_name_at(embedding->resolution, function->module,
+                                              function->code.parts[0].vaddr);
+        if (!name || !is_meant(name, typed))
+            continue;
+        VEC_EACH(address, &function->addresses)
+            embedding->is_asked_for[(*address)->id] = true;
+        is_known = true;
+    }
+    return is_known;
+}
+
+static struct error *mark_asked_for(struct embedding *embedding, const char *typed)
+{
+    bool is_in_rows = mark_by_rows(embedding, typed);
+    if (mark_by_symbols(embedding, typed) || is_in_rows)
         return NULL;
     return error_new(ERROR_NOT_FOUND,
                      "no function with samples is called '%s'; 'hotspur report hotspots' lists the "
@@ -142,7 +167,7 @@ static void apply_rule(struct embedding *embedding)
     VEC_SORT(&embedding->functions, compare_ranks);
     VEC_EACH(function, &embedding->functions) {
         function->is_chosen =
-            embedding_matters(embedding, function->self_count) || size_of(function) <= left_bytes;
+            embedding_matters(embedding, function->total_count) || size_of(function) <= left_bytes;
         if (function->is_chosen)
             left_bytes -= MIN(left_bytes, size_of(function));
     }
@@ -155,9 +180,9 @@ struct error *embedding_choose(struct embedding *embedding)
     const struct store_reader *result = resolution_result(embedding->resolution);
     embedding->is_asked_for =
         memory_alloc((size_t)store_reader_count(result, TABLE_ADDRESSES) + 1, sizeof(bool));
+    gather(embedding);
     for (size_t i = 0; i < options->functions.count; i++)
         TRY(mark_asked_for(embedding, options->functions.items[i]));
-    gather(embedding);
     apply_rule(embedding);
     VEC_EACH(function, &embedding->functions) {
         function->is_chosen |= options->embeds_all || function->first_code;

@@ -52,6 +52,8 @@ static void write_lines(struct code_writer *writer, const struct sampled_functio
     struct code_line_row row = {.code = function->first_code + part};
     uint32_t old = 0;
     for (size_t i = part ? graph->part_ends[part - 1] : 0; i < graph->part_ends[part]; i++) {
+        if (!embedding_locates(function, i))
+            continue;
         uint64_t vaddr = graph->instructions.items[i].vaddr;
         row.position = vaddr - function->code.parts[part].vaddr;
         uint32_t stored = code_index_location(&writer->old, row.code, row.position);
@@ -66,13 +68,20 @@ static void write_lines(struct code_writer *writer, const struct sampled_functio
     }
 }
 
+static bool is_inside(const struct flow_source *code, uint64_t vaddr)
+{
+    for (size_t i = 0; i < code->part_count; i++)
+        if (vaddr - code->parts[i].vaddr < code->parts[i].bytes.size_bytes)
+            return true;
+    return false;
+}
+
 static void write_names(struct code_writer *writer, const struct sampled_function *function)
 {
     VEC_EACH(instruction, &function->graph.instructions) {
         uint64_t target = instruction->target_vaddr;
-        bool is_inside = instruction->kind != INSTRUCTION_CALL &&
-                         flow_graph_instruction_at(&function->graph, target) != FLOW_NONE;
-        if (!target || is_inside)
+        if (!target ||
+            (instruction->kind != INSTRUCTION_CALL && is_inside(&function->code, target)))
             continue;
         const uint64_t key[] = {function->module, target};
         uint32_t known_count = interner_count(&writer->named);

@@ -14,7 +14,8 @@ static void analyse(void *context, size_t index, unsigned worker)
 {
     (void)worker;
     struct sampled_function *function = &((struct embedding *)context)->functions.items[index];
-    if (!function->is_chosen && function->self_count == 0)
+    /* With neither lines nor code in the result, a sample would move within one row of any view. */
+    if (!function->is_chosen && (function->self_count == 0 || !function->has_debug_info))
         return;
     function->code.data_at = data_at;
     function->code.context = function->object;
@@ -37,8 +38,10 @@ struct error *embedding_plan(struct resolution *resolution, struct embedding **o
             continue;
         VEC_EACH(move, &function->moves)
             resolution_want(resolution, function->module, move->vaddr);
-        VEC_EACH(instruction, &function->graph.instructions)
-            resolution_want(resolution, function->module, instruction->vaddr);
+        for (size_t i = 0; i < function->graph.instructions.count; i++)
+            if (embedding_locates(function, i))
+                resolution_want(resolution, function->module,
+                                function->graph.instructions.items[i].vaddr);
     }
     *out = TAKE(embedding);
     return NULL;

@@ -20,7 +20,7 @@ struct sampled_function {
     VEC(struct resolution_address *) addresses;
     uint64_t self_count, total_count;
     uint32_t first_code; /* Its first row in CODES, or 0 while it has none. */
-    bool is_chosen;
+    bool has_debug_info, is_chosen;
 
     VEC(struct moved_share) moves; /* Those of one address are together. */
     struct flow_graph graph;       /* Kept only if it is chosen. */
@@ -36,6 +36,13 @@ struct embedding {
 static inline bool embedding_matters(const struct embedding *embedding, uint64_t sample_count)
 {
     return sample_count * 100 >= resolution_sample_count(embedding->resolution);
+}
+
+/* Whether an instruction's location can differ from that of the one before it. */
+static inline bool embedding_locates(const struct sampled_function *function, size_t instruction)
+{
+    return function->has_debug_info || instruction == 0 ||
+           instruction == function->graph.part_ends[0];
 }
 
 /* Fills `functions` and `is_asked_for`, and applies the rule. */

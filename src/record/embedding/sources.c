@@ -41,12 +41,20 @@ static void gather(struct embedding *embedding, struct candidates *candidates)
 {
     struct resolution *resolution = embedding->resolution;
     const struct store_reader *result = resolution_result(resolution);
+    const struct symbol_row *old = store_reader_rows(result, TABLE_SYMBOLS);
     for (uint32_t module = 1; module <= store_reader_count(result, TABLE_MODULES); module++) {
         size_t count = 0;
         const struct resolution_address *all = resolution_addresses(resolution, module, &count);
-        for (size_t i = 0; i < count; i++)
-            add_location(embedding, module, &all[i],
-                         resolution_address_location(resolution, module, &all[i]), candidates);
+        bool has_debug_info = count && resolution_has_debug_info(resolution, module);
+        for (size_t i = 0; i < count; i++) {
+            /* The result may have lines without it: of JIT code, or from an earlier pass. */
+            uint32_t location =
+                has_debug_info
+                    ? resolution_address_location(resolution, module, &all[i])
+                    : old[all[i].id <= store_reader_count(result, TABLE_SYMBOLS) ? all[i].id : 0]
+                          .location;
+            add_location(embedding, module, &all[i], location, candidates);
+        }
     }
     VEC_EACH(function, &embedding->functions) {
         VEC_EACH(move, &function->moves)
