@@ -4,6 +4,11 @@
 
 #include "base/interner.h"
 #include "base/units.h"
+#include "profile/paused_spans.h"
+
+enum {
+    LISTED_PAUSE_LIMIT = 4
+};
 
 uint64_t annotation_facts_row_count(const struct profile *profile, enum table table)
 {
@@ -68,6 +73,23 @@ const char *annotation_facts_unserved_list(const struct profile *profile, struct
     return arena_copy_string(arena, text_string(&list));
 }
 
+static void warn_of_pauses(const struct profile *profile, struct report *report)
+{
+    uint64_t paused_ns = profile_statistic(profile, STATISTIC_PAUSED_NS);
+    if (!paused_ns)
+        return;
+    size_t count = 0;
+    const struct paused_span *spans = paused_spans(profile, &report->arena, &count);
+    CLEANUP(text_release) struct text list = {0};
+    for (size_t i = 0; i < MIN(count, LISTED_PAUSE_LIMIT); i++)
+        text_printf(&list, "%s from %.3f s to %.3f s", i ? "," : ":",
+                    units_seconds(spans[i].start_ns), units_seconds(spans[i].end_ns));
+    if (count > LISTED_PAUSE_LIMIT)
+        text_printf(&list, ", and %zu more", count - LISTED_PAUSE_LIMIT);
+    report_warn(report, "Recording was paused for %.3f s, which CPU times leave out%s.",
+                units_seconds(paused_ns), text_string(&list));
+}
+
 void annotation_facts_warn_of_oddities(const struct profile *profile, struct report *report)
 {
     static const struct {
@@ -90,8 +112,5 @@ void annotation_facts_warn_of_oddities(const struct profile *profile, struct rep
     if (annotation_facts_unserved_count(profile))
         report_warn(report, "Unsupported ITT calls were counted, and had no other effect: %s.",
                     annotation_facts_unserved_list(profile, &report->arena));
-    uint64_t paused_ns = profile_statistic(profile, STATISTIC_PAUSED_NS);
-    if (paused_ns)
-        report_warn(report, "Recording was paused for %.3f s, which CPU times leave out.",
-                    units_seconds(paused_ns));
+    warn_of_pauses(profile, report);
 }

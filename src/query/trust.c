@@ -94,6 +94,7 @@ struct doubts trust_assess(const struct selection *selection, struct arena *aren
         uint32_t kind = addresses[bundle_site(selection->profile, bundle).address].kind;
         doubts.kernel_ns += kind == ADDRESS_KERNEL_TIME ? bundle->time_ns : 0;
         doubts.unsampled_ns += kind == ADDRESS_UNSAMPLED ? bundle->time_ns : 0;
+        doubts.hidden_ns += kind == ADDRESS_SYSTEM_CODE ? bundle->time_ns : 0;
         doubts.stitched_count += bundle->stitched_count;
     }
     count_broken(selection, arena, &doubts);
@@ -198,6 +199,12 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
                     "%.1f%% of the stacks are broken, in %s. Their self time is right, but their "
                     "outer callers are missing, and they hang under [broken stack]. %s",
                     broken_percent, doubts.broken_modules, remedy_for_broken(&doubts));
+    if (doubts.hidden_ns > selection->time_ns / 2)
+        report_warn(
+            report,
+            "%.1f%% of the time is [system], in stacks with no user code. If your code is in "
+            "a system folder, name it with --user-code MODULE.",
+            report_percent(doubts.hidden_ns, selection->time_ns));
     symbol_warnings_add(selection, report);
 }
 

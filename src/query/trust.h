@@ -8,6 +8,7 @@ struct doubts {
     uint64_t broken_count, stitched_count; /* Of samples. */
     uint64_t cut_count;                    /* Those of the broken that were too deep. */
     uint64_t kernel_ns, unsampled_ns;      /* Time that no sample stands for. */
+    uint64_t hidden_ns;                    /* In stacks of which the stack mode hides all. */
     const char *broken_modules;            /* Where most stacks broke, as a list to show. */
 };
 

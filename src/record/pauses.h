@@ -1,9 +1,11 @@
-/* pauses.h: whether the recording is paused. Samples and annotations still arrive during a pause, so
- * that tasks pair and accounts balance, but they leave no rows. A zeroed one is running. */
+/* pauses.h: whether the recording is paused. Samples and annotations still arrive during a pause,
+ * so that tasks pair and accounts balance, but they leave no rows. A zeroed one is running. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "store/batch.h"
 
 struct pauses {
     bool is_paused;
@@ -18,10 +20,13 @@ static inline uint64_t pauses_total_ns(const struct pauses *pauses, uint64_t now
     return pauses->earlier_ns + (counts ? now_ns - pauses->changed_ns : 0);
 }
 
-static inline void pauses_set(struct pauses *pauses, bool is_paused, uint64_t now_ns)
+static inline void pauses_set(struct pauses *pauses, bool is_paused, uint64_t now_ns,
+                              struct store_batch *batch)
 {
-    if (is_paused != pauses->is_paused && !pauses->is_final)
-        *pauses = (struct pauses){is_paused, false, now_ns, pauses_total_ns(pauses, now_ns)};
+    if (is_paused == pauses->is_paused || pauses->is_final)
+        return;
+    *pauses = (struct pauses){is_paused, false, now_ns, pauses_total_ns(pauses, now_ns)};
+    store_batch_add(batch, TABLE_PAUSES, &(struct pause_row){now_ns, is_paused});
 }
 
 /* Whether all the time from `since_ns` until now was paused. */

@@ -98,8 +98,8 @@ struct error *recorder_start(struct recorder *recorder, int *status_out)
 {
     recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
     store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
-    pauses_set(&recorder->transcriber->pauses, recorder->options->starts_paused,
-               recorder->start_ns);
+    pauses_set(&recorder->transcriber->pauses, recorder->options->starts_paused, recorder->start_ns,
+               recorder->transcriber->batch);
     return target_start(recorder->target, status_out);
 }
 

@@ -26,6 +26,7 @@
     T(STACKS, stack, "stacks", LIST)                           \
     T(RESTACKS, restack, "restacks", LIST)                     \
     T(LOSSES, loss, "losses", LIST)                            \
+    T(PAUSES, pause, "pauses", LIST)                           \
     T(NOTES, note, "notes", LIST)                              \
     T(SAMPLES, sample, "samples", EVENTS)                      \
     T(TRACKS, track, "tracks", LIST)                           \
@@ -133,6 +134,11 @@
     X(row, U64, start_ns, NONE) \
     X(row, U64, end_ns, NONE)   \
     X(row, U64, count, NONE)
+
+/* Each time that recording was paused or resumed. It runs before the first row. */
+#define PAUSES_COLUMNS(X, row) \
+    X(row, U64, time_ns, NONE) \
+    X(row, U32, is_paused, NONE)
 
 /* Warnings from the recorder that every summary repeats. */
 #define NOTES_COLUMNS(X, row) X(row, TEXT, text, NONE)

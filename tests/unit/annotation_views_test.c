@@ -281,12 +281,18 @@ static void the_summary_tells_what_was_odd(void **state)
     store_batch_set_statistic(fixture->batch, STATISTIC_STRAY_ENDS, 3);
     store_batch_set_statistic(fixture->batch, STATISTIC_LOST_ANNOTATIONS, 8);
     store_batch_set_statistic(fixture->batch, STATISTIC_PAUSED_NS, NS_PER_S / 4);
+    for (uint64_t i = 0; i < 3; i++)
+        store_batch_add(
+            fixture->batch, TABLE_PAUSES,
+            &(struct pause_row){RESULT_FIXTURE_START_NS + i * NS_PER_S / 8, i % 2 == 0});
+    fixture->end_ns = 3 * NS_PER_S / 8;
     store_batch_add(fixture->batch, TABLE_UNSERVED_CALLS,
                     &(struct unserved_call_row){1, "__itt_heap_record", 5});
     OPEN(fixture);
     CLEANUP(report_cleanup) struct report *summary = ASK(profile, "text:summary");
     assert_true(result_fixture_warns(summary, "Stray ends: 3"));
     assert_true(result_fixture_warns(summary, "paused for 0.250 s"));
+    assert_true(result_fixture_warns(summary, "0.000 s to 0.125 s, from 0.250 s to 0.375 s."));
     assert_true(result_fixture_warns(summary, "__itt_heap_record (5)"));
     CLEANUP(report_cleanup) struct report *instances = ASK(profile, "instances");
     assert_true(result_fixture_warns(instances, "lost (8 in all)"));

@@ -151,6 +151,9 @@ static void stack_modes_charge_system_code_to_its_caller(void **state)
                 "function,self_s", "merge,12");
     CLEANUP(report_cleanup) struct report *report = ASK(profile, "hotspots", "stack-mode", "user");
     assert_true(result_fixture_warns(report, "broken, in libgomp.so.1"));
+    CLEANUP(report_cleanup)
+    struct report *hidden = ASK(profile, "hotspots", "stack-mode", "user", "system-code", "*");
+    assert_true(result_fixture_warns(hidden, "name it with --user-code"));
 }
 
 /* `expected` has a letter for each instruction: t for tight, w for only wide, or a dot. */

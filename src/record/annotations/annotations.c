@@ -73,7 +73,8 @@ static void ignore_thread(const struct call *call)
 static void control(const struct call *call)
 {
     struct annotations *annotations = call->annotations;
-    pauses_set(annotations->pauses, call->record->kind != WIRE_RESUME, call->record->time_ns);
+    pauses_set(annotations->pauses, call->record->kind != WIRE_RESUME, call->record->time_ns,
+               annotations->batch);
     if (call->record->kind != WIRE_DETACH || annotations->pauses->is_final)
         return;
     annotations->pauses->is_final = true;
