@@ -67,12 +67,14 @@ static uint64_t entry_end(const struct module *module, uint64_t offset)
     return unwind_table_range(module->unwind, offset, &start, &end) ? end : 0;
 }
 
-bool frame_walk_calls_directly(const struct frame *caller, const struct frame *callee)
+bool frame_walk_may_call(const struct frame *caller, const struct frame *callee)
 {
     const struct site *site = callee->site;
     uint64_t target = call_target(caller->site), start = 0, end = 0;
-    return target && caller->site->module == site->module &&
-           unwind_table_range(site->module->unwind, site->offset - site->is_return, &start, &end) &&
+    /* A call through a pointer, or through the PLT into another module, can lead anywhere. */
+    if (!target || caller->site->module != site->module)
+        return caller->site->is_return;
+    return unwind_table_range(site->module->unwind, site->offset - site->is_return, &start, &end) &&
            start == target;
 }
 

@@ -42,8 +42,8 @@ bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint
 /* Adds frames for as long as it can. After WALK_NEEDS_MEMORY it can go on in other memory. */
 enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory);
 
-/* Whether the caller's call instruction names the very function that the callee is in. */
-bool frame_walk_calls_directly(const struct frame *caller, const struct frame *callee);
+/* False if the caller's call instruction names some other function than the callee's. */
+bool frame_walk_may_call(const struct frame *caller, const struct frame *callee);
 bool frame_walk_calls_indirectly(const struct frame *caller);
 
 static inline bool frame_walk_is_whole(enum walk_end end)

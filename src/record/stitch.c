@@ -85,11 +85,11 @@ static enum walk_end continue_live(struct frame_walk *walk, uint32_t tid, struct
     }
     /* Behind a huge frame or a signal stack there are too few anchors; the code must agree. */
     const struct frame *frames = walk->frames.items;
-    bool is_vouched_for = anchor_count == MATCH_COUNT ||
-                          (walk->frames.count > known_count &&
-                           (has_left_stack ? frame_walk_calls_indirectly(&frames[known_count])
-                                           : frame_walk_calls_directly(&frames[known_count],
-                                                                       &frames[known_count - 1])));
+    bool is_vouched_for =
+        anchor_count == MATCH_COUNT ||
+        (walk->frames.count > known_count &&
+         (has_left_stack ? frame_walk_calls_indirectly(&frames[known_count])
+                         : frame_walk_may_call(&frames[known_count], &frames[known_count - 1])));
     /* A stack that is being rewritten can end in anything, so only a real entry counts. */
     enum rule_kind last = frames[walk->frames.count - 1].site->rule.kind;
     bool is_at_entry = last == RULE_THREAD_ENTRY || last == RULE_FIBER_ENTRY;

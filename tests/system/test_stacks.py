@@ -65,7 +65,12 @@ def test_a_stack_past_the_depth_limit_is_marked_broken(record):
 
 
 @pytest.mark.parametrize(
-    "expected", [("main", "huge_frame"), ("main", "untouched_frame", "bottom")]
+    "expected",
+    [
+        ("main", "huge_frame"),
+        ("main", "huge_frame_by_pointer", "huge_frame"),
+        ("main", "untouched_frame", "bottom"),
+    ],
 )
 def test_a_frame_that_the_copy_does_not_hold(record, expected):
     assert_whole_or_marked(record(expected[1]), expected, least_whole=0.8)

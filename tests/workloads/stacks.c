@@ -78,6 +78,13 @@ KEEP static void huge_frame(void)
     BURN(0.3);
 }
 
+KEEP static void huge_frame_by_pointer(void)
+{
+    void (*volatile function)(void) = huge_frame;
+    function();
+    BARRIER();
+}
+
 /* The kernel's copy of the stack ends at the first page that was never touched. */
 KEEP static void untouched_frame(void)
 {
@@ -234,6 +241,7 @@ int main(int argc, char **argv)
     SCENARIO(quick_callers);
     SCENARIO(too_deep);
     SCENARIO(huge_frame);
+    SCENARIO(huge_frame_by_pointer);
     SCENARIO(untouched_frame);
     SCENARIO(realigned_frame);
     SCENARIO(short_calls);
