@@ -1,0 +1,117 @@
+"""Result files from the outside: cut, damaged, foreign, newer, and as the manual describes them."""
+
+import re
+import struct
+import zlib
+
+import pytest
+
+from harness import ROOT, Hotspur
+
+FILE_HEADER_BYTES = 16
+HEADER = struct.Struct("<4sIIIQQQ20sI")
+
+
+@pytest.fixture(scope="module")
+def recorded(executable, shared_folder, workloads):
+    split = workloads.build(ROOT / "examples" / "split.c")
+    return Hotspur(executable, shared_folder).record(split, "2")
+
+
+def blocks(data):
+    """(name, start, end, row count, total weight) of each block, read by docs/format.md alone."""
+    start = FILE_HEADER_BYTES
+    while start < len(data):
+        magic, size, checksum, rows, _, _, total, name, own = HEADER.unpack_from(data, start)
+        end = start + HEADER.size + size
+        assert magic == b"HSPB" and own == zlib.crc32(data[start : start + HEADER.size - 4])
+        assert checksum == zlib.crc32(data[start + HEADER.size : end])
+        yield name.rstrip(b"\0").decode(), start, end, rows, total
+        start = end
+
+
+def with_checksum(data):
+    return data + struct.pack("<I", zlib.crc32(data))
+
+
+def block(name, row_count, payload):
+    fields = [b"HSPB", len(payload), zlib.crc32(payload), row_count, 0, 0, 0, name.encode(), 0]
+    return with_checksum(HEADER.pack(*fields)[:-4]) + payload
+
+
+def column(name, encoding, plain):
+    return name.encode() + bytes([0, encoding, len(plain), len(plain)]) + plain
+
+
+def opened(hotspur, data):
+    (hotspur.folder / "edited.hsp").write_bytes(data)
+    return hotspur.open("edited.hsp")
+
+
+def test_block_headers_add_up_to_the_reported_time(recorded):
+    total_ns = sum(b[4] for b in blocks(recorded.path.read_bytes()) if b[0] == "samples")
+    assert total_ns / 1e9 == pytest.approx(recorded.summary()["cpu_s"], abs=1e-6)
+    assert "ok" in recorded.hotspur.run("verify", recorded.path).stdout
+
+
+def test_a_file_cut_after_any_commit_reports_all_before_it_with_names(hotspur, recorded):
+    data, total_ns = recorded.path.read_bytes(), 0
+    for name, _, end, _, total in blocks(data):
+        total_ns += total if name == "samples" else 0
+        if name == "!commit":
+            result = opened(hotspur, data[: end + 30])
+            summary = result.summary()
+            assert summary["complete"] == "no" and "incomplete" in result.warnings("hotspots")
+            assert summary["cpu_s"] == pytest.approx(total_ns / 1e9, abs=1e-6)
+            assert total_ns == 0 or result.times()["physics"] > 0
+    assert total_ns > 0
+    assert "incomplete" in hotspur.run("verify", "edited.hsp", status=1).stderr
+
+
+def test_a_damaged_block_of_samples_costs_only_itself(hotspur, recorded):
+    data = bytearray(recorded.path.read_bytes())
+    _, _, end, _, lost_ns = next(b for b in blocks(data) if b[0] == "samples")
+    data[end - 1] ^= 1
+    result = opened(hotspur, data)
+    expected_s = recorded.summary()["cpu_s"] - lost_ns / 1e9
+    assert sum(result.times().values()) == pytest.approx(expected_s, abs=1e-4)
+    assert result.summary()["complete"] == "no" and "damaged" in result.warnings("hotspots")
+    assert "damaged" in hotspur.run("verify", "edited.hsp", status=1).stderr
+
+
+def test_unknown_tables_and_columns_are_skipped(hotspur, recorded):
+    data = recorded.path.read_bytes()
+    index_start = list(blocks(data))[-1][1]
+    future = column("colour", 9, b"?") + column("text", 2, b"\x05hello\0")
+    more = block("auras", 1, b"anything") + block("notes", 1, future) + block("!commit", 0, b"")
+    result = opened(hotspur, data[:index_start] + more)
+    assert result.times() == recorded.times()
+    assert "hello" in result.warnings()
+
+
+@pytest.mark.parametrize(
+    "data, words",
+    [
+        (b"", "empty"),
+        (b"some text, long enough to have a header\n", "not a hotspur result"),
+        (b"\x89HSP\r\n", "copied whole"),
+        (with_checksum(b"\x89HSP\r\n\x1a\n" + struct.pack("<I", 99)), "upgrade hotspur"),
+    ],
+)
+@pytest.mark.parametrize("command", ["verify", "report"])
+def test_what_cannot_be_read_is_explained(hotspur, command, data, words):
+    path = opened(hotspur, data).path
+    message = hotspur.run(command, path, status=1).stderr
+    assert words in message and path.name in message
+
+
+def test_the_manual_lists_every_table_and_column():
+    declared = (ROOT / "src" / "store" / "tables.h").read_text().replace("\\\n", " ")
+    manual = (ROOT / "docs" / "format.md").read_text()
+    tables = re.findall(r'T\((\w+),\s+\w+,\s+"(\w+)",\s+(\w+)\)', declared)
+    assert tables
+    for macro, table, kind in tables:
+        columns = re.search(rf"#define {macro}_COLUMNS.*", declared)[0]
+        line = re.search(rf"^\| `{table}` \| {kind.lower()} \|(.*?)\|", manual, re.MULTILINE)
+        assert line, table
+        assert re.findall(r"`(\w+)`", line[1]) == re.findall(r"X\(row, \w+, (\w+),", columns)
