@@ -18,6 +18,8 @@ COLUMNS = {
     "relations": "head tail head_id tail_id relation",
 }
 SHADER_FRAMES = {42, 142}
+# A sample at the very edge of a task may fall on its other side.
+STRAY_S = 0.005
 
 
 @pytest.fixture(scope="module")
@@ -46,11 +48,14 @@ def test_each_view_has_its_columns_in_every_format(game, view):
 
 def test_samples_know_their_tasks_and_metadata(game):
     physics = game.times("--filter", "task=Physics")
-    assert {"integrate", "collide"} <= set(physics)
-    assert not {"draw_near", "draw_far", "compile_shader"} & set(physics)
+    assert {name for name in game.truth() if physics.get(name, 0) > STRAY_S} == {
+        "integrate",
+        "collide",
+    }
     assert_time(game, sum(physics.values()), "integrate", "collide")
     rows = game.rows("hotspots", "--group-by", "task,meta.level,function")
-    assert {tuple(row.values())[:3] for row in rows if row["function"] in game.truth()} == {
+    rows = [row for row in rows if row["function"] in game.truth() and row["self_s"] > STRAY_S]
+    assert {tuple(row.values())[:3] for row in rows} == {
         ("Physics", None, "integrate"),
         ("Collide", None, "collide"),
         ("Render", 1, "draw_near"),
@@ -71,8 +76,8 @@ def test_a_frame_narrows_trees_and_source(game):
         return sum(row["total_s"] for row in rows if "compile_shader(" in (row["text"] or ""))
 
     assert source_s("--filter", "frame=42") == pytest.approx(source_s() / 2, rel=0.2)
-    assert source_s("--filter", "frame=43") == 0
-    assert source_s("--stack-mode", "user") == source_s() > 0
+    assert source_s("--filter", "frame=43") < STRAY_S
+    assert source_s("--stack-mode", "user") == pytest.approx(source_s(), abs=STRAY_S)
 
 
 def test_hitches_name_what_the_slow_frames_ran(game):

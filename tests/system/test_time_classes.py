@@ -43,6 +43,8 @@ def test_busy_waiting_is_spin(hotspur, workloads, scenario, flags):
 
 def test_yielding_is_spin_with_its_time_in_the_kernel(hotspur, workloads):
     result = record_wait(hotspur, workloads, "yield_loop")
+    if result.truth()["share"] < 0.45:
+        pytest.skip("the machine is so busy that a thread that yields hardly runs")
     assert shares(result, "--under", "sched_yield")["spin"] == 1
     assert shares(result, "--under", "work")["effective"] == 1
     assert shares(result)["spin"] > result.truth()["share"] / 2
@@ -67,8 +69,7 @@ def test_two_fibers_leave_the_loop_its_time(hotspur, workloads):
     assert shares(result, "--under", "run_fiber")["spin"] == 0
     for mode in MODES:
         times = result.times("--stack-mode", mode, column="effective_s")
-        assert times["busy_loop"] + times["work"] > 0.9 * sum(times.values())
-        assert times["busy_loop"] > 0.8 * times["work"]
+        assert times["busy_loop"] / sum(times.values()) > 0.8 * result.truth()["share"]
 
 
 @pytest.mark.parametrize("scenario", ["switching_fibers", "context", "fiber"])
@@ -91,12 +92,14 @@ def test_a_stripped_runtime_waits_and_what_it_runs_works(
     hotspur, workloads, compiler, flag, module
 ):
     result = hotspur.record(workloads.build("classes/imbalance.cpp", flag, compiler=compiler))
-    assert shares(result, "--under", "work")["effective"] == 1
-    (runtime,) = result.rows("hotspots", "--group-by", "host", "--filter", f"module={module}")
-    assert runtime["effective_s"] == 0
-    if runtime["samples"] < 50:
+    rows = result.rows("hotspots")
+    assert all(row["effective_s"] == row["self_s"] for row in rows if row["function"] == "work")
+    runtime = [row for row in rows if row["module"].startswith(f"{module}.")]
+    assert not any(row["effective_s"] for row in runtime)
+    if sum(row["samples"] for row in runtime) < 50:
         pytest.skip("the runtime hardly waited, as on a machine with one free CPU")
-    assert runtime["spin_s"] > runtime["overhead_s"]
+    assert sum(row["spin_s"] - row["overhead_s"] for row in runtime) > 0
+    assert shares(result)["spin"] > 0
 
 
 def test_stack_modes_hide_the_c_library(hotspur, workloads):

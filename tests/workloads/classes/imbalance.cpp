@@ -14,17 +14,25 @@ KEEP static void work(int index)
     SPIN(index == 0 ? 100000 : 1000);
 }
 
+// On a busy machine, threads that yield get hardly any CPU time.
+static bool goes_on()
+{
+    static const double start_s = wall_seconds();
+    double cpu_s = clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    return cpu_s < 0.8 && wall_seconds() < start_s + 2;
+}
+
 int main()
 {
 #ifdef _OPENMP
-    while (clock_seconds(CLOCK_PROCESS_CPUTIME_ID) < 0.8) {
+    while (goes_on()) {
 #pragma omp parallel num_threads(2)
         work(omp_get_thread_num());
     }
 #else
     tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 2);
     tbb::task_arena(2).execute([] {
-        while (clock_seconds(CLOCK_PROCESS_CPUTIME_ID) < 0.8)
+        while (goes_on())
             tbb::parallel_for(0, 2, work);
     });
 #endif

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "../workload.h"
 
@@ -55,8 +56,11 @@ KEEP static void backoff(void)
     }
 }
 
+/* On a busy machine, a thread that yields gets hardly any CPU time. */
 KEEP static void yield_loop(void)
 {
+    signal(SIGALRM, end_wait);
+    alarm(2);
     while (!is_over)
         sched_yield();
 }
