@@ -26,7 +26,8 @@ struct path {
         int64_t offset;
     } saved[EXIT_PATH_SAVED_COUNT];
     bool has_called, has_moved, has_lost_rbp, has_lost_base;
-    bool has_other_on_top; /* The last thing that it put on the stack was not rbp. */
+    bool has_unlinked_frame; /* It has loaded rbp from where rbp pointed. */
+    bool has_other_on_top;   /* The last thing that it put on the stack was not rbp. */
 };
 
 enum outcome {
@@ -148,6 +149,14 @@ static void write_sp(struct path *path, const struct decoded *decoded)
         set_sp(path, ZYDIS_REGISTER_NONE, 0);
 }
 
+static bool is_frame_unlink(const struct decoded *decoded)
+{
+    const ZydisDecodedOperand *source = &decoded->operands[1];
+    return decoded->instruction.mnemonic == ZYDIS_MNEMONIC_MOV &&
+           source->type == ZYDIS_OPERAND_TYPE_MEMORY && source->mem.base == ZYDIS_REGISTER_RBP &&
+           source->mem.index == ZYDIS_REGISTER_NONE && source->mem.disp.value == 0;
+}
+
 /* For an instruction that does not transfer control. */
 static enum outcome apply(struct path *path, const struct decoded *decoded)
 {
@@ -173,8 +182,10 @@ static enum outcome apply(struct path *path, const struct decoded *decoded)
                is_register(&decoded->operands[1], ZYDIS_REGISTER_RSP)) {
         outcome = set_frame_pointer(path);
     } else {
+        path->has_unlinked_frame = !path->has_lost_rbp && is_frame_unlink(decoded);
         path->has_lost_rbp = true;
-        return GOES_ON;
+        if (!path->has_unlinked_frame)
+            return GOES_ON;
     }
     path->has_moved = true;
     return outcome;
@@ -202,6 +213,10 @@ static enum outcome jump(struct search *search, struct path *path, const struct 
     if (target->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
         path->vaddr += target->imm.value.u;
         return GOES_ON;
+    }
+    if (path->has_unlinked_frame) { /* As V8's interpreter leaves a frame. */
+        *path = (struct path){.base.is_rbp = true};
+        return pop(path, ZYDIS_REGISTER_RBP);
     }
     if (search->found.kind == EXIT_PATH_NONE && !path->has_called &&
         describe_frame(path, &search->found))

@@ -117,6 +117,7 @@ static const struct jit_code *insert(struct jit_index *index, struct jit_code co
         return last;
 
     index->has_inlined_code |= code.inlined_into != 0;
+    index->latest_ns = MAX(index->latest_ns, code.is_undated ? 0 : code.time_ns);
     code.serial = ++index->totals->code_count;
     index->totals->oldest_news_ns = MIN(index->totals->oldest_news_ns, code.time_ns);
     charge(index, OVERHEAD_BYTES);

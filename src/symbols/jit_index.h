@@ -55,6 +55,7 @@ struct jit_index {
     VEC(struct jit_extent) extents;
     VEC(struct jit_link) links;
     struct id_map extents_by_key, links_by_bucket;
+    uint64_t latest_ns; /* Of any dated code. */
     uint32_t level_mask;
     bool has_inlined_code;
     uint64_t used_bytes, code_bytes;

@@ -1,6 +1,8 @@
 /* A JIT compiler that announces its code in files. Usage: jit SCENARIO WAY, where WAY is a list of
  * the words dump, map, buffered, tsc and wallclock. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <stdint.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -66,8 +68,10 @@ static void open_files(void)
     if (!is("dump"))
         return;
     dump = open_file("jit-%d.dump", "w+");
-    setvbuf(dump, malloc(1 << 20), _IOFBF, 1 << 20);
-    mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0);
+    static char buffer[1 << 20];
+    if (setvbuf(dump, buffer, _IOFBF, sizeof buffer) != 0 ||
+        mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+        abort();
     const uint32_t header[] = {0x4a695444, 1, 40, 62, 0, (uint32_t)getpid()};
     fwrite(header, sizeof header, 1, dump);
     put64(0);

@@ -2,41 +2,43 @@
  * each address names its code. */
 #include "base/id_map.h"
 #include "base/key_sort.h"
+#include "base/memory.h"
 #include "record/embedding/embedding_state.h"
 
-static struct sampled_function *function_for(struct embedding *embedding, uint32_t code_id,
-                                             struct id_map *positions)
+/* Gives its position in `functions`, counting from 1, or 0 if the code cannot be analysed. */
+static uint32_t add_function(struct embedding *embedding, uint32_t code_id)
 {
-    uint32_t position = id_map_get(positions, code_id);
-    if (position)
-        return &embedding->functions.items[position - 1];
     const struct code_row *codes =
         store_reader_rows(resolution_result(embedding->resolution), TABLE_CODES);
     const struct code_row *code = &codes[code_id];
     if (!code->bytes.size_bytes || code->bytes.size_bytes > FLOW_CODE_LIMIT_BYTES)
-        return NULL;
-    id_map_put(positions, code_id, (uint32_t)embedding->functions.count + 1);
-    return VEC_PUSH(
+        return 0;
+    VEC_PUSH(
         &embedding->functions,
         (struct sampled_function){.module = code->module,
                                   .code = {.parts = {{code->offset, code->bytes}}, .part_count = 1},
                                   .first_code = code_id});
+    return (uint32_t)embedding->functions.count;
 }
 
 void embedding_gather_announced(struct embedding *embedding)
 {
     const struct store_reader *result = resolution_result(embedding->resolution);
     const struct jit_address_row *rows = store_reader_rows(result, TABLE_JIT_ADDRESSES);
-    CLEANUP(id_map_release) struct id_map positions = {0};
+    CLEANUP(memory_cleanup)
+    uint32_t *positions =
+        memory_alloc(store_reader_count(result, TABLE_CODES) + 1ULL, sizeof *positions);
     for (uint32_t module = 1; module <= store_reader_count(result, TABLE_MODULES); module++) {
         size_t count = 0;
         struct resolution_address *all =
             resolution_addresses(embedding->resolution, module, &count);
         for (size_t i = 0; i < count; i++) {
-            struct sampled_function *function =
-                function_for(embedding, rows[all[i].id].code, &positions);
-            if (!function)
+            uint32_t code = rows[all[i].id].code;
+            if (!positions[code])
+                positions[code] = add_function(embedding, code);
+            if (!positions[code] || !embedding->functions.items)
                 continue;
+            struct sampled_function *function = &embedding->functions.items[positions[code] - 1];
             VEC_PUSH(&function->addresses, &all[i]);
             function->self_count += all[i].self_count;
         }
@@ -58,7 +60,7 @@ void embedding_locate_announced(struct embedding *embedding)
                                                   rows[id].location});
     VEC_SORT_BY_KEY(&lines);
     VEC_EACH(function, &embedding->functions) {
-        if (function->object)
+        if (function->object || !lines.count)
             continue;
         VEC_EACH(move, &function->moves) {
             uint32_t position = (uint32_t)(move->vaddr - function->code.parts[0].vaddr);

@@ -29,7 +29,7 @@ struct known_frame {
 struct code_source {
     struct jit_frames *frames;
     const struct site *site;
-    const struct jit_code *code; /* NULL in a file, and where none was announced. */
+    const struct jit_code *code; /* NULL for code that is read from a file or from memory. */
     uint32_t tid;
     uint64_t time_ns;
     bool is_in_memory, was_replaced;
@@ -63,7 +63,6 @@ static bool is_known(void *context, uint64_t vaddr)
            (!source->is_in_memory || source->time_ns < known->checked_ns + TRUST_NS);
 }
 
-/* The announced bytes are surer than memory, which may have been reused or have gone. */
 static struct bytes read_code(void *context, uint64_t vaddr)
 {
     struct code_source *source = context;
@@ -71,7 +70,7 @@ static struct bytes read_code(void *context, uint64_t vaddr)
     const struct jit_code *code = source->code;
     if (module->row.kind != MODULE_ANONYMOUS)
         return module->object ? object_file_bytes_at(module->object, vaddr) : (struct bytes){0};
-    if (code && code->bytes && vaddr - code->start_vaddr < code->size_bytes)
+    if (code && vaddr - code->start_vaddr < code->size_bytes)
         return (struct bytes){code->bytes + (vaddr - code->start_vaddr),
                               code->size_bytes - (vaddr - code->start_vaddr)};
 
@@ -149,13 +148,23 @@ static struct jit_frame search(struct code_source *source, uint64_t fingerprint)
     return frame;
 }
 
+/* Announced bytes are surer than memory, which may have been reused or have gone. But a file can
+ * lag behind, so its code is only known to have been there if it has later code too. ITT never
+ * lags. */
+static const struct jit_code *sure_code(const struct jit_site *site, uint64_t time_ns)
+{
+    const struct jit_code *code = site->code;
+    return code && code->bytes && (code->method || site->space->index.latest_ns >= time_ns) ? code
+                                                                                            : NULL;
+}
+
 struct jit_frame jit_frames_find(struct jit_frames *frames, const struct site *site, uint32_t tid,
                                  uint64_t time_ns)
 {
     struct code_source source = {.frames = frames, .site = site, .tid = tid, .time_ns = time_ns};
     if (site->module->row.kind == MODULE_ANONYMOUS) {
-        source.code = ((const struct jit_site *)site)->code;
-        source.is_in_memory = !source.code || !source.code->bytes;
+        source.code = sure_code((const struct jit_site *)site, time_ns);
+        source.is_in_memory = !source.code;
     }
     struct known_frame *known = find_known(&source, site->offset);
     uint64_t trust_ns = site->is_return ? TRUST_NS : LEAF_TRUST_NS;

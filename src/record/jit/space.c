@@ -52,8 +52,8 @@ static void destroy(struct jit_space *space)
 
 void jit_release(struct jit *jit)
 {
-    while (jit->spaces.count)
-        destroy(jit->spaces.items[0]);
+    for (size_t i = jit->spaces.count; i-- > 0;)
+        destroy(jit->spaces.items[i]);
     vec_release(&jit->spaces);
     vec_release(&jit->mixed_sites);
     jit_names_release(&jit->names);
