@@ -215,6 +215,30 @@ bool profile_scan_next(struct profile_scan *scan)
     return false;
 }
 
+bool profile_scan_block(struct profile_scan *scan, size_t number)
+{
+    VEC_EACH(part, &scan->profile->parts) {
+        size_t count = 0;
+        const struct store_block *blocks = store_reader_blocks(part->reader, scan->table, &count);
+        scan->part = part;
+        if (number < count)
+            return scan_block(scan, &blocks[number]);
+        number -= count;
+    }
+    return false;
+}
+
+size_t profile_block_count(const struct profile *profile, enum table table)
+{
+    size_t sum = 0;
+    VEC_EACH(part, &profile->parts) {
+        size_t count = 0;
+        store_reader_blocks(part->reader, table, &count);
+        sum += count;
+    }
+    return sum;
+}
+
 void profile_scan_release(struct profile_scan *scan)
 {
     error_destroy(scan->first_damage);

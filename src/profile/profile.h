@@ -68,6 +68,10 @@ struct profile_scan {
 
 /* Moves to the next block. False at the end. */
 bool profile_scan_next(struct profile_scan *scan);
+/* For another order: moves to the block with that number, counted over all parts. False if it is
+ * damaged or outside the range. */
+bool profile_scan_block(struct profile_scan *scan, size_t number);
+size_t profile_block_count(const struct profile *profile, enum table table);
 void profile_scan_release(struct profile_scan *scan);
 
 /* Time since the target started. What came before that counts as 0. */

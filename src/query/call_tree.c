@@ -79,7 +79,7 @@ static uint32_t steps_of(struct builder *builder, struct site site)
 }
 
 /* Most nodes have one child, so the first stays at the head of the list and out of the map. */
-static uint32_t add_node(struct call_tree *tree, uint32_t parent, uint32_t context, uint32_t label)
+uint32_t call_tree_add_node(struct call_tree *tree, uint32_t parent, uint32_t context, uint32_t label)
 {
     uint32_t id = (uint32_t)tree->nodes.count;
     VEC_PUSH(&tree->nodes,
@@ -106,7 +106,7 @@ static uint32_t find_child(struct builder *builder, uint32_t parent, uint32_t la
     uint32_t child = first ? id_map_get(&builder->children, id_map_pair(parent, label)) : 0;
     if (child)
         return child;
-    child = add_node(builder->tree, parent, nodes[parent].context, label);
+    child = call_tree_add_node(builder->tree, parent, nodes[parent].context, label);
     if (first)
         id_map_put(&builder->children, id_map_pair(parent, label), child);
     return child;
@@ -162,15 +162,20 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
     for (size_t i = 0; i < selection->bundles.count; i++) {
         const struct bundle *bundle = &selection->bundles.items[i];
         if (!root || out->nodes.items[root].context != bundle->context)
-            root = add_node(out, 0, bundle->context, 0);
+            root = call_tree_add_node(out, 0, bundle->context, 0);
         uint32_t caller = node_of_callers(&builder, root, stacks[bundle->stack].parent);
         out->leaves[i] = descend(&builder, caller, bundle_site(profile, bundle));
         out->nodes.items[out->leaves[i]].self_ns += bundle->time_ns;
     }
-    for (struct call_node *node = out->nodes.items + out->nodes.count - 1; node > out->nodes.items;
+    call_tree_sum_up(out);
+}
+
+void call_tree_sum_up(struct call_tree *tree)
+{
+    for (struct call_node *node = tree->nodes.items + tree->nodes.count - 1; node > tree->nodes.items;
          node--) {
         node->total_ns += node->self_ns;
-        out->nodes.items[node->parent].total_ns += node->total_ns;
+        tree->nodes.items[node->parent].total_ns += node->total_ns;
     }
 }
 

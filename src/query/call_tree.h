@@ -31,6 +31,11 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
                      struct call_tree *out);
 void call_tree_release(struct call_tree *tree);
 
+/* To make one tree from another: start with node 0, add nodes, set their self times, and sum up. */
+uint32_t call_tree_add_node(struct call_tree *tree, uint32_t parent, uint32_t context,
+                            uint32_t label);
+void call_tree_sum_up(struct call_tree *tree);
+
 /* Gives each node a number from 1 for its context and label, and each root 0. The caller frees it.
  */
 uint32_t *call_tree_group(const struct call_tree *tree, size_t *group_count_out);

@@ -21,22 +21,12 @@ struct counter_range {
     struct counter_value_row min, max, last;
 };
 
-/* A long double holds every 64-bit integer exactly. */
-static long double magnitude_of(const struct counter_value_row *value)
-{
-    double real = 0;
-    memcpy(&real, &value->number, sizeof real);
-    if (value->type == VALUE_DOUBLE || value->type == VALUE_FLOAT)
-        return real;
-    return value->type == VALUE_SIGNED ? (long double)(int64_t)value->number : value->number;
-}
-
 static void add_value(struct counter_range *range, const struct counter_value_row *value)
 {
-    bool is_first = range->count++ == 0 || isnan(magnitude_of(&range->min));
-    if (is_first || magnitude_of(value) < magnitude_of(&range->min))
+    bool is_first = range->count++ == 0 || isnan(counter_magnitude(&range->min));
+    if (is_first || counter_magnitude(value) < counter_magnitude(&range->min))
         range->min = *value;
-    if (is_first || magnitude_of(value) > magnitude_of(&range->max))
+    if (is_first || counter_magnitude(value) > counter_magnitude(&range->max))
         range->max = *value;
     if (value->counter == range->last.counter || value->time_ns >= range->last.time_ns)
         range->last = *value;

@@ -173,6 +173,11 @@ struct error *frame_set_load(const struct profile *profile, const struct query *
     return NULL;
 }
 
+size_t frame_set_slow_count(size_t ranked_count)
+{
+    return (ranked_count + FRAMES_PER_HITCH - 1) / FRAMES_PER_HITCH;
+}
+
 struct ranked_frame {
     uint64_t duration_ns, id;
 };
@@ -198,7 +203,7 @@ struct error *frame_set_rank(const struct profile *profile, const struct query *
             VEC_PUSH(&ranked, (struct ranked_frame){row->duration_ns, scan.at.id});
     }
     VEC_SORT_BY_KEY(&ranked);
-    size_t slow_count = (ranked.count + FRAMES_PER_HITCH - 1) / FRAMES_PER_HITCH;
+    size_t slow_count = frame_set_slow_count(ranked.count);
     for (size_t i = 0; i < ranked.count; i++) {
         enum pace pace = i + slow_count >= ranked.count ? PACE_SLOW : PACE_USUAL;
         *dense_map_place(&set->paces, ranked.items[i].id) = pace;

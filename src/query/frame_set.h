@@ -26,6 +26,9 @@ struct frame_set {
     uint64_t counts[PACE_COUNT], totals_ns[PACE_COUNT];
 };
 
+/* How many of that many ranked frames are slow. */
+size_t frame_set_slow_count(size_t ranked_count);
+
 /* Whether the query's filters or grouping place samples in frames. */
 bool frame_set_is_used(const struct query *query);
 /* Whether its grouping by `domain` means the frame's, and not the task's. */

@@ -60,6 +60,7 @@ struct key {
     X(fiber)       \
     X(task)        \
     X(own_task)    \
+    X(instance)    \
     X(kind)        \
     X(domain)      \
     X(group)       \

@@ -29,17 +29,6 @@ static const struct column columns[] = {
 /* Text shows the same cells in the order of a sentence. */
 static const size_t sentence[] = {AT_HEAD, AT_HEAD_ID, AT_RELATION, AT_TAIL, AT_TAIL_ID};
 
-static const char *const relation_names[] = {
-    [RELATION_IS_UNKNOWN] = "is_unknown",
-    [RELATION_IS_DEPENDENT_ON] = "is_dependent_on",
-    [RELATION_IS_SIBLING_OF] = "is_sibling_of",
-    [RELATION_IS_PARENT_OF] = "is_parent_of",
-    [RELATION_IS_CONTINUATION_OF] = "is_continuation_of",
-    [RELATION_IS_CHILD_OF] = "is_child_of",
-    [RELATION_IS_CONTINUED_BY] = "is_continued_by",
-    [RELATION_IS_PREDECESSOR_TO] = "is_predecessor_to",
-};
-
 static void add_columns(struct report *report)
 {
     report_add_columns(report, columns);
@@ -72,7 +61,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
         cells[AT_HEAD_ID] = annotation_id_cell(scan->at.id);
         cells[AT_TAIL_ID] = annotation_id_cell(annotation_scan_id(scan, row->tail));
         cells[AT_RELATION] =
-            cell_text(relation_names[row->kind < COUNT_OF(relation_names) ? row->kind : 0]);
+            cell_text(annotation_relation_name(row->kind));
         cells[AT_TIME_S] = cell_duration(scan->at.where.time_ns);
         for (size_t i = 0; i < COUNT_OF(sentence); i++)
             cells[AT_TIME_S + 1 + i] = cells[sentence[i]];

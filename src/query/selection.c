@@ -17,6 +17,7 @@ enum {
 struct selector {
     struct selection *selection;
     struct grouping *grouping;
+    const struct sample_observer *observer;
     VEC(struct filter) filters;
     VEC(struct function_set) under;
 
@@ -156,6 +157,10 @@ static void fold_block(struct selector *selector, const struct profile_scan *sca
         bundle->time_ns += sample_cpu_ns(events, row);
         bundle->sample_count += !(row->flags & SAMPLE_TIME_ONLY);
         bundle->stitched_count += (row->flags & SAMPLE_STITCHED) != 0;
+        if (selector->observer)
+            selector->observer->see(selector->observer->context, &sample, sample_cpu_ns(events, row),
+                                    bundle->time_class,
+                                    (uint32_t)(bundle - selector->selection->bundles.items));
     }
 }
 
@@ -268,6 +273,38 @@ static const char *describe(const struct selection *selection, struct arena *are
     return arena_copy_string(arena, text_string(&title));
 }
 
+static void test_frames(struct selector *selector, struct report *report)
+{
+    VEC_EACH(filter, &selector->filters) {
+        if (filter->use.key->of_frame)
+            keep_innermost_matches(selector->selection, filter);
+        filter_warn_if_unmatched(filter, "sample", report);
+    }
+    VEC_EACH(set, &selector->under)
+        keep_under(selector->selection, set);
+}
+
+struct error *selection_observe(const struct profile *profile, const struct query *query,
+                                const struct sample_observer *observer, struct report *report)
+{
+    CLEANUP(selection_release) struct selection selection = {.profile = profile, .query = query};
+    CLEANUP(selector_release) struct selector selector = {&selection, .observer = observer};
+    TRY(start_tests(&selector, report));
+    fold_samples(&selector, report);
+    /* With no grouping, the context is free to hold each bundle's number. */
+    size_t count = selection.bundles.count;
+    for (size_t i = 0; i < count; i++)
+        selection.bundles.items[i].context = (uint32_t)i;
+    test_frames(&selector, report);
+    if (selection.bundles.count == count)
+        return NULL;
+    CLEANUP(memory_cleanup) bool *is_kept = memory_alloc(count, sizeof(bool));
+    VEC_EACH(bundle, &selection.bundles)
+        is_kept[bundle->context] = true;
+    observer->narrow(observer->context, is_kept);
+    return NULL;
+}
+
 struct error *selection_make(const struct profile *profile, const struct query *query,
                              struct grouping *grouping, struct report *report,
                              struct selection *out)
@@ -276,13 +313,7 @@ struct error *selection_make(const struct profile *profile, const struct query *
     CLEANUP(selector_release) struct selector selector = {.selection = out, .grouping = grouping};
     TRY(start_tests(&selector, report));
     fold_samples(&selector, report);
-    VEC_EACH(filter, &selector.filters) {
-        if (filter->use.key->of_frame)
-            keep_innermost_matches(out, filter);
-        filter_warn_if_unmatched(filter, "sample", report);
-    }
-    VEC_EACH(set, &selector.under)
-        keep_under(out, set);
+    test_frames(&selector, report);
     /* In order of stack, views walk the stack table from front to back. */
     sort_bundles(out, stack_of, profile_count(profile, TABLE_STACKS));
     sort_bundles(out, context_of, grouping ? grouping->contexts.pairs.count : 0);

@@ -33,6 +33,19 @@ struct error *selection_make(const struct profile *profile, const struct query *
                              struct selection *out);
 void selection_release(struct selection *selection);
 
+/* For those who need each sample's time and place, and not sums. */
+struct sample_observer {
+    /* Gets each sample that the filters on samples keep, with its time since the target started. */
+    void (*see)(void *context, const struct sample_row *sample, uint64_t cpu_ns,
+                enum time_class time_class, uint32_t bundle);
+    /* Called at the end, if the filters on frames drop some of those. `is_kept` is by bundle. */
+    void (*narrow)(void *context, const bool *is_kept);
+    void *context;
+};
+
+struct error *selection_observe(const struct profile *profile, const struct query *query,
+                                const struct sample_observer *observer, struct report *report);
+
 static inline uint64_t sample_cpu_ns(const struct event_row *events, const struct sample_row *row)
 {
     return row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS ? row->weight

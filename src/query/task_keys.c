@@ -128,6 +128,48 @@ static uint64_t inherited_of_sample(const struct key_use *use, const struct samp
     return ((const uint32_t *)use->state)[sample->task_stack];
 }
 
+/* A raw value is a task stack, or this bit and the id of an annotation. */
+#define BY_INSTANCE_ID (UINT64_C(1) << 63)
+
+static uint64_t id_in_stack(const struct key_use *use, uint32_t task_stack)
+{
+    const struct profile_part *part = profile_part_of(use->profile, TABLE_TASK_STACKS, task_stack);
+    return annotation_id(use->profile, part, task_stack_at(use, task_stack)->task);
+}
+
+static uint64_t instance_of_sample(const struct key_use *use, const struct sample_row *sample)
+{
+    (void)use;
+    return sample->task_stack;
+}
+
+static uint64_t instance_of_annotation(const struct key_use *use, const struct annotation *at)
+{
+    (void)use;
+    return BY_INSTANCE_ID | at->id;
+}
+
+static struct cell show_instance(const struct key_use *use, uint64_t raw)
+{
+    return annotation_id_cell(raw & BY_INSTANCE_ID ? raw ^ BY_INSTANCE_ID : id_in_stack(use, raw));
+}
+
+static void spell_instance(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    while (!(raw & BY_INSTANCE_ID) && (raw = task_stack_at(use, raw)->parent))
+        VEC_PUSH(&out->texts, key_use_text(use, show_instance(use, raw)));
+}
+
+const struct key instance_key = {
+    .column = {"instance", "Instance", STYLE_NUMBER, COLUMN_RISING | COLUMN_TELLS_NONE,
+               "The id of the innermost task. A filter includes the samples of those nested in it"},
+    .facet = FACET_METADATA,
+    .of_sample = instance_of_sample,
+    .of_annotation = instance_of_annotation,
+    .show = show_instance,
+    .spell = spell_instance,
+};
+
 static uint32_t group_of_stack(const struct key_use *use, uint32_t task_stack)
 {
     return task_stack_at(use, task_stack)->group;
@@ -219,9 +261,7 @@ static uint32_t meta_of_instance(const struct key_use *use, uint64_t id)
 
 static uint32_t meta_of_stack(const struct key_use *use, uint32_t task_stack)
 {
-    const struct profile_part *part = profile_part_of(use->profile, TABLE_TASK_STACKS, task_stack);
-    return meta_of_instance(
-        use, annotation_id(use->profile, part, task_stack_at(use, task_stack)->task));
+    return meta_of_instance(use, id_in_stack(use, task_stack));
 }
 
 static struct error *prepare_meta(struct key_use *use)

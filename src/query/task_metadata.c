@@ -33,6 +33,21 @@ struct cell number_cell(enum value_type type, uint64_t number, struct arena *are
     return cell_real(type == VALUE_FLOAT && fabs(real) <= FLT_MAX ? as_written((float)real) : real);
 }
 
+struct cell metadata_cell(const struct metadata_row *row, struct arena *arena)
+{
+    return row->type == VALUE_TEXT ? cell_text(arena_copy_string(arena, row->text))
+                                   : number_cell(row->type, row->number, arena);
+}
+
+long double counter_magnitude(const struct counter_value_row *value)
+{
+    double real = 0;
+    memcpy(&real, &value->number, sizeof real);
+    if (value->type == VALUE_DOUBLE || value->type == VALUE_FLOAT)
+        return real;
+    return value->type == VALUE_SIGNED ? (long double)(int64_t)value->number : value->number;
+}
+
 struct loader {
     struct task_metadata *metadata;
     struct arena *arena;
@@ -56,8 +71,7 @@ static uint32_t add_value(struct loader *loader, const struct metadata_row *row)
     uint32_t value = interner_add(&loader->values, loader->spelling.data, loader->spelling.length);
     if (value == loader->metadata->values.count)
         VEC_PUSH(&loader->metadata->values,
-                 row->type == VALUE_TEXT ? cell_text(arena_copy_string(loader->arena, row->text))
-                                         : number_cell(row->type, row->number, loader->arena));
+                 metadata_cell(row, loader->arena));
     return value;
 }
 

@@ -32,3 +32,7 @@ static inline const struct metadata_entry *task_metadata_latest(struct task_meta
 
 /* A value that is not VALUE_TEXT. What no cell can hold exactly becomes text, in the arena. */
 struct cell number_cell(enum value_type type, uint64_t number, struct arena *arena);
+/* A value of any type, which outlives its row. */
+struct cell metadata_cell(const struct metadata_row *row, struct arena *arena);
+/* A long double holds every 64-bit integer exactly. */
+long double counter_magnitude(const struct counter_value_row *value);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "query/neighbour_tree.h"
 #include "query/view.h"
 
 static void sum_classes(struct tree_index *index)
@@ -27,13 +28,29 @@ static void sum_classes(struct tree_index *index)
     }
 }
 
+static struct error *build_tree(struct tree_index *index, enum tree_shape shape)
+{
+    struct call_labeller labeller = call_labeller_of(&index->grouping);
+    if (shape == TREE_WHOLE) {
+        call_tree_build(&index->selection, labeller, &index->tree);
+        return NULL;
+    }
+    struct function_set subject;
+    TRY(function_set_find(index->profile, index->query.function, &index->report->arena, &subject));
+    neighbour_tree_build(&index->selection, labeller, &subject, shape == TREE_OF_CALLERS,
+                         &index->tree);
+    return NULL;
+}
+
 struct error *tree_index_create(const struct profile *profile, struct query *query,
-                                bool counts_samples, struct tree_index **out)
+                                enum tree_shape shape, bool counts_samples, struct tree_index **out)
 {
     CLEANUP(tree_index_cleanup) struct tree_index *index = MEMORY_NEW(struct tree_index);
     index->query = *query;
     *query = (struct query){0};
-    index->query.view = &top_down_view;
+    index->query.view = shape == TREE_WHOLE ? &top_down_view : &callers_view;
+    if (!index->query.group_by)
+        index->query.group_by = top_down_view.default_keys;
     index->counts_samples = counts_samples;
     index->report = report_create();
     TRY(query_prepare(profile, &index->query, index->report, &index->profile));
@@ -46,7 +63,7 @@ struct error *tree_index_create(const struct profile *profile, struct query *que
             bundle->time_ns = bundle->sample_count;
         index->selection.time_ns = index->selection.sample_count;
     }
-    call_tree_build(&index->selection, call_labeller_of(&index->grouping), &index->tree);
+    TRY(build_tree(index, shape));
     index->recursions = recursions_of(&index->tree);
     sum_classes(index);
     *out = TAKE(index);

@@ -4,6 +4,12 @@
 
 #include "query/inversion.h"
 
+enum tree_shape {
+    TREE_WHOLE,
+    TREE_OF_CALLERS, /* Of the query's function. Walk these two top-down. */
+    TREE_OF_CALLEES,
+};
+
 struct tree_index {
     struct query query;
     bool counts_samples;
@@ -20,6 +26,6 @@ struct tree_index {
 /* Takes over the query, also if it fails. With `counts_samples` every time in the index is a number
  * of samples instead. */
 struct error *tree_index_create(const struct profile *profile, struct query *query,
-                                bool counts_samples, struct tree_index **out);
+                                enum tree_shape shape, bool counts_samples, struct tree_index **out);
 void tree_index_destroy(struct tree_index *index);
 DEFINE_CLEANUP(tree_index, tree_index_destroy)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/hash.h"
+
 enum {
     HOT_PARTS_OF_PARENT = 5,
     SIZE_CLASS_COUNT = 65
@@ -34,6 +36,34 @@ static void slicer_release(struct slicer *slicer)
     vec_release(&slicer->candidates);
 }
 
+static uint64_t extend_path(uint64_t path_hash, const char *key, size_t length)
+{
+    return hash_u64(path_hash + hash_bytes(key, length));
+}
+
+static uint64_t path_to(struct tree_walk *walk, uint64_t parent_hash, const struct limb *limb)
+{
+    char key[LIMB_KEY_LENGTH + 1];
+    limb_key(walk, limb, key);
+    return extend_path(parent_hash, key, LIMB_KEY_LENGTH);
+}
+
+void tree_wishes_open(struct tree_wishes *wishes, const char *path)
+{
+    uint64_t hash = 0;
+    for (const char *at = path; *at; at += *at == '.') {
+        size_t length = strcspn(at, ".");
+        hash = extend_path(hash, at, length);
+        id_map_intern(&wishes->open_paths, hash);
+        at += length;
+    }
+}
+
+void tree_wishes_release(struct tree_wishes *wishes)
+{
+    id_map_release(&wishes->open_paths);
+}
+
 static struct cell rank_of(const struct slicer *slicer, const struct limb *limb)
 {
     const struct tree_index *index = slicer->walk->index;
@@ -59,13 +89,13 @@ static int compare_candidates(const void *left, const void *right)
     return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->limb, b->limb);
 }
 
-static void list_candidates(struct slicer *slicer)
+static void list_candidates(struct slicer *slicer, bool only_matches)
 {
     const struct tree_search *search = &slicer->slice->search;
     slicer->candidates.count = 0;
     VEC_EACH(limb, &slicer->children.list) {
         uint64_t size = limb_size(slicer->walk, limb);
-        if (size >= slicer->least_size && (slicer->wishes->reach != REACH_MATCHES ||
+        if (size >= slicer->least_size && (!only_matches ||
                                            tree_search_matches(search, slicer->walk, limb) ||
                                            tree_search_lies_below(search, slicer->walk, limb)))
             VEC_PUSH(&slicer->candidates,
@@ -110,6 +140,8 @@ static void measure(void *context, uint32_t id, uint32_t front)
 
 static bool should_open(const struct slicer *slicer, const struct slice_node *node)
 {
+    if (id_map_get(&slicer->wishes->open_paths, node->path_hash))
+        return true;
     switch (slicer->wishes->reach) {
     case REACH_HOT:
         return node->is_hot;
@@ -120,12 +152,13 @@ static bool should_open(const struct slicer *slicer, const struct slice_node *no
     }
 }
 
-static void add_node(struct slicer *slicer, const struct candidate *candidate, uint32_t depth,
+static void add_node(struct slicer *slicer, const struct candidate *candidate, const struct slice_node *parent,
                      bool is_hot)
 {
     struct slice_node node = {
         .limb = *candidate->limb,
-        .depth = depth,
+        .depth = candidate->limb->level - slicer->walk->at.level - 1,
+        .path_hash = path_to(slicer->walk, parent->path_hash, candidate->limb),
         .has_children = !limb_is_frame(slicer->walk, candidate->limb),
         .is_hot = is_hot,
         .is_match = tree_search_matches(&slicer->slice->search, slicer->walk, candidate->limb),
@@ -143,7 +176,10 @@ static void open_node(struct slicer *slicer, size_t place)
     struct slice_node parent = slicer->slice->nodes.items[place];
     slicer->children.list.count = 0;
     tree_walk_expand(slicer->walk, &parent.limb, &slicer->children);
-    list_candidates(slicer);
+    /* A match that was opened by its path shows all its children. */
+    list_candidates(slicer, slicer->wishes->reach == REACH_MATCHES &&
+                                (place == 0 || tree_search_lies_below(&slicer->slice->search,
+                                                                      slicer->walk, &parent.limb)));
     size_t largest = cut_candidates(slicer);
 
     parent.is_open = true;
@@ -156,7 +192,7 @@ static void open_node(struct slicer *slicer, size_t place)
     for (size_t i = 0; i < parent.child_count; i++) {
         const struct candidate *candidate = &slicer->candidates.items[i];
         parent.left_out_ns -= candidate->size;
-        add_node(slicer, candidate, place ? parent.depth + 1 : 0,
+        add_node(slicer, candidate, &parent,
                  parent.is_hot && i == largest && candidate->size >= hot_size);
     }
     slicer->slice->nodes.items[place] = parent;
@@ -190,7 +226,10 @@ struct error *tree_slice_make(struct tree_walk *walk, const struct tree_wishes *
     if (wishes->search && *wishes->search)
         out->search = tree_search_for(walk, wishes->search);
 
-    VEC_PUSH(&out->nodes, (struct slice_node){.limb = walk->at, .is_hot = true});
+    struct slice_node start = {.limb = walk->at, .is_hot = true};
+    VEC_EACH(limb, &walk->trail.list)
+        start.path_hash = path_to(walk, start.path_hash, limb);
+    VEC_PUSH(&out->nodes, start);
     open_node(&slicer, 0);
     /* A child is no larger than its parent, so it joins this class or one still to come. */
     for (size_t size_class = SIZE_CLASS_COUNT; size_class-- > 0;) {

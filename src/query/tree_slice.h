@@ -20,11 +20,17 @@ struct tree_wishes {
     uint64_t child_limit;
     const char *sort;   /* As for --sort, or NULL. */
     const char *search; /* Or NULL. */
+    struct id_map open_paths; /* By their hashes. */
 };
+
+/* Wishes the limb at that path from the top open, and those above it, if there are such. */
+void tree_wishes_open(struct tree_wishes *wishes, const char *path);
+void tree_wishes_release(struct tree_wishes *wishes);
 
 struct slice_node {
     struct limb limb;
     uint32_t depth;
+    uint64_t path_hash;
     uint64_t classes_ns[TIME_CLASS_COUNT]; /* Spin and overhead, as parts of its size. */
     bool has_children, is_open, is_hot, is_match;
     size_t first_child, child_count;

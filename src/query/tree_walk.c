@@ -111,7 +111,7 @@ struct error *tree_walk_start(const struct tree_index *index, bool is_bottom_up,
     if (is_bottom_up)
         out->inversion = inversion_of(&index->tree, &index->recursions);
     expand_branch(out, NULL, &out->tops);
-    uint64_t whole_ns = index->selection.time_ns;
+    uint64_t whole_ns = index->tree.nodes.items[0].total_ns;
     out->at = (struct limb){
         .branch = {.self_ns = whole_ns, .total_ns = whole_ns, .count = out->tops.list.count},
         .has_total = true,

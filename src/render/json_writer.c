@@ -103,3 +103,10 @@ void json_percent(struct json *json, const char *name, uint64_t part, uint64_t w
     double scaled = fmin(report_percent(part, whole) * 1e4, 1e18);
     data_text_append_decimal(start_value(json, name), llround(scaled), 4);
 }
+
+void json_tenths(struct json *json, const char *name, double tenths)
+{
+    int64_t rounded = (int64_t)(MIN(tenths, 1e18) + 0.5);
+    bool is_whole = rounded % 10 == 0;
+    data_text_append_decimal(start_value(json, name), is_whole ? rounded / 10 : rounded, !is_whole);
+}

@@ -23,6 +23,9 @@ void json_bool(struct json *json, const char *name, bool value);
 /* Rounded to a ten-thousandth of a percent. */
 void json_percent(struct json *json, const char *name, uint64_t part, uint64_t whole);
 
+/* A count of tenths, which is rounded, and must not be negative. */
+void json_tenths(struct json *json, const char *name, double tenths);
+
 static inline void json_null(struct json *json, const char *name)
 {
     json_cell(json, name, (struct cell){0});

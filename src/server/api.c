@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/os_thread.h"
 
 #define AS_ROUTE(name) {"/api/" #name, api_answer_##name},
 static const struct {
@@ -28,9 +29,16 @@ void api_destroy(struct api *api)
     free(api);
 }
 
+static void make_timeline(void *api)
+{
+    CLEANUP(cache_loan_release) struct cache_loan loan = {0};
+    error_destroy(cache_borrow(((struct api *)api)->timelines, &(struct parameters){0}, &loan));
+}
+
+/* If this fails, the first request that needs the timeline makes it. */
 void api_warm_up(struct api *api)
 {
-    (void)api;
+    error_destroy(os_thread_start(make_timeline, api, &api->warmer));
 }
 
 struct error *api_answer(struct api *api, const char *path, struct parameters *parameters,

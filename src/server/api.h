@@ -6,11 +6,12 @@
 #include "server/cache.h"
 
 /* Each of these two is defined in a NAME_api.c. */
-#define API_REQUESTS(X) X(info) X(report) X(tree) X(stacks)
-#define API_CACHES(X) X(reports) X(trees)
+#define API_REQUESTS(X) X(info) X(report) X(tree) X(stacks) X(tracks) X(timeline) X(instance) X(histogram)
+#define API_CACHES(X) X(reports) X(trees) X(timelines) X(cpu_uses) X(histograms)
 
 struct api {
     const struct profile *profile;
+    struct os_thread *warmer;
 #define AS_CACHE_FIELD(name) struct cache *name;
     API_CACHES(AS_CACHE_FIELD)
 };

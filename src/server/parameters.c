@@ -3,7 +3,7 @@
 #include <civetweb.h>
 
 enum {
-    PARAMETER_LIMIT = 256
+    PARAMETER_LIMIT = 1000
 };
 
 /* NULL if the text would hold a NUL. */

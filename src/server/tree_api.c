@@ -9,18 +9,18 @@ enum {
     STACK_LIMIT = 200
 };
 
-#define UNITS "seconds|samples"
 static const double default_min_percent_of_all = 0.05;
 
 static struct error *make_index(const struct profile *profile, struct parameters *parameters,
                                 void **out)
 {
-    unsigned counts_samples = false;
-    TRY(parameters_take_choice(parameters, "unit", UNITS, &counts_samples));
+    unsigned shape = TREE_WHOLE, counts_samples = false;
+    TRY(parameters_take_choice(parameters, "view", "whole|callers|callees", &shape));
+    TRY(parameters_take_choice(parameters, "unit", "seconds|samples", &counts_samples));
     CLEANUP(query_release) struct query query = {0};
     TRY(parameters_to_query(parameters, &query));
     struct tree_index *index = NULL;
-    TRY(tree_index_create(profile, &query, counts_samples, &index));
+    TRY(tree_index_create(profile, &query, shape, counts_samples, &index));
     *out = index;
     return NULL;
 }
@@ -46,11 +46,14 @@ static void visit_release(struct visit *visit)
 /* Call it once all parameters that do not change the tree are taken. */
 static struct error *visit_start(struct api *api, struct parameters *parameters, struct visit *out)
 {
-    unsigned is_bottom_up = false;
-    TRY(parameters_take_choice(parameters, "view", "top-down|bottom-up", &is_bottom_up));
+    static const char *const shapes[] = {"whole", "whole", "callers", "callees"};
+    const unsigned bottom_up = 1;
+    unsigned view = 0;
+    TRY(parameters_take_choice(parameters, "view", "top-down|bottom-up|callers|callees", &view));
+    VEC_PUSH(&parameters->list, (struct parameter){"view", shapes[view]});
     const char *path = parameters_take(parameters, "path");
     TRY(cache_borrow(api->trees, parameters, &out->index));
-    return tree_walk_start(out->index.value, is_bottom_up, path ? path : "", &out->walk);
+    return tree_walk_start(out->index.value, view == bottom_up, path ? path : "", &out->walk);
 }
 
 static void write_amount(struct json *out, const char *name, const struct tree_walk *walk,
@@ -165,14 +168,19 @@ static struct error *take_wishes(struct parameters *parameters, struct tree_wish
     TRY(parameters_take_option(parameters, "limit", &options));
     TRY(parameters_take_option(parameters, "min-percent", &options));
     *out = (struct tree_wishes){reach, options.min_percent, options.limit,
-                                parameters_take(parameters, "sort"),
-                                parameters_take(parameters, "search")};
+                                .sort = parameters_take(parameters, "sort"),
+                                .search = parameters_take(parameters, "search")};
+    VEC_EACH(parameter, &parameters->list) {
+        if (strcmp(parameter->name, "open") == 0)
+            tree_wishes_open(out, parameter->value);
+    }
+    parameters_take(parameters, "open");
     return NULL;
 }
 
 struct error *api_answer_tree(struct api *api, struct parameters *parameters, struct json *out)
 {
-    struct tree_wishes wishes;
+    CLEANUP(tree_wishes_release) struct tree_wishes wishes = {0};
     TRY(take_wishes(parameters, &wishes));
     CLEANUP(visit_release) struct visit visit = {0};
     TRY(visit_start(api, parameters, &visit));

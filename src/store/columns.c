@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include "base/leb.h"
 #include "base/memory.h"
 
 enum encoding {
@@ -12,7 +13,6 @@ enum encoding {
 };
 
 enum {
-    LEB_LIMIT_BYTES = 10,
     ROWS_IN_CACHE = 128,
     JUDGED_ROWS = 512,
     WORTH_COMPRESSING_BYTES = 32,
@@ -30,28 +30,10 @@ void column_codec_release(struct column_codec *codec)
     *codec = (struct column_codec){0};
 }
 
-static char *put_leb(char *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (char)(value | 0x80);
-    *at++ = (char)value;
-    return at;
-}
-
 static void append_leb(struct text *out, uint64_t value)
 {
-    char *end = put_leb(text_reserve(out, LEB_LIMIT_BYTES), value);
+    char *end = leb_put(text_reserve(out, LEB_LIMIT_BYTES), value);
     text_set_length(out, (size_t)(end - out->data));
-}
-
-static uint64_t zigzag(uint64_t difference)
-{
-    return difference << 1 ^ (0 - (difference >> 63));
-}
-
-static uint64_t unzigzag(uint64_t coded)
-{
-    return coded >> 1 ^ (0 - (coded & 1));
 }
 
 /* One column of some rows. */
@@ -124,7 +106,7 @@ static enum encoding choose_encoding(const struct slice *slice)
     int64_t bits_saved = 0, count = 0;
     for (size_t row = 1; row < slice->row_count; row += slice->row_count / JUDGED_ROWS | 1) {
         uint64_t value = number_at(slice, row), difference = value - number_at(slice, row - 1);
-        bits_saved += __builtin_clzll(zigzag(difference) | 1) - __builtin_clzll(value | 1);
+        bits_saved += __builtin_clzll(leb_zigzag(difference) | 1) - __builtin_clzll(value | 1);
         count++;
     }
     /* Differences spread repeated values over more codes, so they must win clearly. */
@@ -141,7 +123,7 @@ static void encode_numbers(const struct slice *slice, enum encoding encoding, st
     uint64_t previous = 0;
     for (const char *row = slice->rows; count > 0; count--, row += row_bytes) {
         uint64_t value = schema_get_number(&column, row);
-        at = put_leb(at, encoding == ENCODING_DIFFERENCES ? zigzag(value - previous) : value);
+        at = leb_put(at, encoding == ENCODING_DIFFERENCES ? leb_zigzag(value - previous) : value);
         previous = value;
     }
     text_set_length(out, (size_t)(at - out->data));
@@ -219,7 +201,7 @@ static bool decode_numbers(const struct slice *slice, uint64_t encoding, struct 
         if (encoding == ENCODING_NUMBERS)
             value = cursor_uleb(&in);
         else if (encoding == ENCODING_DIFFERENCES)
-            value += unzigzag(cursor_uleb(&in));
+            value += leb_unzigzag(cursor_uleb(&in));
         all_bits |= value;
         if (narrow)
             *(uint32_t *)field = (uint32_t)value;

@@ -26,6 +26,7 @@
     T(STACKS, stack, "stacks", LIST)                           \
     T(RESTACKS, restack, "restacks", LIST)                     \
     T(LOSSES, loss, "losses", LIST)                            \
+    T(PAUSES, pause, "pauses", LIST)                           \
     T(NOTES, note, "notes", LIST)                              \
     T(SAMPLES, sample, "samples", EVENTS)                      \
     T(TRACKS, track, "tracks", LIST)                           \
@@ -46,6 +47,7 @@
     T(CODES, code, "codes", LIST)                              \
     T(CODE_LINES, code_line, "code_lines", LIST)               \
     T(CODE_NAMES, code_name, "code_names", LIST)               \
+    T(JIT_ADDRESSES, jit_address, "jit_addresses", KEYED)      \
     T(SOURCES, source, "sources", KEYED)                       \
     T(SYMBOLS, symbol, "symbols", KEYED)                       \
     T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
@@ -132,6 +134,11 @@
     X(row, U64, start_ns, NONE) \
     X(row, U64, end_ns, NONE)   \
     X(row, U64, count, NONE)
+
+/* Each time that recording was paused or resumed. It runs before the first row. */
+#define PAUSES_COLUMNS(X, row) \
+    X(row, U64, time_ns, NONE) \
+    X(row, U32, is_paused, NONE)
 
 /* Warnings from the recorder that every summary repeats. */
 #define NOTES_COLUMNS(X, row) X(row, TEXT, text, NONE)
@@ -315,6 +322,11 @@
     X(row, REF, module, MODULES)   \
     X(row, U64, offset, NONE)      \
     X(row, TEXT, name, NONE)
+
+/* The embedded code that a JIT address lies in. Its offset does not tell, as offsets are reused. */
+#define JIT_ADDRESSES_COLUMNS(X, row) \
+    X(row, REF, address, ADDRESSES)   \
+    X(row, REF, code, CODES)
 
 /* A source file's bytes, or why they are missing: enum source_state. */
 #define SOURCES_COLUMNS(X, row) \

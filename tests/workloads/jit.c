@@ -1,6 +1,8 @@
 /* A JIT compiler that announces its code in files. Usage: jit SCENARIO WAY, where WAY is a list of
- * the words dump, map, buffered, tsc, wallclock and append. */
+ * the words dump, map, buffered, tsc and wallclock. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <stdint.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +14,8 @@ enum {
     RECORD_MOVE,
     RECORD_DEBUG_INFO
 };
+
+#define FIXED_ADDRESS ((void *)0x200000000000)
 
 static const char *way;
 static FILE *dump, *map;
@@ -60,12 +64,14 @@ static FILE *open_file(const char *format, const char *mode)
 static void open_files(void)
 {
     if (is("map"))
-        map = open_file("/tmp/perf-%d.map", is("append") ? "a" : "w");
+        map = open_file("/tmp/perf-%d.map", "w");
     if (!is("dump"))
         return;
     dump = open_file("jit-%d.dump", "w+");
-    setvbuf(dump, malloc(1 << 20), _IOFBF, 1 << 20);
-    mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0);
+    static char buffer[1 << 20];
+    if (setvbuf(dump, buffer, _IOFBF, sizeof buffer) != 0 ||
+        mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+        abort();
     const uint32_t header[] = {0x4a695444, 1, 40, 62, 0, (uint32_t)getpid()};
     fwrite(header, sizeof header, 1, dump);
     put64(0);
@@ -175,6 +181,20 @@ static void forks(void)
     run_b(is_child ? page : other, 0.2);
 }
 
+/* The next program runs other code at the same address, and does not announce it. */
+static void execs(void)
+{
+    unsigned char *page = page_at(FIXED_ADDRESS);
+    compile(&loop_a, page);
+    run_a(page, 0.2);
+    execl("/proc/self/exe", "jit", "after_exec", NULL);
+}
+
+static void after_exec(void)
+{
+    run_b(memcpy(page_at(FIXED_ADDRESS), loop_b.code, CODE_BYTES), 0.2);
+}
+
 /* Prints its process id, and runs until it is killed. */
 static void endless(void)
 {
@@ -196,6 +216,8 @@ int main(int argc, char **argv)
     SCENARIO(apart);
     SCENARIO(move);
     SCENARIO(forks);
+    SCENARIO(execs);
+    SCENARIO(after_exec);
     SCENARIO(endless);
     return 0;
 }

@@ -1,0 +1,28 @@
+/* leb.h: writes numbers in as few bytes as they need, as LEB128. cursor_uleb() reads them. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    LEB_LIMIT_BYTES = 10
+};
+
+/* Gives the end of what it wrote. */
+static inline char *leb_put(char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    return at;
+}
+
+/* Makes a difference that is small, of either sign, a small number. */
+static inline uint64_t leb_zigzag(uint64_t difference)
+{
+    return difference << 1 ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t leb_unzigzag(uint64_t coded)
+{
+    return coded >> 1 ^ (0 - (coded & 1));
+}

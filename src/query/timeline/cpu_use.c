@@ -1,0 +1,229 @@
+#include "query/timeline/cpu_use.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "query/selection.h"
+#include "query/view.h"
+
+enum {
+    LENGTH_BITS = 38, /* 275 s. */
+    USER_BITS = 64 - LENGTH_BITS,
+    CHUNK_SLICE_COUNT = 1024
+};
+
+#define LENGTH_LIMIT_NS ((UINT64_C(1) << LENGTH_BITS) - 1)
+
+/* The time that one sample stands for. */
+struct slice {
+    int64_t end_ns;
+    uint64_t length_ns : LENGTH_BITS;
+    uint64_t user : USER_BITS;
+};
+
+/* What the slices of one colour on one set of tracks have in common. */
+struct user {
+    uint32_t thread, fiber;
+    enum time_class time_class;
+    uint64_t total_ns;
+};
+
+struct chunk {
+    int64_t start_ns, end_ns;
+};
+
+struct cpu_use {
+    struct report *report;
+    VEC(struct slice) slices; /* Nearly in order of time. */
+    VEC(struct user) users;
+    VEC(struct chunk) chunks;
+};
+
+struct collector {
+    struct cpu_use *use;
+    struct id_map places;        /* By thread and fiber. Each has a user for every class. */
+    VEC(uint32_t) bundles;       /* By slice. */
+};
+
+static void collector_release(struct collector *collector)
+{
+    id_map_release(&collector->places);
+    vec_release(&collector->bundles);
+}
+
+static void add_slice(void *context, const struct sample_row *sample, uint64_t cpu_ns,
+                      enum time_class time_class, uint32_t bundle)
+{
+    struct collector *collector = context;
+    struct cpu_use *use = collector->use;
+    size_t place = id_map_intern(&collector->places, id_map_pair(sample->thread, sample->fiber)) - 1;
+    for (enum time_class i = 0; use->users.count < (place + 1) * TIME_CLASS_COUNT; i++)
+        VEC_PUSH(&use->users, (struct user){sample->thread, sample->fiber, .time_class = i});
+    VEC_PUSH(&use->slices, (struct slice){(int64_t)MIN(sample->time_ns, TIMELINE_END_NS),
+                                          MIN(cpu_ns, LENGTH_LIMIT_NS),
+                                          place * TIME_CLASS_COUNT + time_class});
+    VEC_PUSH(&collector->bundles, bundle);
+}
+
+static void drop_slices(void *context, const bool *is_kept)
+{
+    const struct collector *collector = context;
+    __auto_type slices = &collector->use->slices;
+    size_t kept_count = 0;
+    for (size_t i = 0; i < slices->count; i++) {
+        if (is_kept[collector->bundles.items[i]])
+            slices->items[kept_count++] = slices->items[i];
+    }
+    slices->count = kept_count;
+}
+
+static void sum_up(struct cpu_use *use)
+{
+    struct chunk *chunk = NULL;
+    for (size_t i = 0; i < use->slices.count; i++) {
+        const struct slice *slice = &use->slices.items[i];
+        if (i % CHUNK_SLICE_COUNT == 0)
+            chunk = VEC_PUSH(&use->chunks, (struct chunk){INT64_MAX, 0});
+        chunk->start_ns = MIN(chunk->start_ns, slice->end_ns - (int64_t)slice->length_ns);
+        chunk->end_ns = MAX(chunk->end_ns, slice->end_ns);
+        use->users.items[slice->user].total_ns += slice->length_ns;
+    }
+}
+
+struct error *cpu_use_create(const struct profile *profile, const struct query *query,
+                             struct cpu_use **out)
+{
+    struct query asked = *query;
+    asked.view = &hotspots_view;
+    asked.group_by = NULL;
+    CLEANUP(cpu_use_cleanup) struct cpu_use *use = MEMORY_NEW(struct cpu_use);
+    use->report = report_create();
+    TRY(query_prepare(profile, &asked, use->report, &profile));
+    CLEANUP(collector_release) struct collector collector = {.use = use};
+    const struct sample_observer observer = {add_slice, drop_slices, &collector};
+    TRY(selection_observe(profile, &asked, &observer, use->report));
+    sum_up(use);
+    *out = TAKE(use);
+    return NULL;
+}
+
+void cpu_use_destroy(struct cpu_use *use)
+{
+    if (!use)
+        return;
+    report_destroy(use->report);
+    vec_release(&use->slices);
+    vec_release(&use->users);
+    vec_release(&use->chunks);
+    free(use);
+}
+
+const struct report *cpu_use_report(const struct cpu_use *use)
+{
+    return use->report;
+}
+
+enum {
+    ALL_ID = 1
+};
+
+static uint32_t track_of(const struct tracks *tracks, enum track_kind kind, uint32_t id)
+{
+    return tracks_find(tracks, (struct track_owner){kind, .id = id});
+}
+
+/* The next track that includes this one's time: thread, process, all, and then 0. */
+static uint32_t wider_track(const struct tracks *tracks, uint32_t id)
+{
+    uint32_t parent = tracks->list.items[id].parent;
+    return parent || id == ALL_ID ? parent : ALL_ID;
+}
+
+static uint32_t narrowest_track(const struct tracks *tracks, const struct user *user)
+{
+    uint32_t thread = track_of(tracks, TRACK_THREAD, user->thread);
+    return thread ? thread : ALL_ID;
+}
+
+uint64_t *cpu_use_totals_ns(const struct cpu_use *use, const struct tracks *tracks)
+{
+    uint64_t *totals_ns = memory_alloc(tracks->list.count, sizeof *totals_ns);
+    VEC_EACH(user, &use->users) {
+        totals_ns[track_of(tracks, TRACK_FIBER, user->fiber)] += user->total_ns;
+        for (uint32_t id = narrowest_track(tracks, user); id; id = wider_track(tracks, id))
+            totals_ns[id] += user->total_ns;
+    }
+    return totals_ns;
+}
+
+static double *first_wanted_row(const struct tracks *tracks, double *const *rows_ns, uint32_t id)
+{
+    while (id && !rows_ns[id])
+        id = wider_track(tracks, id);
+    return rows_ns[id];
+}
+
+/* `start` and `end` are in pixels. */
+static void spread(double *row_ns, double start, double end, const struct viewport *viewport)
+{
+    double pixel_ns = viewport_pixel_ns(viewport);
+    start = MAX(start, 0);
+    end = MIN(end, (double)viewport->width);
+    for (size_t pixel = start < end ? (size_t)start : SIZE_MAX; (double)pixel < end; pixel++)
+        row_ns[pixel] += (MIN(end, (double)pixel + 1) - MAX(start, (double)pixel)) * pixel_ns;
+}
+
+/* `targets` is by user, and may hold NULL. */
+static void draw_slices(const struct cpu_use *use, const struct viewport *viewport,
+                        double *const *targets)
+{
+    const int64_t from_ns = (int64_t)viewport->from_ns, to_ns = (int64_t)viewport->to_ns;
+    const double scale = 1 / viewport_pixel_ns(viewport), width = (double)viewport->width;
+    for (size_t i = 0; i < use->chunks.count; i++) {
+        if (use->chunks.items[i].end_ns <= from_ns || use->chunks.items[i].start_ns >= to_ns)
+            continue;
+        const struct slice *slice = use->slices.items + i * CHUNK_SLICE_COUNT;
+        const struct slice *last = use->slices.items + MIN((i + 1) * CHUNK_SLICE_COUNT, use->slices.count);
+        for (; slice < last; slice++) {
+            double *row_ns = targets[slice->user], length_ns = (double)(int64_t)slice->length_ns;
+            if (!row_ns)
+                continue;
+            double end = (double)(slice->end_ns - from_ns) * scale, start = end - length_ns * scale;
+            if (start >= 0 && end < width && (int64_t)start == (int64_t)end)
+                row_ns[(int64_t)end] += length_ns;
+            else
+                spread(row_ns, start, end, viewport);
+        }
+    }
+}
+
+/* Each slice is drawn once, on the narrowest track that is wanted, or else on its fiber's. */
+static void draw_pass(const struct cpu_use *use, const struct tracks *tracks,
+                      const struct viewport *viewport, double *const *rows_ns, bool of_fibers)
+{
+    CLEANUP(memory_cleanup) double **targets = memory_alloc(use->users.count, sizeof *targets);
+    bool has_target = false;
+    for (size_t i = 0; i < use->users.count; i++) {
+        const struct user *user = &use->users.items[i];
+        double *row_ns = of_fibers ? rows_ns[track_of(tracks, TRACK_FIBER, user->fiber)]
+                                   : first_wanted_row(tracks, rows_ns, narrowest_track(tracks, user));
+        targets[i] = row_ns ? row_ns + user->time_class * viewport->width : NULL;
+        has_target |= row_ns != NULL;
+    }
+    if (has_target)
+        draw_slices(use, viewport, targets);
+}
+
+void cpu_use_draw(const struct cpu_use *use, const struct tracks *tracks,
+                  const struct viewport *viewport, double *const *rows_ns)
+{
+    draw_pass(use, tracks, viewport, rows_ns, false);
+    draw_pass(use, tracks, viewport, rows_ns, true);
+    for (uint32_t id = (uint32_t)tracks->list.count - 1; id > ALL_ID; id--) {
+        if (!rows_ns[id] || tracks->list.items[id].owner.kind == TRACK_FIBER)
+            continue;
+        double *wider_ns = first_wanted_row(tracks, rows_ns, wider_track(tracks, id));
+        for (size_t i = 0; wider_ns && i < TIME_CLASS_COUNT * viewport->width; i++)
+            wider_ns[i] += rows_ns[id][i];
+    }
+}

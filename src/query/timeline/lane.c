@@ -1,0 +1,163 @@
+#include "query/timeline/lane.h"
+
+#include "base/cursor.h"
+#include "base/leb.h"
+
+enum {
+    CHUNK_SPAN_COUNT = 32,
+    NUMBERS_PER_SPAN = 4,
+    NARROW_PIXELS = 2, /* A span that is narrower can be merged... */
+    RUN_PIXELS = 4,    /* ...into a run up to this wide. */
+};
+
+static struct lane_run run_of(const struct lane_span *span)
+{
+    uint64_t duration_ns = span->end_ns - span->start_ns;
+    return (struct lane_run){*span, 1, duration_ns, duration_ns};
+}
+
+static void run_prepend(struct lane_run *run, const struct lane_run *earlier)
+{
+    run->span.start_ns = earlier->span.start_ns;
+    run->count += earlier->count;
+    run->busy_ns += earlier->busy_ns;
+    if (earlier->longest_ns >= run->longest_ns) {
+        run->longest_ns = earlier->longest_ns;
+        run->span.id = earlier->span.id;
+        run->span.label = earlier->span.label;
+    }
+}
+
+void lane_prepend(struct lane *lane, const struct lane_span *span)
+{
+    struct lane_run run = run_of(span);
+    struct lane_chunk *chunk =
+        lane->chunks.count ? &lane->chunks.items[lane->chunks.count - 1] : NULL;
+    struct lane_span next = lane->earliest;
+    if (chunk && chunk->whole.count < CHUNK_SPAN_COUNT) {
+        run_prepend(&chunk->whole, &run);
+    } else {
+        VEC_PUSH(&lane->chunks, (struct lane_chunk){run, lane->packed.length});
+        next = (struct lane_span){.start_ns = span->end_ns};
+    }
+    char *at = text_reserve(&lane->packed, (size_t)NUMBERS_PER_SPAN * LEB_LIMIT_BYTES);
+    at = leb_put(at, next.start_ns - span->end_ns);
+    at = leb_put(at, run.busy_ns);
+    at = leb_put(at, leb_zigzag(span->id - next.id));
+    at = leb_put(at, span->label);
+    text_set_length(&lane->packed, (size_t)(at - lane->packed.data));
+    lane->earliest = *span;
+}
+
+void lane_release(struct lane *lane)
+{
+    vec_release(&lane->chunks);
+    text_release(&lane->packed);
+    *lane = (struct lane){0};
+}
+
+/* The latest comes first. */
+static void unpack(const struct lane *lane, const struct lane_chunk *chunk,
+                   struct lane_span out[CHUNK_SPAN_COUNT])
+{
+    struct cursor in = cursor_over((struct bytes){(uint8_t *)lane->packed.data + chunk->offset_bytes,
+                                                  lane->packed.length - chunk->offset_bytes});
+    struct lane_span span = {.start_ns = chunk->whole.span.end_ns};
+    for (size_t i = 0; i < chunk->whole.count; i++) {
+        span.end_ns = span.start_ns - cursor_uleb(&in);
+        span.start_ns = span.end_ns - cursor_uleb(&in);
+        span.id += leb_unzigzag(cursor_uleb(&in));
+        span.label = cursor_uleb(&in);
+        out[i] = span;
+    }
+}
+
+/* The latest chunk that starts no later than that, or the count of chunks. */
+static size_t find_chunk(const struct lane *lane, uint64_t time_ns)
+{
+    size_t low = 0, high = lane->chunks.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (lane->chunks.items[middle].whole.span.start_ns > time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct painter {
+    uint64_t narrow_ns, run_ns;
+    struct lane_runs *out;
+    struct lane_run *growing; /* The last run, if it may take more. */
+};
+
+static inline void paint(struct painter *painter, const struct lane_run *piece)
+{
+    bool is_narrow = piece->longest_ns < painter->narrow_ns;
+    if (is_narrow && painter->growing &&
+        painter->growing->span.end_ns - piece->span.start_ns <= painter->run_ns) {
+        run_prepend(painter->growing, piece);
+        return;
+    }
+    struct lane_run *added = VEC_PUSH(&painter->out->list, *piece);
+    painter->growing = is_narrow ? added : NULL;
+}
+
+static void reverse(struct lane_run *runs, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        struct lane_run later = runs[i];
+        runs[i] = runs[count - 1 - i];
+        runs[count - 1 - i] = later;
+    }
+}
+
+void lane_draw(const struct lane *lane, const struct viewport *viewport, struct lane_runs *out)
+{
+    double pixel_ns = viewport_pixel_ns(viewport);
+    struct painter painter = {(uint64_t)(NARROW_PIXELS * pixel_ns) + 1,
+                              (uint64_t)(RUN_PIXELS * pixel_ns), .out = out};
+    out->list.count = 0;
+    for (size_t i = find_chunk(lane, viewport->to_ns); i < lane->chunks.count; i++) {
+        const struct lane_chunk *chunk = &lane->chunks.items[i];
+        const struct lane_span *whole = &chunk->whole.span;
+        if (whole->end_ns < viewport->from_ns)
+            break;
+        if (whole->end_ns - whole->start_ns <= painter.run_ns &&
+            chunk->whole.longest_ns < painter.narrow_ns && whole->start_ns >= viewport->from_ns &&
+            whole->end_ns <= viewport->to_ns) {
+            paint(&painter, &chunk->whole);
+            continue;
+        }
+        struct lane_span spans[CHUNK_SPAN_COUNT];
+        unpack(lane, chunk, spans);
+        for (const struct lane_span *span = spans; span < spans + chunk->whole.count; span++) {
+            struct lane_run piece = run_of(span);
+            if (span->start_ns <= viewport->to_ns && span->end_ns >= viewport->from_ns)
+                paint(&painter, &piece);
+        }
+    }
+    reverse(out->list.items, out->list.count);
+}
+
+void lane_runs_release(struct lane_runs *runs)
+{
+    vec_release(&runs->list);
+}
+
+bool lane_holds(const struct lane *lane, uint64_t id, uint64_t start_ns)
+{
+    for (size_t i = find_chunk(lane, start_ns); i < lane->chunks.count; i++) {
+        const struct lane_chunk *chunk = &lane->chunks.items[i];
+        if (chunk->whole.span.end_ns < start_ns)
+            break;
+        struct lane_span spans[CHUNK_SPAN_COUNT];
+        unpack(lane, chunk, spans);
+        for (size_t k = 0; k < chunk->whole.count; k++) {
+            if (spans[k].id == id)
+                return true;
+        }
+    }
+    return false;
+}

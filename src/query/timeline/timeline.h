@@ -1,0 +1,33 @@
+/* timeline.h: all annotations of a profile, laid out on tracks for drawing at any scale.
+ * Threads: immutable once made, so any number may share it. */
+#pragma once
+
+#include "profile/paused_spans.h"
+#include "query/task_types.h"
+#include "query/timeline/id_ranges.h"
+#include "query/timeline/tracks.h"
+
+struct timeline_name {
+    const char *name;
+    uint32_t domain;
+};
+
+/* The label of a task or marker is its place in `names`. That of a frame is twice its number, plus
+ * one if it is slow. */
+struct timeline {
+    const struct profile *profile;
+    struct report *report; /* For warnings. */
+    struct tracks tracks;
+    struct task_types types;
+    VEC(struct timeline_name) names;
+    const struct paused_span *pauses;
+    size_t pause_count;
+    struct id_ranges id_ranges;
+};
+
+struct timeline *timeline_create(const struct profile *profile);
+void timeline_destroy(struct timeline *timeline);
+
+/* A row's place in time, and its id. */
+struct lane_span timeline_span(const struct profile_scan *scan, uint64_t start_ns,
+                               uint64_t duration_ns, uint64_t id);
