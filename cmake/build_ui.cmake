@@ -1,4 +1,4 @@
-# A script that bundles the page in SOURCE into OUTPUT, where it also installs Preact and esbuild.
+# A script that bundles the page in SOURCE into OUTPUT, where it also installs what that needs.
 set(packages ${OUTPUT}/packages)
 
 function(leave_page_out reason)
@@ -36,8 +36,9 @@ endif()
 set(ENV{NODE_PATH} ${packages}/node_modules)
 execute_process(
     COMMAND ${packages}/node_modules/.bin/esbuild app=src/app.tsx app=src/styles/app.css
-        --bundle --minify --target=es2022 --log-level=warning --outdir=${OUTPUT}
+        --bundle --minify --loader:.woff2=dataurl --target=es2022 --log-level=warning --outdir=${OUTPUT}
         "--banner:js=/*! Includes Preact: MIT licence, copyright (c) 2015-present Jason Miller */"
+        "--banner:css=/*! Includes Inter: SIL Open Font License 1.1, copyright (c) 2016 The Inter Project Authors */"
     WORKING_DIRECTORY ${SOURCE}
     COMMAND_ERROR_IS_FATAL ANY)
 file(READ ${SOURCE}/src/index.html page)

@@ -1,0 +1,117 @@
+// Tracks, what they hold in a span of time, and single tasks.
+import { dictionary, flag, list, number, object, or, text } from "./check";
+import type { Check, Checked } from "./check";
+import { request, type Parameters } from "./client";
+
+const optionalNumber = or(number, null);
+const optionalText = or(text, null);
+
+const track = object({
+  id: number,
+  parent: number,
+  kind: text,
+  name: text,
+  filter: optionalText,
+  start_s: number,
+  end_s: number,
+  has_cpu: flag,
+  cpu_s: or(number, 0),
+  has_markers: flag,
+  lanes: number,
+  count: number,
+  hidden: number,
+  min: optionalNumber,
+  max: optionalNumber,
+});
+const tracks = object({
+  pauses: list(object({ start_s: number, duration_s: number })),
+  tracks: list(track),
+});
+
+export interface Item {
+  startS: number;
+  durationS: number;
+  /** A key of `names`, or a frame's number. */
+  name: number;
+  id: number;
+  /** Above 1 if neighbours were merged. */
+  count: number;
+  busyPercent: number;
+  isSlow: boolean;
+}
+
+const numbers = list(number);
+const item: Check<Item> = (value) => {
+  const [startS = 0, durationS = 0, name = 0, id = 0, count = 1, busyPercent = 100, slow] =
+    numbers(value);
+  return { startS, durationS, name, id, count, busyPercent, isSlow: slow === 1 };
+};
+const cpu = object({ effective: numbers, spin: numbers, overhead: numbers, peak: number });
+const plot = list(optionalNumber);
+const counter = object({ min: plot, max: plot, last: plot });
+const content = object({
+  id: number,
+  cpu: or(cpu, null),
+  lanes: list(list(item)),
+  markers: list(item),
+  counter: or(counter, null),
+});
+const timeline = object({
+  from_s: number,
+  to_s: number,
+  width: number,
+  names: dictionary(object({ name: text, domain: optionalText })),
+  tracks: list(content),
+});
+
+const place = object({
+  id: number,
+  kind: text,
+  name: optionalText,
+  domain: optionalText,
+  start_s: optionalNumber,
+  duration_s: optionalNumber,
+  track: optionalNumber,
+  lane: optionalNumber,
+});
+const instance = object({
+  instance: place,
+  self_s: optionalNumber,
+  is_unended: or(flag, false),
+  thread: optionalText,
+  group: optionalText,
+  parent: or(place, null),
+  metadata: list(object({ key: text, value: text })),
+  relations: list(object({ relation: text, is_head: flag, other: place })),
+  relation_count: number,
+  samples: or(object({ filter: list(text), from: number, to: number }), null),
+});
+
+const slowest = or(object({ id: number, start_s: number, duration_s: number }), null);
+const histogram = object({
+  count: number,
+  total_s: or(number, 0),
+  min_s: or(number, 0),
+  p50_s: or(number, 0),
+  p99_s: or(number, 0),
+  max_s: or(number, 0),
+  slowest,
+  bins: list(object({ from_s: number, to_s: number, count: number, percent: number, slowest })),
+});
+
+export type Track = Checked<typeof track>;
+export type Tracks = Checked<typeof tracks>;
+export type Cpu = Checked<typeof cpu>;
+export type Counter = Checked<typeof counter>;
+export type Timeline = Checked<typeof timeline>;
+export type Place = Checked<typeof place>;
+export type Instance = Checked<typeof instance>;
+export type Histogram = Checked<typeof histogram>;
+
+export const ALL_TRACK = 1;
+export const TRACK_LIMIT = 256;
+
+export const tracksRequest = request("tracks", tracks);
+export const timelineRequest = (options: Parameters) => request("timeline", timeline, options);
+export const instanceRequest = (id: number | string) => request("instance", instance, { id });
+export const histogramRequest = (options: Parameters) => request("histogram", histogram, options);

@@ -1,0 +1,58 @@
+// Call trees, and the stacks behind their nodes.
+import { dictionary, flag, list, number, object, or, text } from "./check";
+import type { Check, Checked } from "./check";
+import { request, type Parameters } from "./client";
+
+const keyValue: Check<string> = (value) =>
+  typeof value === "number" ? String(value) : or(text, "")(value);
+const more = or(object({ count: number, size: number, percent: number }), null);
+const node = object({
+  key: text,
+  depth: number,
+  name: keyValue,
+  group: or(text, null),
+  values: dictionary(keyValue),
+  self: or(number, null),
+  total: or(number, null),
+  self_percent: or(number, 0),
+  total_percent: or(number, 0),
+  spin: or(number, 0),
+  overhead: or(number, 0),
+  inlined: text,
+  has_children: flag,
+  is_open: flag,
+  is_hot: flag,
+  is_match: flag,
+  more,
+});
+const tree = object({
+  whole: number,
+  warnings: list(text),
+  matched: or(object({ size: number, percent: number }), null),
+  trail: list(node),
+  more,
+  nodes: list(node),
+});
+
+const frame = object({ function: text, module: text, file: text, line: number, is_inlined: flag });
+const stack = object({ time_s: number, percent: number, frames: list(frame) });
+const stacks = object({ count: number, time_s: number, stacks: list(stack) });
+
+export type TreeView = "top-down" | "bottom-up" | "callers" | "callees";
+export type Tree = Checked<typeof tree>;
+export type TreeNode = Checked<typeof node>;
+export type LeftOut = NonNullable<Checked<typeof more>>;
+export type Stack = Checked<typeof stack>;
+
+export const treeRequest = (options: Parameters) => request("tree", tree, options);
+export const stacksRequest = (options: Parameters) => request("stacks", stacks, options);
+
+/** The column that a tree is ordered by, and that its children divide. */
+export const sizeColumn = (view: TreeView) => (view === "bottom-up" ? "self" : "total");
+
+export const childPath = (path: string, key: string): string => (path ? `${path}.${key}` : key);
+export const parentPath = (path: string): string => path.replace(/\.?[^.]*$/, "");
+export const isWithin = (path: string, top: string): boolean => `${path}.`.startsWith(`${top}.`);
+
+/** The function that has a source and callers, if the node is one. */
+export const functionOf = (one: TreeNode | undefined): string => one?.values.function ?? "";

@@ -1,0 +1,41 @@
+import { Icon } from "../common/Icon";
+import { Link } from "../common/Link";
+import { Marked } from "../common/SearchBox";
+import { hasCode, toSource } from "../state/links";
+import type { CodeRow } from "./listing";
+
+const SHOWN_CALLEE_COUNT = 3;
+
+/** The name as a call spells it, without scopes or template arguments. */
+const spelt = (name: string) => name.replace(/<.*>/g, "").replace(/^.*::/, "");
+
+/** A coloured line. A call is a link; where the text does not name the callee, one follows it. */
+export function CodeText({ row, search }: { row: CodeRow; search: string }) {
+  const callees = row.callees.filter(hasCode);
+  const calleeAt = (text: string) =>
+    callees.find((name) => text === spelt(name) || text === `<${name}>`);
+  const unnamed = callees.filter((name) => !row.tokens.some(({ text }) => calleeAt(text) === name));
+  return (
+    <>
+      <span class="code-text">
+        {row.tokens.map(({ text, kind }) => {
+          const callee = calleeAt(text);
+          const marked = <Marked text={text} search={search} />;
+          return callee ? (
+            <Link class="call" title={`Go to ${callee}`} to={toSource(callee)} skipsTab>
+              {marked}
+            </Link>
+          ) : (
+            <span class={`token-${kind}`}>{marked}</span>
+          );
+        })}
+      </span>
+      {unnamed.slice(0, SHOWN_CALLEE_COUNT).map((name) => (
+        <Link key={name} class="tag callee" title={`Go to ${name}`} to={toSource(name)} skipsTab>
+          <Icon name="right" />
+          <span class="cut">{name}</span>
+        </Link>
+      ))}
+    </>
+  );
+}

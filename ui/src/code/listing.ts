@@ -1,0 +1,109 @@
+// The rows of the source and assembly panes.
+import { numberIn, textIn, type Report, type ReportRow } from "../api/report";
+import { assemblyTokens, sourceTokens, type Token } from "./syntax";
+
+/** A line or an instruction; or, without a `row`, a heading. */
+export interface CodeRow {
+  row?: ReportRow;
+  tokens: Token[];
+  file: string;
+  line: number | null;
+  address: string;
+  /** The functions that it calls, the dearest first. */
+  callees: string[];
+  startsBlock: boolean;
+}
+
+export interface Jump {
+  from: number;
+  to: number;
+  /** How far out it is drawn, from 0. */
+  lane: number;
+}
+
+export interface Listing {
+  report: Report;
+  rows: CodeRow[];
+  /** The most characters in a row. */
+  longest: number;
+  /** Instructions have them, and lines do not. */
+  jumps?: Jump[];
+}
+
+export const textOf = (row: CodeRow): string => row.tokens.map(({ text }) => text).join("");
+
+function listingOf(report: Report, rows: CodeRow[]): Listing {
+  const widthOf = (row: CodeRow) => textOf(row).replaceAll("\t", "    ").length;
+  return { report, rows, longest: rows.reduce((most, row) => Math.max(most, widthOf(row)), 0) };
+}
+
+const HEADING = { file: "", line: null, address: "", callees: [], startsBlock: false };
+
+function withHeadings(report: Report, tokens: Token[][], headingOf: (row: ReportRow) => string) {
+  return report.rows.flatMap((row, index): CodeRow[] => {
+    const own = {
+      row,
+      tokens: tokens[index] ?? [],
+      file: textIn(row, "file"),
+      line: numberIn(row, "line"),
+      address: textIn(row, "address"),
+      callees: textIn(row, "callee").split("; ").filter(Boolean),
+      startsBlock: row.heading !== null,
+    };
+    const text = headingOf(row);
+    return text ? [{ ...HEADING, tokens: [{ kind: "plain", text }] }, own] : [own];
+  });
+}
+
+export function sourceListing(report: Report): Listing {
+  const lines = report.rows.map((row) =>
+    row.cells.line === null ? "// Code without a line" : textIn(row, "text"),
+  );
+  return listingOf(
+    report,
+    withHeadings(report, sourceTokens(lines), (row) => row.heading ?? ""),
+  );
+}
+
+/** A block gets a rule; only the start of a machine function, before its first block, a heading. */
+export function assemblyListing(report: Report): Listing {
+  const tokens = report.rows.map((row) => assemblyTokens(textIn(row, "instruction")));
+  const hostOf = (row: ReportRow) => /^(.*): block \d/.exec(row.heading ?? "")?.[1] ?? "";
+  const rows = withHeadings(report, tokens, hostOf);
+  return { ...listingOf(report, rows), jumps: jumpsOf(rows) };
+}
+
+export const heatOf = ({ row }: CodeRow): number =>
+  row?.percent?.total_s ?? row?.percent?.self_s ?? 0;
+
+/** The first of the hottest rows, or -1 if none is wanted. */
+export function hottest(
+  rows: readonly CodeRow[],
+  isWanted: (row: CodeRow) => boolean = () => true,
+) {
+  let [best, most] = [-1, -1];
+  rows.forEach((row, index) => {
+    if (row.row && isWanted(row) && heatOf(row) > most) [best, most] = [index, heatOf(row)];
+  });
+  return best;
+}
+
+export const JUMP_LANE_COUNT = 7;
+
+/** Short jumps lie inside long ones. Those that find no free lane share the outermost. */
+function jumpsOf(rows: readonly CodeRow[]): Jump[] {
+  const indexes = new Map(rows.map((row, index) => [row.address, index]));
+  indexes.delete("");
+  const spans = rows.flatMap(({ row }, from) => {
+    const to = indexes.get(textIn(row, "target"));
+    return to === undefined ? [] : [{ from, to }];
+  });
+  spans.sort((a, b) => Math.abs(a.to - a.from) - Math.abs(b.to - b.from));
+  const lanes = Array.from({ length: JUMP_LANE_COUNT - 1 }, () => new Uint8Array(rows.length));
+  return spans.map(({ from, to }) => {
+    const [first, end] = [Math.min(from, to), Math.max(from, to) + 1];
+    const lane = lanes.findIndex((taken) => !taken.subarray(first, end).includes(1));
+    lanes[lane]?.fill(1, first, end);
+    return { from, to, lane: lane < 0 ? lanes.length : lane };
+  });
+}

@@ -1,0 +1,42 @@
+// A function's source and assembly, and the selection that links them.
+import { useMemo } from "preact/hooks";
+import { reportRequest } from "../api/report";
+import { useAnswer, type Answer } from "../api/useAnswer";
+import type { Report } from "../api/report";
+import { queryOptions } from "../state/filters";
+import { amend, useRoute } from "../state/route";
+import { assemblyListing, hottest, sourceListing, type CodeRow, type Listing } from "./listing";
+
+function useListing(answer: Answer<Report>, make: (report: Report) => Listing): Answer<Listing> {
+  const value = useMemo(() => answer.value && make(answer.value), [answer.value, make]);
+  return { ...answer, value };
+}
+
+export function useCode(name: string) {
+  const route = useRoute();
+  const options = { ...queryOptions(route), function: name };
+  const source = useListing(useAnswer(reportRequest("source", options)), sourceListing);
+  const assembly = useListing(
+    useAnswer(reportRequest("asm", { ...options, syntax: route.syntax })),
+    assemblyListing,
+  );
+  const lines = source.value?.rows ?? [];
+  const instructions = assembly.value?.rows ?? [];
+
+  const chosen = instructions.findIndex(({ address }) => address && address === route.address);
+  const named = { file: route.file, line: route.line ? Number(route.line) : null };
+  const place = instructions[chosen] ?? (named.file ? named : lines[hottest(lines)]);
+  const isAtPlace = ({ row, file, line }: CodeRow) =>
+    row !== undefined && file === place?.file && line === place.line;
+  const hasLines = lines.some(({ line }) => line !== null);
+  return {
+    source,
+    assembly,
+    isAtPlace: (row: CodeRow) => hasLines && isAtPlace(row),
+    lineIndex: lines.findIndex(isAtPlace),
+    instructionIndex:
+      chosen >= 0 ? chosen : hottest(instructions, hasLines ? isAtPlace : undefined),
+    select: ({ file, line, address }: CodeRow) =>
+      amend({ file, line: String(line ?? ""), address }),
+  };
+}

@@ -1,0 +1,120 @@
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { parentPath, type Tree, type TreeView } from "../api/tree";
+import { Canvas, type Surface } from "../canvas/Canvas";
+import { colourOf, hashOf } from "../canvas/palette";
+import { contains, fillBox, labelBox, outlineBox, pointOf, type Point } from "../canvas/shapes";
+import { formatDuration, formatPercent } from "../common/format";
+import { runKey } from "../common/keys";
+import { clamp } from "../common/numbers";
+import { Tooltip, type Tip } from "../common/Tooltip";
+import { useSize } from "../common/useSize";
+import { hasCode } from "../state/links";
+import { amend, navigate, useRoute } from "../state/route";
+import { barsOf, type Bar } from "./layout";
+
+const LEVEL_PX = 19;
+const MARGIN_PX = 8;
+
+function tipOf({ node }: Bar, tree: Tree): Tip {
+  if (!node) return { title: "All", facts: [["Total", formatDuration(tree.whole)]] };
+  const share = (seconds: number | null, percent: number) =>
+    seconds ? `${formatDuration(seconds)} (${formatPercent(percent)})` : "";
+  return {
+    title: node.name,
+    facts: [
+      ["Total", share(node.total, node.total_percent)],
+      ["Self", share(node.self, node.self_percent)],
+      ["Module", node.values.module],
+      ["Inlined", node.inlined === "no" ? "" : node.inlined],
+    ],
+  };
+}
+
+/** The module picks the hue, and the name a shade of it. A search greys out all but its matches. */
+function colourOfBar({ node }: Bar, isSearching: boolean, { palette }: Surface): string {
+  if (isSearching && node?.is_match) return palette.match;
+  if (isSearching || !node || node.group || !hasCode(node.name)) return palette.neutral;
+  const hue = colourOf(node.values.module ?? node.name, palette);
+  return `color-mix(in srgb, ${hue}, white ${(hashOf(node.name) % 5) * 7}%)`;
+}
+
+export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
+  const { root, row, search } = useRoute();
+  const ref = useRef<HTMLDivElement>(null);
+  const size = useSize(ref);
+  const [topPx, setTopPx] = useState(0);
+  const [hover, setHover] = useState<{ bar: Bar; x: number; y: number }>();
+  const bars = useMemo(() => barsOf(tree, view), [tree, view]);
+  const levelCount = bars.reduce((most, bar) => Math.max(most, bar.level + 1), 0);
+  const selected = bars.find((bar) => bar.path === (row || root));
+
+  const room = size.width - 2 * MARGIN_PX;
+  const boxOf = (bar: Bar) => ({
+    x: MARGIN_PX + bar.left * room,
+    y: MARGIN_PX + bar.level * LEVEL_PX - topPx,
+    width: Math.max(bar.width * room - 1, 0.6),
+    height: LEVEL_PX - 1,
+  });
+  const barAt = (point: Point) => bars.find((bar) => contains(boxOf(bar), point, 0.5));
+  const draw = (surface: Surface) => {
+    for (const bar of bars) {
+      const box = boxOf(bar);
+      if (box.y < -LEVEL_PX || box.y > surface.height) continue;
+      surface.context.globalAlpha = bar.isAbove ? 0.7 : 1;
+      fillBox(surface, box, colourOfBar(bar, search !== "", surface));
+      surface.context.globalAlpha = 1;
+      labelBox(surface, box, bar.node?.name ?? "All", surface.palette.onFill);
+      if (bar === hover?.bar) outlineBox(surface, box, surface.palette.text);
+    }
+    if (selected?.node) outlineBox(surface, boxOf(selected), surface.palette.text, 2);
+  };
+
+  useLayoutEffect(() => ref.current?.focus(), []);
+  useLayoutEffect(() => {
+    if (!ref.current || !selected || size.height === 0) return;
+    const y = selected.level * LEVEL_PX;
+    ref.current.scrollTop = clamp(ref.current.scrollTop, y + 6 * LEVEL_PX - size.height, y);
+  }, [selected?.path, size.height > 0]);
+
+  const zoomTo = (path: string | undefined) => {
+    if (path !== undefined) navigate({ root: path, row: "" });
+  };
+  const move = (bar: Bar | undefined) => () => amend(bar ? { row: bar.path } : {});
+  const level = bars.filter((bar) => bar.level === selected?.level);
+  const at = selected ? level.indexOf(selected) : -1;
+  const keys = {
+    ArrowLeft: move(level[at - 1]),
+    ArrowRight: move(level[at + 1]),
+    ArrowUp: move(bars.find((bar) => bar.path === parentPath(selected?.path ?? ""))),
+    ArrowDown: move(bars.find((bar) => bar.node && parentPath(bar.path) === selected?.path)),
+    Enter: () => zoomTo(selected?.path),
+    Escape: () => zoomTo(parentPath(root)),
+  };
+  return (
+    <div
+      ref={ref}
+      class="scrolls flame"
+      style={{ cursor: hover ? "pointer" : "" }}
+      role="application"
+      aria-label={`Flame graph, at ${selected?.node?.name ?? "the top"}`}
+      data-is-main
+      tabIndex={0}
+      onScroll={(event) => setTopPx(event.currentTarget.scrollTop)}
+      onKeyDown={(event) => runKey(event, keys)}
+      onClick={(event) => {
+        zoomTo(barAt(pointOf(event))?.path);
+        setHover(undefined);
+      }}
+      onPointerMove={(event) => {
+        const bar = barAt(pointOf(event));
+        setHover(bar && { bar, x: event.clientX, y: event.clientY });
+      }}
+      onPointerLeave={() => setHover(undefined)}
+    >
+      <div style={{ height: levelCount * LEVEL_PX + 2 * MARGIN_PX }} class="canvas-room">
+        <Canvas class="pinned" {...size} draw={draw} />
+      </div>
+      {hover && <Tooltip {...hover} tip={tipOf(hover.bar, tree)} />}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+// What the cells of grids are made of.
+import { cssColourOf } from "../canvas/palette";
+import { classes } from "../common/classes";
+import { Button, Segments } from "../common/controls";
+import { formatNumber, formatPercent, formatTimeOf } from "../common/format";
+import { amend, useRoute, type Route } from "../state/route";
+
+export interface Share {
+  /** Seconds, or samples where the unit is "count". */
+  amount: number | null;
+  percent: number;
+  whole: number;
+}
+
+export function formatShare({ amount, percent, whole }: Share, unit: string): string {
+  if (amount === null) return "";
+  if (unit === "percent") return formatPercent(percent);
+  return unit === "count" ? formatNumber(amount) : formatTimeOf(amount, whole);
+}
+
+interface ShareProps {
+  share: Share;
+  style: Pick<Route, "unit" | "bars">;
+  isTotal?: boolean;
+}
+
+/** Zero is left blank, so that what matters stands out. */
+export function ShareCell({ share, style, isTotal }: ShareProps) {
+  if (!share.amount) return null;
+  return (
+    <>
+      {style.bars === "on" && (
+        <span class={classes("bar", isTotal && "is-total")}>
+          <span style={{ width: `${Math.min(100, share.percent)}%` }} />
+        </span>
+      )}
+      <span class="amount" title={formatPercent(share.percent)}>
+        {formatShare(share, style.unit)}
+      </span>
+    </>
+  );
+}
+
+/** Only call trees count samples, so other grids show time in that case. */
+export const withoutCounts = ({ unit, bars }: Route) => ({
+  unit: unit === "count" ? "time" : unit,
+  bars,
+});
+
+export function UnitControls({ hasCounts }: { hasCounts?: boolean }) {
+  const route = useRoute();
+  const units = [
+    ["time", "Time"],
+    ["percent", "Percent"],
+    ["count", "Samples"],
+  ] as const;
+  const hasBars = route.bars === "on";
+  return (
+    <>
+      <Segments
+        label="Show values as"
+        value={hasCounts ? route.unit : withoutCounts(route).unit}
+        options={hasCounts ? units : units.slice(0, 2)}
+        onChange={(unit) => amend({ unit })}
+      />
+      <Button isPressed={hasBars} onClick={() => amend({ bars: hasBars ? "off" : "on" })}>
+        Bars
+      </Button>
+    </>
+  );
+}
+
+export const Swatch = ({ name }: { name: string }) => (
+  <span class="swatch" style={{ background: cssColourOf(name) }} />
+);
+
+const INDENT_PX = 14;
+const FULLY_INDENTED_LEVELS = 24;
+
+/** Deep levels step in less, so that their names stay in view. */
+export function Indent({ depth }: { depth: number }) {
+  const deep = Math.max(0, depth - FULLY_INDENTED_LEVELS);
+  const width = (depth - deep) * INDENT_PX + Math.min(deep * 3, 150);
+  return depth > 0 ? <span class="indent" style={{ width }} /> : null;
+}

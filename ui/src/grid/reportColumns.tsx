@@ -1,0 +1,75 @@
+// The columns of any report, from the layout that the engine declares.
+import type { Cell, Report, ReportColumn, ReportRow } from "../api/report";
+import { baseName, capitalised, formatDuration, formatMoment } from "../common/format";
+import { formatNumber } from "../common/format";
+import { clamp } from "../common/numbers";
+import { Marked } from "../common/SearchBox";
+import type { Route } from "../state/route";
+import { Indent, ShareCell, Swatch, withoutCounts } from "./cells";
+import type { GridColumn } from "./Grid";
+
+const CHARACTER_PX = 7.2;
+const PADDING_PX = 30;
+const MEASURED_ROWS = 200;
+const MOMENT = /(^|_)(start|time)_s$/;
+const LABEL = /(^|_)(id|line|frame|cpu|rank)$/;
+
+function cellText({ id, kind }: ReportColumn, value: Cell | undefined): string {
+  if (typeof value !== "number") return kind === "path" ? baseName(value ?? "") : (value ?? "");
+  if (MOMENT.test(id)) return formatMoment(value);
+  if (kind === "duration" || id.endsWith("_s")) return formatDuration(value);
+  return LABEL.test(id) ? String(value) : formatNumber(value);
+}
+
+export function shareColumn(
+  report: Report,
+  { id, title, help }: ReportColumn,
+  route: Route,
+): GridColumn<ReportRow> {
+  const draw = (row: ReportRow) => {
+    const amount = row.cells[id];
+    if (typeof amount !== "number") return null;
+    const share = { amount, percent: row.percent?.[id] ?? 0, whole: report.whole_s };
+    return <ShareCell share={share} style={withoutCounts(route)} isTotal={id !== "self_s"} />;
+  };
+  return { id, title, help, width: 116, isNumber: true, draw };
+}
+
+function plainColumn(
+  report: Report,
+  column: ReportColumn,
+  isName: boolean,
+  search: string,
+): GridColumn<ReportRow> {
+  const { id, help, kind } = column;
+  const title = column.title || capitalised(id);
+  const texts = report.rows.slice(0, MEASURED_ROWS).map((row) => cellText(column, row.cells[id]));
+  const longest = Math.max(title.length, ...texts.map((text) => text.length));
+  const draw = (row: ReportRow) => (
+    <>
+      {isName && <Indent depth={row.depth} />}
+      {id === "task" && <Swatch name={String(row.cells[id])} />}
+      <span class={kind === "code" ? "code-text" : "cut"} title={String(row.cells[id] ?? "")}>
+        <Marked text={cellText(column, row.cells[id])} search={search} />
+      </span>
+      {id === "function" && row.flags?.includes("inlined") && <span class="tag">inlined</span>}
+    </>
+  );
+  const width = clamp(longest * CHARACTER_PX + PADDING_PX, isName ? 150 : 60, isName ? 150 : 220);
+  const isNumber = kind === "number" || kind === "duration";
+  return { id, title, help, width, grow: isName ? 1 : 0, isNumber, draw };
+}
+
+/** `ids` picks the columns; by default they are those that text shows and that hold something. */
+export function reportColumns(report: Report, route: Route, ids?: readonly string[]) {
+  const isFilled = (id: string) => report.rows.some((row) => (row.cells[id] ?? "") !== "");
+  const shown = report.layout.filter(({ id, is_detail, is_key }) =>
+    ids ? ids.includes(id) : (is_key || !is_detail) && isFilled(id),
+  );
+  const name = shown.find(({ kind }) => ["function", "code", "text"].includes(kind));
+  return shown.map((column) =>
+    column.kind === "share"
+      ? shareColumn(report, column, route)
+      : plainColumn(report, column, column === name, route.search),
+  );
+}

@@ -1,0 +1,41 @@
+import { useState } from "preact/hooks";
+import { Canvas } from "../canvas/Canvas";
+import { pointOf, type Point } from "../canvas/shapes";
+import { drawScene } from "./draw";
+import { pointerHandlers } from "./pointer";
+import { markAt, type Scene } from "./scene";
+import { TimelineTip } from "./TimelineTip";
+
+export function TrackCanvas({
+  scene,
+  height,
+  runS,
+}: {
+  scene: Scene;
+  height: number;
+  runS: number;
+}) {
+  const [hover, setHover] = useState<{ point: Point; client: Point }>();
+  const mark = hover && markAt(scene, hover.point);
+  return (
+    <>
+      <div
+        class="pinned track-canvas"
+        style={{ cursor: mark ? "pointer" : "" }}
+        {...pointerHandlers(scene, runS, true)}
+        onPointerMove={(event) => {
+          const client = { x: event.clientX, y: event.clientY };
+          setHover(event.buttons ? undefined : { point: pointOf(event), client });
+        }}
+        onPointerLeave={() => setHover(undefined)}
+      >
+        <Canvas
+          width={scene.width}
+          height={height}
+          draw={(surface) => drawScene(surface, scene, mark)}
+        />
+      </div>
+      {hover && <TimelineTip scene={scene} mark={mark} {...hover} />}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import { Button } from "../common/controls";
+import { formatCompact, formatDuration, formatNumber } from "../common/format";
+import { Icon } from "../common/Icon";
+import { Indent } from "../grid/cells";
+import { filteredBy } from "../state/filters";
+import { amend, currentRoute, navigate, toggled } from "../state/route";
+import type { TrackRow } from "./layout";
+import { coresOf } from "./plots";
+import { contentOf, type Scene } from "./scene";
+
+/** The top of the track's scale, or else what kind of track it is. */
+function asideOf(scene: Scene, row: TrackRow): string {
+  const { kind, max, hidden } = row.track;
+  const cpu = contentOf(scene, row)?.cpu;
+  if (hidden > 0) return `${formatNumber(hidden)} too deep`;
+  if (kind === "counter") return max === null ? "" : `max ${formatCompact(max)}`;
+  if (kind === "all" && cpu) return coresOf(cpu) === 1 ? "1 core" : `${coresOf(cpu)} cores`;
+  return kind === "thread" || kind === "all" ? "" : kind;
+}
+
+export function TrackLabel({ scene, row }: { scene: Scene; row: TrackRow }) {
+  const { id, name, kind, filter, has_cpu, cpu_s } = row.track;
+  const fold = () => amend({ folded: toggled(currentRoute().folded, String(id)) });
+  return (
+    <div
+      class={`track track-${kind}`}
+      style={{ top: row.top, height: row.height }}
+      data-track={name}
+    >
+      <div
+        class="track-heading"
+        title={has_cpu ? `${name}: ${formatDuration(cpu_s)} of CPU time` : name}
+      >
+        <Indent depth={row.depth} />
+        {row.isFolded === undefined ? (
+          <span class="twisty" />
+        ) : (
+          <button class="twisty" aria-label={name} aria-expanded={!row.isFolded} onClick={fold}>
+            <Icon name={row.isFolded ? "right" : "down"} />
+          </button>
+        )}
+        <span class="cut track-name">{name}</span>
+        <span class="muted track-aside">{asideOf(scene, row)}</span>
+        {filter && (
+          <Button
+            icon="filter"
+            title={`Filter by ${name}`}
+            onClick={() => navigate(filteredBy(filter))}
+          />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+// The ruler and the tracks. Only those in view are asked for and drawn.
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { timelineRequest, TRACK_LIMIT, type Instance, type Tracks } from "../api/timeline";
+import { useAnswer } from "../api/useAnswer";
+import { Canvas, type Surface } from "../canvas/Canvas";
+import { runKey } from "../common/keys";
+import { Warnings } from "../common/notices";
+import { clamp } from "../common/numbers";
+import { useSize } from "../common/useSize";
+import { queryOptions } from "../state/filters";
+import { useRoute } from "../state/route";
+import { parseSpan, secondsText } from "../state/span";
+import { drawSpans } from "./draw";
+import { selectionKeys } from "./keys";
+import { layOut } from "./layout";
+import { viewOf } from "./navigation";
+import { pointerHandlers } from "./pointer";
+import { drawRuler } from "./ruler";
+import { boxOfPlace, type Scene } from "./scene";
+import { TrackCanvas } from "./TrackCanvas";
+import { TrackLabel } from "./TrackLabel";
+
+const LABELS_PX = 220;
+const RULER_PX = 20;
+/** Tracks this near to the view are asked for too, so that scrolling finds them ready. */
+const SPARE_PX = 150;
+const WIDEST_PX = 8192;
+
+interface Props {
+  tracks: Tracks;
+  runS: number;
+  selected: Instance | undefined;
+  isMain: boolean;
+}
+
+export function TrackList({ tracks, runS, selected, isMain }: Props) {
+  const route = useRoute();
+  const ref = useRef<HTMLDivElement>(null);
+  const size = useSize(ref);
+  const [scrollPx, setScrollPx] = useState(0);
+  const rows = useMemo(() => layOut(tracks.tracks, route.folded), [tracks, route.folded]);
+  const near = rows
+    .filter(
+      ({ top, height }) =>
+        top + height > scrollPx - SPARE_PX && top < scrollPx + size.height + SPARE_PX,
+    )
+    .slice(0, TRACK_LIMIT);
+  const view = viewOf(route, runS);
+  const width = Math.max(1, size.width - LABELS_PX);
+  const request = timelineRequest({
+    ...queryOptions(route),
+    from: secondsText(view.fromS),
+    to: secondsText(view.toS),
+    width: Math.min(width, WIDEST_PX),
+    tracks: near.map(({ track }) => track.id).join(","),
+  });
+  const { value: data, error, isCurrent } = useAnswer(width > 1 ? request : null, true);
+  const kept = { fromS: Number(route.from), toS: route.to ? Number(route.to) : Infinity };
+  const range = parseSpan(route.range);
+  const scene: Scene = {
+    view,
+    width,
+    scrollPx,
+    rows,
+    data,
+    pauses: tracks.pauses,
+    kept,
+    range,
+    selected,
+  };
+
+  useLayoutEffect(() => {
+    if (isMain) ref.current?.focus();
+  }, [isMain]);
+  useLayoutEffect(() => {
+    const box = selected && boxOfPlace(scene, selected.instance);
+    if (!box || !ref.current || size.height === 0) return;
+    const y = box.y + scrollPx;
+    ref.current.scrollTop = clamp(scrollPx, y + 2 * box.height - size.height, y - box.height);
+  }, [selected?.instance.id, size.height > 0]);
+
+  const drawScale = (surface: Surface) => {
+    drawSpans(surface, { ...scene, kept: view }, false);
+    drawRuler(surface, scene);
+  };
+  const last = rows.at(-1);
+  return (
+    <>
+      <Warnings warnings={error === undefined ? [] : [error]} />
+      <div class="ruler" style={{ paddingLeft: LABELS_PX }}>
+        <div {...pointerHandlers(scene, runS, false)}>
+          <Canvas width={width} height={RULER_PX} draw={drawScale} />
+        </div>
+      </div>
+      <div
+        ref={ref}
+        class="scrolls tracks"
+        style={{ "--labels": `${LABELS_PX}px` }}
+        role="application"
+        aria-label="Tracks"
+        aria-busy={!isCurrent}
+        tabIndex={0}
+        onScroll={(event) => setScrollPx(event.currentTarget.scrollTop)}
+        onKeyDown={(event) => runKey(event, selectionKeys(scene, runS))}
+      >
+        <div class="canvas-room" style={{ height: last ? last.top + last.height : 0 }}>
+          {near.map((row) => (
+            <TrackLabel key={row.track.id} scene={scene} row={row} />
+          ))}
+          <TrackCanvas scene={scene} height={size.height} runS={runS} />
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,68 @@
+// Stacks the tracks, and says where the parts of each lie.
+import type { Track } from "../api/timeline";
+
+export const LANE_PX = 17;
+export const MARKERS_PX = 11;
+export const HEADING_PX = 22;
+const CPU_PX = { all: 36, other: 18 };
+const COUNTER_PX = 38;
+const PADDING_PX = 2;
+/** With more tracks than this, processes start folded. */
+const MANY_TRACKS = 300;
+
+/** All heights and offsets are in pixels from the top of the first track. */
+export interface TrackRow {
+  track: Track;
+  depth: number;
+  top: number;
+  height: number;
+  /** CPU use, or a counter. */
+  plotHeight: number;
+  markersTop: number;
+  lanesTop: number;
+  laneCount: number;
+  /** Undefined if there is nothing to fold. */
+  isFolded?: boolean;
+}
+
+function plotHeightOf(track: Track, processCount: number): number {
+  if (track.kind === "counter") return COUNTER_PX;
+  if (track.kind === "all") return CPU_PX.all;
+  // The only process would repeat the first track.
+  return track.has_cpu && (track.kind !== "process" || processCount > 1) ? CPU_PX.other : 0;
+}
+
+/** `flipped` has the ids of the tracks that the user has folded, or unfolded if they start so. */
+export function layOut(tracks: readonly Track[], flipped: readonly string[]): TrackRow[] {
+  const parents = new Set(tracks.map(({ parent }) => parent));
+  const processCount = tracks.filter(({ kind }) => kind === "process").length;
+  const rows = new Map<number, TrackRow>();
+  let top = 0;
+  for (const track of tracks) {
+    const parent = rows.get(track.parent);
+    if (track.parent !== 0 && (!parent || parent.isFolded)) continue;
+    const startsFolded =
+      track.kind === "process" && processCount > 1 && tracks.length > MANY_TRACKS;
+    const canFold = track.kind !== "all" && (parents.has(track.id) || track.lanes > 1);
+    const isFolded = canFold ? startsFolded !== flipped.includes(String(track.id)) : undefined;
+    const plotHeight = plotHeightOf(track, processCount);
+    const markersTop = top + PADDING_PX + plotHeight;
+    const lanesTop = markersTop + (track.has_markers ? MARKERS_PX : 0) + 1;
+    const laneCount = isFolded ? Math.min(1, track.lanes) : track.lanes;
+    const height = Math.max(HEADING_PX, lanesTop + laneCount * LANE_PX + PADDING_PX - top);
+    const depth = parent && parent.track.kind !== "all" ? parent.depth + 1 : 0;
+    rows.set(track.id, {
+      track,
+      depth,
+      top,
+      height,
+      plotHeight,
+      markersTop,
+      lanesTop,
+      laneCount,
+      isFolded,
+    });
+    top += height;
+  }
+  return [...rows.values()];
+}

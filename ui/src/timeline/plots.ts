@@ -1,0 +1,66 @@
+// Draws CPU use and counters, which have one value for each pixel.
+import type { Counter, Cpu, Track } from "../api/timeline";
+import type { Surface } from "../canvas/Canvas";
+import type { Box } from "../canvas/shapes";
+
+export const CPU_CLASSES = ["effective", "spin", "overhead"] as const;
+
+/** Jitter lifts a pixel a little above a whole number of cores, which should not rescale a plot. */
+const PEAK_SLACK_PERCENT = 25;
+
+/** The cores that the plot's height stands for. */
+export const coresOf = (cpu: Cpu): number =>
+  Math.max(1, Math.ceil((cpu.peak - PEAK_SLACK_PERCENT) / 100));
+
+/** `box` covers the time of the whole list, which may reach past the canvas. */
+export function drawCpu({ context, palette }: Surface, cpu: Cpu, box: Box, cores: number): void {
+  const count = Math.max(...CPU_CLASSES.map((name) => cpu[name].length));
+  const [stepPx, bottom] = [box.width / count, box.y + box.height];
+  // The highest class is drawn first, from the floor up, and the lower ones over it.
+  for (const [index, name] of [...CPU_CLASSES.entries()].reverse()) {
+    if (cpu[name].length === 0) continue;
+    const stacked = CPU_CLASSES.slice(0, index + 1).map((part) => cpu[part]);
+    context.beginPath();
+    context.moveTo(box.x, bottom);
+    for (let i = 0; i < count; i++) {
+      const percent = stacked.reduce((sum, values) => sum + (values[i] ?? 0), 0);
+      const y = bottom - Math.min(1, percent / (100 * cores)) * box.height;
+      context.lineTo(box.x + i * stepPx, y);
+      context.lineTo(box.x + (i + 1) * stepPx, y);
+    }
+    context.lineTo(box.x + box.width, bottom);
+    context.fillStyle = palette[name];
+    context.fill();
+  }
+}
+
+/** A line through every value, filled down to zero or the lowest. */
+export function drawCounter(
+  { context, palette }: Surface,
+  counter: Counter,
+  box: Box,
+  track: Track,
+) {
+  const low = Math.min(0, track.min ?? 0);
+  const range = (track.max ?? 0) - low || 1;
+  const yOf = (value: number) => box.y + 1 + (box.height - 2) * (1 - (value - low) / range);
+  const stepPx = box.width / counter.last.length;
+  const first = counter.last.findIndex((value) => value !== null);
+  if (first < 0) return;
+  const line = new Path2D();
+  counter.last.forEach((last, i) => {
+    if (last === null) return;
+    const x = box.x + i * stepPx;
+    for (const value of [counter.min[i], counter.max[i], last]) line.lineTo(x, yOf(value ?? last));
+    line.lineTo(x + stepPx, yOf(last));
+  });
+  context.strokeStyle = context.fillStyle = palette.counter;
+  context.lineWidth = 1;
+  context.lineJoin = "bevel";
+  context.stroke(line);
+  line.lineTo(box.x + box.width, yOf(0));
+  line.lineTo(box.x + first * stepPx, yOf(0));
+  context.globalAlpha = 0.2;
+  context.fill(line);
+  context.globalAlpha = 1;
+}

@@ -1,0 +1,47 @@
+// What the mouse does on the timeline.
+import { pointOf } from "../canvas/shapes";
+import { drag } from "../common/drag";
+import { clamp } from "../common/numbers";
+import { amend, navigate } from "../state/route";
+import { around, spanText } from "../state/span";
+import { pan, zoom } from "./navigation";
+import { markAt, timeAt, type Scene } from "./scene";
+
+const ZOOM_PER_WHEEL_PX = 0.004;
+const LINE_PX = 20;
+const MIDDLE_BUTTON = 1;
+
+type On<E> = E & { currentTarget: HTMLElement };
+
+/** `hasMarks` is false on the ruler, where the plain wheel zooms as well. */
+export function pointerHandlers(scene: Scene, runS: number, hasMarks: boolean) {
+  const markOf = (event: On<MouseEvent>) => (hasMarks ? markAt(scene, pointOf(event)) : undefined);
+  const onPointerDown = (event: On<PointerEvent>) => {
+    if (event.shiftKey || event.button === MIDDLE_BUTTON) {
+      event.preventDefault();
+      drag(event, { move: (dx) => pan(-dx / scene.width, runS, scene.view) });
+      return;
+    }
+    if (event.button !== 0) return;
+    const [{ x }, mark] = [pointOf(event), markOf(event)];
+    const move = (dx: number) => {
+      const [a, b] = [timeAt(scene, x), timeAt(scene, clamp(x + dx, 0, scene.width))];
+      amend({ range: spanText({ fromS: Math.min(a, b), toS: Math.max(a, b) }) });
+    };
+    drag(event, { move, click: () => amend({ range: "", instance: String(mark?.item.id ?? "") }) });
+  };
+  const onDblClick = (event: On<MouseEvent>) => {
+    const item = markOf(event)?.item;
+    if (item) navigate({ zoom: spanText(around(item.startS, item.durationS)) });
+  };
+  const onWheel = (event: On<WheelEvent>) => {
+    const unitPx = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PX;
+    const [dx, dy] = [event.deltaX * unitPx, event.deltaY * unitPx];
+    if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) pan((dx || dy) / scene.width, runS);
+    else if (event.ctrlKey || event.metaKey || !hasMarks)
+      zoom(Math.exp(-dy * ZOOM_PER_WHEEL_PX), pointOf(event).x / scene.width, runS);
+    else return;
+    event.preventDefault();
+  };
+  return { onPointerDown, onDblClick, onWheel };
+}

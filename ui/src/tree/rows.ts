@@ -1,0 +1,43 @@
+// A tree's answer as the rows of a grid, and the set of open nodes that asks for it.
+import { childPath, isWithin, parentPath } from "../api/tree";
+import type { LeftOut, Tree, TreeNode } from "../api/tree";
+
+/** A node, or the last row under one, which stands for the children that were left out. */
+export interface TreeRow {
+  path: string;
+  depth: number;
+  node?: TreeNode;
+  leftOut?: LeftOut;
+}
+
+/** `start` is the path that the tree was asked for. */
+export function rowsOf(tree: Tree, start = ""): TreeRow[] {
+  const rows: TreeRow[] = [];
+  const above = [{ path: start, more: tree.more }];
+  const closeDownTo = (count: number) => {
+    for (let top; above.length > count && (top = above.pop());) {
+      const path = childPath(top.path, "…");
+      if (top.more) rows.push({ path, depth: above.length, leftOut: top.more });
+    }
+  };
+  for (const node of tree.nodes) {
+    closeDownTo(node.depth + 1);
+    const path = childPath(above.at(-1)?.path ?? start, node.key);
+    rows.push({ path, depth: node.depth, node });
+    above.push({ path, more: node.more });
+  }
+  closeDownTo(0);
+  return rows;
+}
+
+// An open path opens all above it, so only the deepest ones are listed.
+
+export function withOpened(open: readonly string[], path: string): string[] {
+  if (!path || open.some((other) => isWithin(other, path))) return [...open];
+  return [...open.filter((other) => !isWithin(path, other)), path];
+}
+
+export function withClosed(open: readonly string[], path: string): string[] {
+  const others = open.filter((other) => !isWithin(other, path));
+  return withOpened(others, parentPath(path));
+}

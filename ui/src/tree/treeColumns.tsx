@@ -1,0 +1,110 @@
+import { sizeColumn, type Tree, type TreeNode } from "../api/tree";
+import { baseName, capitalised, formatNumber } from "../common/format";
+import { Icon } from "../common/Icon";
+import { Marked } from "../common/SearchBox";
+import { formatShare, Indent, ShareCell, Swatch } from "../grid/cells";
+import type { GridColumn } from "../grid/Grid";
+import type { Route } from "../state/route";
+import type { TreeRow } from "./rows";
+import type { TreeState } from "./useTree";
+
+type Column = GridColumn<TreeRow>;
+
+function NameCell({ row, state, search }: { row: TreeRow; state: TreeState; search: string }) {
+  const { node, leftOut } = row;
+  const onClick = (event: MouseEvent) => {
+    event.stopPropagation();
+    state.toggle(row);
+  };
+  return (
+    <>
+      <Indent depth={row.depth} />
+      <span class="twisty" onClick={onClick} onDblClick={(event) => event.stopPropagation()}>
+        {node?.has_children && <Icon name={state.isOpen(row) ? "down" : "right"} />}
+        {leftOut && <Icon name="plus" />}
+      </span>
+      {node?.group === "task" && <Swatch name={node.name} />}
+      {node && (
+        <span class={node.group ? "cut group-name" : "cut"} title={node.name}>
+          <Marked text={node.name || `[no ${node.group ?? "name"}]`} search={search} />
+        </span>
+      )}
+      {node?.group && <span class="tag">{node.group}</span>}
+      {node?.inlined === "yes" && <span class="tag">inlined</span>}
+      {leftOut && <span class="muted">{formatNumber(leftOut.count)} more</span>}
+    </>
+  );
+}
+
+function shareColumn(
+  measure: "self" | "total",
+  tree: Tree,
+  state: TreeState,
+  route: Route,
+): Column {
+  const isSize = measure === sizeColumn(state.view);
+  const draw = ({ node, leftOut }: TreeRow) => {
+    const share = node
+      ? { amount: node[measure], percent: node[`${measure}_percent`] }
+      : { amount: isSize ? (leftOut?.size ?? null) : null, percent: leftOut?.percent ?? 0 };
+    return <ShareCell share={{ ...share, whole: tree.whole }} style={route} isTotal={!isSize} />;
+  };
+  const help = measure === "self" ? "In the function itself" : "With all that it calls";
+  const title = capitalised(measure);
+  return { id: `${measure}_s`, title, help, width: isSize ? 170 : 116, isNumber: true, draw };
+}
+
+function classColumn(part: "spin" | "overhead", tree: Tree, route: Route): Column {
+  const unit = route.unit === "count" ? "count" : "time";
+  const draw = ({ node }: TreeRow) =>
+    node?.[part] ? formatShare({ amount: node[part], percent: 0, whole: tree.whole }, unit) : null;
+  const help = part === "spin" ? "Busy waiting" : "Scheduling work, in a threading library";
+  return { id: part, title: capitalised(part), help, width: 80, isNumber: true, draw };
+}
+
+function keyColumn(key: string): Column {
+  const draw = ({ node }: TreeRow) => {
+    const value = node && !node.group ? (node.values[key] ?? "") : "";
+    return (
+      <span class="cut muted" title={value}>
+        {key === "file" ? baseName(value) : value}
+      </span>
+    );
+  };
+  return { id: key, title: capitalised(key), width: key === "line" ? 60 : 140, draw };
+}
+
+const TITLES = {
+  "top-down": "Function, and what it calls",
+  "bottom-up": "Function, and who calls it",
+  callers: "Callers",
+  callees: "Callees",
+};
+
+/** Also gives the columns that the engine can sort by. */
+export function treeColumns(tree: Tree, state: TreeState, route: Route) {
+  const frame: Pick<TreeNode, "values"> = tree.nodes.find(({ group }) => !group) ?? { values: {} };
+  const [first, ...otherKeys] = Object.keys(frame.values);
+  const name: Column = {
+    id: first ?? "name",
+    title: TITLES[state.view],
+    width: 240,
+    grow: 1,
+    draw: (row) => <NameCell row={row} state={state} search={route.search} />,
+  };
+  const measures = { "bottom-up": ["self", "total"], callers: ["total"] } as const;
+  const shown =
+    state.view === "bottom-up" || state.view === "callers"
+      ? measures[state.view]
+      : (["total", "self"] as const);
+  const classes = (["spin", "overhead"] as const).filter((part) =>
+    tree.nodes.some((node) => node[part] > 0),
+  );
+  const columns = [
+    ...shown.map((measure) => shareColumn(measure, tree, state, route)),
+    name,
+    ...classes.map((part) => classColumn(part, tree, route)),
+    ...otherKeys.map(keyColumn),
+  ];
+  return { columns, sortable: ["self_s", "total_s", ...Object.keys(frame.values)] };
+}

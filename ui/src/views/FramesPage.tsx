@@ -1,0 +1,82 @@
+import { reportRequest, textIn } from "../api/report";
+import { useAnswer } from "../api/useAnswer";
+import { Durations } from "../charts/Durations";
+import { Loaded } from "../common/Loaded";
+import { Empty, Notice, Warnings } from "../common/notices";
+import { Pane } from "../common/Pane";
+import { Split } from "../common/Split";
+import { ReportGrid, useReportRows } from "../grid/ReportGrid";
+import { SmallGrid } from "../grid/SmallGrid";
+import { filtersWith, queryOptions } from "../state/filters";
+import { useRoute } from "../state/route";
+
+const SLOWEST_FIRST = "duration_s:desc";
+const HITCH_COUNT = 100;
+
+function Hitches({ filter }: { filter: string[] }) {
+  const route = useRoute();
+  const options = { ...queryOptions(route), filter: filtersWith(route.filter, filter) };
+  return (
+    <Pane title="What takes longer in the slowest 1%">
+      <Loaded answer={useAnswer(reportRequest("hitches", { ...options, limit: HITCH_COUNT }))}>
+        {(report) =>
+          report.rows.length > 0 ? (
+            <SmallGrid
+              label="Hitches"
+              report={report}
+              ids={["function", "slow_s", "usual_s", "delta_s"]}
+            />
+          ) : (
+            <Notice title="Nothing stands out">{report.warnings.join(" ")}</Notice>
+          )
+        }
+      </Loaded>
+    </Pane>
+  );
+}
+
+export function FramesPage() {
+  const { sort } = useRoute();
+  const rows = useReportRows("frames", { sort: sort || SLOWEST_FIRST });
+  const domain = textIn(rows.rows[rows.selected], "domain");
+  const filter = [`domain=${domain}`];
+  const analysis = (
+    <Split
+      direction="row"
+      share={0.5}
+      first={<Durations of="frames" title={`Frames of ${domain}`} filter={filter} />}
+      second={<Hitches filter={filter} />}
+    />
+  );
+  return (
+    <>
+      <Warnings warnings={rows.answer.value?.warnings} />
+      <Loaded answer={rows.answer}>
+        {(report) =>
+          report.rows.length > 0 ? (
+            <Split
+              direction="row"
+              share={0.68}
+              first={
+                <Pane title="Frames">
+                  <ReportGrid
+                    label="Frames"
+                    report={report}
+                    rows={rows}
+                    usualOrder={SLOWEST_FIRST}
+                  />
+                </Pane>
+              }
+              second={analysis}
+            />
+          ) : (
+            <Empty title="No frames">
+              Call <code>HOTSPUR_FRAME("name")</code> from <code>hotspur/annotate.h</code> once in
+              each round of your main loop, or use ITT's frames, and record again.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
