@@ -1,2 +1,7 @@
 # `./run` without arguments profiles this example.
 add_executable(split split.c)
+
+foreach(annotated game fibers)
+    add_executable(${annotated} ${annotated}.c)
+    target_link_libraries(${annotated} PRIVATE annotate)
+endforeach()

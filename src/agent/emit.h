@@ -39,13 +39,12 @@ extern AGENT_THREAD_LOCAL struct emitter emit_thread;
 
 void emit_long_task(enum wire_kind kind, uint32_t domain, uint32_t name, uint64_t stack_vaddr);
 
-/* Not the frame's address, which would cost a frame pointer. */
-static inline uint64_t emit_stack_pointer(void)
-{
-    uint64_t vaddr;
-    __asm__ volatile("mov %%rsp, %0" : "=r"(vaddr));
-    return vaddr;
-}
+/* The caller's stack pointer. Unlike the frame's address, it costs no frame pointer. */
+#define emit_stack_pointer() ((uintptr_t)__builtin_dwarf_cfa())
+
+/* ITT passes two ids on the stack to a begin and none to its end. Calls this close are on one
+ * stack. */
+#define EMIT_SAME_STACK_BYTES (2 * sizeof(struct wire_id))
 
 static inline bool emit_was_probed(const struct emitter *thread, uint64_t stack_vaddr)
 {
@@ -73,7 +72,7 @@ EMIT_INLINE bool emit_short_words(struct emitter *thread, enum wire_kind kind, u
     uint64_t *word = (uint64_t *)ring->cursor;
     if (__builtin_expect((uint64_t *)ring->end - word < 3, false))
         return false;
-    if (stack_vaddr != thread->stack_vaddr) {
+    if (stack_vaddr - thread->stack_vaddr + EMIT_SAME_STACK_BYTES > 2 * EMIT_SAME_STACK_BYTES) {
         if (!emit_was_probed(thread, stack_vaddr))
             return false;
         *word++ = wire_short_value(WIRE_SHORT_STACK, stack_vaddr);

@@ -4,8 +4,9 @@
 #include "base/units.h"
 #include "wire/record.h"
 
-/* A thread this far ahead waits. More would only delay the recorder's return to its samples. */
-#define BACKLOG_LIMIT_BYTES (16 * MIB)
+/* In a process this far ahead, busy threads wait. Samples queue behind the records of their time,
+ * so more would overflow the collector. */
+#define BACKLOG_LIMIT_SEGMENTS (16 * MIB / WIRE_SEGMENT_BYTES)
 /* A recorder that is silent for this long is stopped or dead. */
 #define SILENCE_LIMIT_NS (500 * NS_PER_MS)
 #define WAIT_LIMIT_NS (2 * NS_PER_S)
@@ -83,14 +84,14 @@ static void reclaim_read_segments(struct ring_pool *pool, struct ring *ring)
 static uint32_t take_segment(struct ring_pool *pool, struct ring *ring)
 {
     reclaim_read_segments(pool, ring);
-    if (ring->end_position - ring->oldest_position >= BACKLOG_LIMIT_BYTES)
-        return NO_SEGMENT;
     /* Fresh pages cost far more than a look at what idle threads no longer need. */
     for (uint32_t i = 0; i < pool->ring_count && !pool->free_segment_count; i++)
         reclaim_read_segments(pool, &pool->rings[i].ring);
     if (pool->free_segment_count)
         return pool->free_segments[--pool->free_segment_count];
-    if (pool->touched_segment_count < pool->memory->segment_count)
+    bool is_busy = ring->oldest_segment != ring->newest_segment;
+    if (pool->touched_segment_count < pool->memory->segment_count &&
+        (!is_busy || pool->touched_segment_count < BACKLOG_LIMIT_SEGMENTS + 2 * pool->ring_count))
         return pool->touched_segment_count++;
     return NO_SEGMENT;
 }

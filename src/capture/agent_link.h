@@ -18,7 +18,8 @@ struct agent_memory {
 struct error *agent_link_open(struct agent_link **out);
 void agent_link_close(struct agent_link *link);
 
-/* The "NAME=VALUE" settings that lead a target to the agent, ending with NULL. The link owns them. */
+/* The "NAME=VALUE" settings that lead a target to the agent, ending with NULL. The link owns them.
+ */
 char *const *agent_link_settings(struct agent_link *link, bool preloads);
 
 /* Whether a mapped file is the agent's library. */

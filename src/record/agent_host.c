@@ -7,7 +7,8 @@
 #include "capture/target.h"
 #include "record/notes.h"
 
-/* The memory that a backlog takes is fresh, and touching it costs the target more than the records. */
+/* The memory that a backlog takes is fresh, and touching it costs the target more than the records.
+ */
 #define BUSY_BYTES (64 * KIB)
 #define BUSY_FOR_NS (50 * NS_PER_MS)
 
@@ -17,7 +18,8 @@ static bool section_holds(const struct object_file *object, const char *name, co
     struct bytes bytes = section ? section->stored : (struct bytes){0};
     size_t length = strlen(wanted);
     for (size_t at = 0; at + length <= bytes.size_bytes; at++) {
-        const uint8_t *start = memchr(bytes.data + at, wanted[0], bytes.size_bytes - length - at + 1);
+        const uint8_t *start =
+            memchr(bytes.data + at, wanted[0], bytes.size_bytes - length - at + 1);
         if (!start || memcmp(start, wanted, length) == 0)
             return start != NULL;
         at = (size_t)(start - bytes.data);
@@ -81,7 +83,8 @@ static const struct module *find_unheard_program(const struct modules *modules)
 void agent_host_finish(struct agent_host *host, const struct modules *modules)
 {
     if (host->failure)
-        notes_add(modules->batch, "annotations were not recorded: %s", error_message(host->failure));
+        notes_add(modules->batch, "annotations were not recorded: %s",
+                  error_message(host->failure));
     if (!host->link)
         return;
     uint64_t refused_count = agent_link_refused_count(host->link);
@@ -92,9 +95,10 @@ void agent_host_finish(struct agent_host *host, const struct modules *modules)
                   refused_count, refused_count == 1 ? "" : "es");
     const struct module *unheard = host->has_met_agent ? NULL : find_unheard_program(modules);
     if (unheard)
-        notes_add(modules->batch,
-                  "%s can make ITT calls, but never loaded hotspur's agent; if it made any, let the "
-                  "variables INTEL_LIBITTNOTIFY64 and " WIRE_RECORDER_VARIABLE " reach it",
-                  text_base_name(unheard->row.path));
+        notes_add(
+            modules->batch,
+            "%s can make ITT calls, but never loaded hotspur's agent; if it made any, let the "
+            "variables INTEL_LIBITTNOTIFY64 and " WIRE_RECORDER_VARIABLE " reach it",
+            text_base_name(unheard->row.path));
     agent_host_close(host);
 }

@@ -51,20 +51,21 @@ static void own_values(struct store_batch *batch, const struct schema_table *sch
     }
 }
 
-void *store_batch_append(struct store_batch *batch, enum table table)
+void *store_batch_append(struct store_batch *batch, enum table table, size_t count)
 {
     size_t row_bytes = schema_tables[table].row_bytes;
     __auto_type held = &batch->tables[table];
-    if (held->count == held->capacity)
-        held->rows = vec_grow(held->rows, &held->capacity, held->count + 1, row_bytes);
-    batch->size_bytes += row_bytes;
-    return held->rows + held->count++ * row_bytes;
+    if (held->count + count > held->capacity)
+        held->rows = vec_grow(held->rows, &held->capacity, held->count + count, row_bytes);
+    batch->size_bytes += count * row_bytes;
+    held->count += count;
+    return held->rows + (held->count - count) * row_bytes;
 }
 
 void store_batch_add(struct store_batch *batch, enum table table, const void *row)
 {
     const struct schema_table *schema = &schema_tables[table];
-    void *copy = memcpy(store_batch_append(batch, table), row, schema->row_bytes);
+    void *copy = memcpy(store_batch_append(batch, table, 1), row, schema->row_bytes);
     if (batch->tables[table].has_bytes)
         own_values(batch, schema, copy);
 }

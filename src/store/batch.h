@@ -19,8 +19,8 @@ DEFINE_CLEANUP(store_batch, store_batch_destroy)
 /* Copies the row, which is the table's own struct, with its texts and blobs. Whoever fills a LIST
  * table counts its ids. */
 void store_batch_add(struct store_batch *batch, enum table table, const void *row);
-/* Quicker, for a table without texts or blobs: gives a row that the caller must fill at once. */
-void *store_batch_append(struct store_batch *batch, enum table table);
+/* Quicker, for a table without texts or blobs: gives rows that the caller must fill at once. */
+void *store_batch_append(struct store_batch *batch, enum table table, size_t count);
 void store_batch_set_property(struct store_batch *batch, enum property property, const char *value);
 void store_batch_set_statistic(struct store_batch *batch, enum statistic statistic, uint64_t value);
 

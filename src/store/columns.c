@@ -3,18 +3,23 @@
 #include <zstd.h>
 
 #include "base/memory.h"
+#include "store/recent_values.h"
 
 enum encoding {
     ENCODING_NUMBERS = 0,     /* LEB128. */
     ENCODING_DIFFERENCES = 1, /* From the row before, in zigzag LEB128. */
     ENCODING_BYTES = 2,       /* For each row a LEB128 length, the bytes, and a NUL. */
     ENCODING_CONSTANT = 3,    /* One LEB128 for all rows. */
+    /* In LEB128 as recent_values.h says. The recent values of a TIME with a DURATION are the ends.
+     */
+    ENCODING_NEAREST = 4,
 };
 
 enum {
     LEB_LIMIT_BYTES = 10,
-    ROWS_IN_CACHE = 128,
-    JUDGED_ROWS = 512,
+    ROWS_IN_CACHE = 32,
+    CACHE_LINE_BYTES = 64,
+    JUDGED_ROWS = 256,
     WORTH_COMPRESSING_BYTES = 32,
     /* Numbers gain from entropy coding alone, text also from a longer search. */
     NUMBER_LEVEL = 1,
@@ -44,28 +49,21 @@ static void append_leb(struct text *out, uint64_t value)
     text_set_length(out, (size_t)(end - out->data));
 }
 
-static uint64_t zigzag(uint64_t difference)
-{
-    return difference << 1 ^ (0 - (difference >> 63));
-}
-
-static uint64_t unzigzag(uint64_t coded)
-{
-    return coded >> 1 ^ (0 - (coded & 1));
-}
-
 /* One column of some rows. */
 struct slice {
-    const struct schema_column *column, *last_column;
+    const struct schema_column *column;
     char *rows;
     size_t row_bytes, row_count;
+    bool has_durations; /* In the next column. */
 };
 
 static struct slice slice_of(const struct schema_table *schema, size_t column, void *rows,
                              size_t row_count)
 {
-    return (struct slice){&schema->columns[column], &schema->columns[schema->column_count - 1],
-                          rows, schema->row_bytes, row_count};
+    bool has_durations = column + 1 < schema->column_count &&
+                         schema->columns[column + 1].type == COLUMN_TYPE_DURATION;
+    return (struct slice){&schema->columns[column], rows, schema->row_bytes, row_count,
+                          has_durations};
 }
 
 static uint64_t number_at(const struct slice *slice, size_t row)
@@ -82,6 +80,8 @@ static void find_varying_bits(const char *rows, size_t row_bytes, size_t row_cou
     for (size_t first = 0; first < row_count; first += ROWS_IN_CACHE) {
         const char *start = rows + first * row_bytes;
         const char *end = rows + MIN(first + ROWS_IN_CACHE, row_count) * row_bytes;
+        for (const char *next = end; next < end + (end - start); next += CACHE_LINE_BYTES)
+            __builtin_prefetch(next);
         for (size_t at = 0; at < lanes_bytes; at += sizeof(lanes)) {
             lanes bits = *(lanes *)(out + at), base = *(const lanes *)(rows + at);
             for (const char *row = start; row < end; row += row_bytes)
@@ -101,13 +101,12 @@ static void add_to_totals(const struct slice *slice, struct store_block *block)
     const struct schema_column *column = slice->column;
     if (column->type != COLUMN_TYPE_TIME && column->type != COLUMN_TYPE_WEIGHT)
         return;
-    bool has_durations = column < slice->last_column && column[1].type == COLUMN_TYPE_DURATION;
     uint64_t least = UINT64_MAX, most = 0, sum = 0;
     const char *field = slice->rows + column->offset_bytes;
     for (size_t row = slice->row_count; row > 0; row--, field += slice->row_bytes) {
         const uint64_t *value = (const uint64_t *)field;
         least = MIN(least, *value);
-        most = MAX(most, *value + (has_durations ? value[1] : 0));
+        most = MAX(most, *value + (slice->has_durations ? value[1] : 0));
         sum += *value;
     }
     if (column->type == COLUMN_TYPE_WEIGHT) {
@@ -118,13 +117,60 @@ static void add_to_totals(const struct slice *slice, struct store_block *block)
     }
 }
 
+static uint64_t duration_at(const struct slice *slice, size_t row)
+{
+    return slice->has_durations
+               ? schema_get_number(slice->column + 1, slice->rows + row * slice->row_bytes)
+               : 0;
+}
+
+static int bit_count(uint64_t value)
+{
+    return 64 - __builtin_clzll(value | 1);
+}
+
+/* It is the slowest encoding, so the others must need over a byte in a row, and it a bit less. */
+static bool nearest_wins(const struct slice *slice)
+{
+    struct recent_values recent = {0};
+    size_t count = MIN(slice->row_count, (size_t)JUDGED_ROWS),
+           first = (slice->row_count - count) / 2;
+    int64_t plain_bits = 0, difference_bits = 0, nearest_bits = 0;
+    for (size_t row = first + 1; row < first + count; row++) {
+        uint64_t value = number_at(slice, row), code = 0;
+        recent_values_code(&recent, value, &code);
+        recent_values_add(&recent, value + duration_at(slice, row));
+        plain_bits += bit_count(value);
+        difference_bits += bit_count(zigzag(value - number_at(slice, row - 1)));
+        nearest_bits += bit_count(code);
+    }
+    int64_t other_bits = MIN(plain_bits, difference_bits);
+    return other_bits > 8 * (int64_t)count && nearest_bits + (int64_t)count < other_bits;
+}
+
+/* False, with nothing added, if a value is too far from all others. */
+static bool encode_nearest(const struct slice *slice, struct text *out)
+{
+    struct recent_values recent = {0};
+    char *at = text_reserve(out, slice->row_count * LEB_LIMIT_BYTES);
+    for (size_t row = 0; row < slice->row_count; row++) {
+        uint64_t value = number_at(slice, row), code = 0;
+        if (!recent_values_code(&recent, value, &code))
+            return false;
+        recent_values_add(&recent, value + duration_at(slice, row));
+        at = put_leb(at, code);
+    }
+    text_set_length(out, (size_t)(at - out->data));
+    return true;
+}
+
 /* Judges by some of the rows. An odd stride keeps out of step with their patterns. */
 static enum encoding choose_encoding(const struct slice *slice)
 {
     int64_t bits_saved = 0, count = 0;
     for (size_t row = 1; row < slice->row_count; row += slice->row_count / JUDGED_ROWS | 1) {
         uint64_t value = number_at(slice, row), difference = value - number_at(slice, row - 1);
-        bits_saved += __builtin_clzll(zigzag(difference) | 1) - __builtin_clzll(value | 1);
+        bits_saved += bit_count(value) - bit_count(zigzag(difference));
         count++;
     }
     /* Differences spread repeated values over more codes, so they must win clearly. */
@@ -183,8 +229,11 @@ void columns_encode(struct column_codec *codec, enum table table, const void *ro
     const struct schema_table *schema = &schema_tables[table];
     CLEANUP(memory_cleanup) char *varying = memory_alloc(1, schema->row_bytes);
     find_varying_bits(rows, schema->row_bytes, block->row_count, varying);
+    /* Spans are written as they end, which mixes the levels of their nesting. */
+    bool holds_spans = slice_of(schema, 0, NULL, 0).has_durations;
     block->first_ns = UINT64_MAX;
-    for (size_t i = 0; i < schema->column_count; i++) {
+    /* Backwards, so that durations are decoded before the times that build on them. */
+    for (size_t i = schema->column_count; i-- > 0;) {
         struct slice slice = slice_of(schema, i, (void *)rows, block->row_count);
         add_to_totals(&slice, block);
         enum encoding encoding = schema_is_bytes(slice.column) ? ENCODING_BYTES
@@ -196,6 +245,9 @@ void columns_encode(struct column_codec *codec, enum table table, const void *ro
         text_set_length(&codec->plain, 0);
         if (encoding == ENCODING_BYTES)
             encode_bytes(&slice, &codec->plain);
+        else if (encoding != ENCODING_CONSTANT && holds_spans && !schema_is_narrow(slice.column) &&
+                 nearest_wins(&slice) && encode_nearest(&slice, &codec->plain))
+            encoding = ENCODING_NEAREST;
         else
             encode_numbers(&slice, encoding, &codec->plain);
 
@@ -229,6 +281,18 @@ static bool decode_numbers(const struct slice *slice, uint64_t encoding, struct 
     return !in.failed && cursor_left(&in) == 0 && !(narrow && all_bits > UINT32_MAX);
 }
 
+static bool decode_nearest(const struct slice *slice, struct cursor in)
+{
+    struct recent_values recent = {0};
+    char *field = slice->rows + slice->column->offset_bytes;
+    for (size_t row = 0; row < slice->row_count; row++, field += slice->row_bytes) {
+        uint64_t value = recent_values_decode(&recent, cursor_uleb(&in));
+        recent_values_add(&recent, value + duration_at(slice, row));
+        *(uint64_t *)field = value;
+    }
+    return !in.failed && cursor_left(&in) == 0;
+}
+
 static bool decode_bytes(const struct slice *slice, struct cursor in)
 {
     for (size_t row = 0; row < slice->row_count; row++) {
@@ -260,7 +324,7 @@ static bool decode_column(struct column_codec *codec, const struct slice *slice,
 {
     bool is_bytes = schema_is_bytes(slice->column);
     uint64_t limit_bytes = is_bytes ? BLOCK_COLUMN_LIMIT_BYTES : slice->row_count * LEB_LIMIT_BYTES;
-    if (encoding > ENCODING_CONSTANT || is_bytes != (encoding == ENCODING_BYTES) || !stored.data ||
+    if (encoding > ENCODING_NEAREST || is_bytes != (encoding == ENCODING_BYTES) || !stored.data ||
         plain_bytes > limit_bytes)
         return false;
     text_set_length(&codec->plain, 0);
@@ -269,6 +333,8 @@ static bool decode_column(struct column_codec *codec, const struct slice *slice,
     if (!decompress(codec, stored, plain, plain_bytes))
         return false;
     struct cursor in = cursor_over((struct bytes){plain, plain_bytes});
+    if (encoding == ENCODING_NEAREST)
+        return !schema_is_narrow(slice->column) && decode_nearest(slice, in);
     return is_bytes ? decode_bytes(slice, in) : decode_numbers(slice, encoding, in);
 }
 

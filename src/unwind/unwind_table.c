@@ -173,6 +173,12 @@ bool unwind_table_range(struct unwind_table *table, uint64_t vaddr, uint64_t *st
     return true;
 }
 
+/* By its entry, glibc's switch has no frame, or one that is found through rdx. */
+static bool may_switch_fibers(const struct unwind_row *row)
+{
+    return row->cfa.offset == UNWIND_WORD_BYTES || row->cfa.register_number == REGISTER_RDX;
+}
+
 struct unwind_rule unwind_table_rule(struct unwind_table *table, uint64_t vaddr, bool is_return)
 {
     /* A call that never returns may be its function's last instruction. */
@@ -186,7 +192,7 @@ struct unwind_rule unwind_table_rule(struct unwind_table *table, uint64_t vaddr,
 
     /* A trampoline is not after a call, so the entry before it may be some other function's. */
     struct unwind_rule rule = {0};
-    if (is_return || !has_row)
+    if (is_return || !has_row || may_switch_fibers(&row))
         rule = known_code_trampoline(table->object, vaddr, is_return);
     if (rule.kind != RULE_MISSING)
         return rule;

@@ -47,5 +47,7 @@ def hotspur(executable, folder):
 def itt():
     """The compiler's arguments for a program that uses Intel's own ITT stub."""
     if not (ITT / "lib" / "libittnotify.a").exists():
-        pytest.skip("needs conda-forge's ittapi-static, which ./test installs if it finds micromamba")
+        pytest.skip(
+            "needs conda-forge's ittapi-static, which ./test installs if it finds micromamba"
+        )
     return (f"-I{ITT / 'include'}", ITT / "lib" / "libittnotify.a", "-pthread")

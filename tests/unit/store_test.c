@@ -110,6 +110,36 @@ static void events_come_back_across_blocks_and_commits(void **state)
     assert_ok(store_reader_verify(reader));
 }
 
+/* Two series of parents take turns, and each task starts where the one before ended. */
+static void tasks_come_back_small_and_within_their_blocks_range(void **state)
+{
+    (void)state;
+    enum {
+        TASK_COUNT = 5000
+    };
+    static struct task_row tasks[TASK_COUNT];
+    struct file file = start_file();
+    uint64_t seed = 1, time_ns = UINT64_C(1) << 50;
+    for (size_t i = 0; i < TASK_COUNT; time_ns += tasks[i++].duration_ns) {
+        tasks[i] = (struct task_row){.start_ns = time_ns,
+                                     .duration_ns = testing_random(&seed, 1 << 20),
+                                     .parent = i % 2 ? 1 << 30 : (UINT64_C(1) << 40) + i};
+        store_batch_add(file.batch, TABLE_TASKS, &tasks[i]);
+    }
+    finish_file(&file);
+
+    CLEANUP(store_reader_cleanup) struct store_reader *reader = NULL;
+    CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
+    assert_ok(store_reader_open(file.path, &reader));
+    size_t block_count = 0;
+    const struct store_block *block = store_reader_blocks(reader, TABLE_TASKS, &block_count);
+    const void *rows = NULL;
+    assert_ok(store_reader_read_block(reader, block, &scratch, &rows));
+    assert_memory_equal(rows, tasks, sizeof tasks);
+    assert_int_equal(block->last_ns, time_ns);
+    assert_true(block->payload_bytes < 3.5 * TASK_COUNT); /* The durations alone need 2.5. */
+}
+
 static void a_later_row_replaces_an_earlier_one_with_its_key(void **state)
 {
     (void)state;
@@ -214,6 +244,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_come_back_across_blocks_and_commits),
+        cmocka_unit_test(tasks_come_back_small_and_within_their_blocks_range),
         cmocka_unit_test(a_later_row_replaces_an_earlier_one_with_its_key),
         cmocka_unit_test(references_to_absent_rows_and_cycles_are_refused),
         cmocka_unit_test(a_file_cut_anywhere_gives_its_whole_commits),

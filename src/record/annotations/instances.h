@@ -14,7 +14,7 @@ enum {
 struct instance {
     uint64_t id; /* In the result. The caller gives a new instance one. */
     uint64_t key, key_in_domain;
-    uint64_t parent;      /* From a relation. */
+    uint64_t parent; /* From a relation. */
     uint32_t parent_slot;
     uint32_t group; /* The name of the group that its children are in. */
     bool has_begun, is_open, is_group, was_used;

@@ -3,7 +3,7 @@
 
 /* These bound the time that one sample takes, and the rows that it can add. */
 enum {
-    LOOSE_LIMIT = 16, /* The latest of a timeline. */
+    LOOSE_LIMIT = 16,   /* The latest of a timeline. */
     NESTED_LIMIT = 128, /* The outermost, and as many of the innermost. */
 };
 

@@ -64,6 +64,7 @@ void annotations_mark_progress(struct annotations *annotations)
     }
     for (uint32_t id = 1; id <= interner_count(&annotations->unserved_names); id++)
         store_batch_add(annotations->batch, TABLE_UNSERVED_CALLS,
-                        &(struct unserved_call_row){id, interner_key(&annotations->unserved_names, id),
+                        &(struct unserved_call_row){id,
+                                                    interner_key(&annotations->unserved_names, id),
                                                     counts.unserved[id - 1]});
 }

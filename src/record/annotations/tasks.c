@@ -12,8 +12,9 @@ enum {
     SEARCH_LIMIT = 256,
 };
 
-/* For the steps of a plain task, which must take less time here than in the program. */
-#define HOT __attribute__((always_inline)) static inline
+enum {
+    LEAF_LIMIT = 32
+};
 
 static void name_parent(const struct call *call, struct open_task *task)
 {
@@ -41,23 +42,33 @@ static void identify(const struct call *call, struct open_task *task)
     references_update(call->process, task);
 }
 
-/* Sets all but the task's id. */
-HOT void start(const struct call *call, enum task_kind kind, struct place place,
-               struct open_task *around, struct open_task *out)
+/* What a task takes from where it begins. */
+static inline struct task_row placed_row(const struct call *call, struct place place,
+                                         struct open_task *around)
 {
     if (around && (around->own_slot || around->parent_slot))
         references_update(call->process, around);
+    return (struct task_row){.parent = around ? around->row.id : 0,
+                             .group = around ? around->row.group : 0,
+                             .thread = call->thread->thread->row.id,
+                             .fiber = place.fiber,
+                             .track = place.track};
+}
+
+static inline void start(const struct call *call, enum task_kind kind, struct place place,
+                         struct open_task *around, struct open_task *out)
+{
     /* In parts, because gcc clears anything larger with an instruction that is slow to start. */
-    out->row = (struct task_row){.start_ns = call_time_ns(call),
-                                 .parent = around ? around->row.id : 0,
-                                 .type = dictionary_task_type(call, kind),
-                                 .group = around ? around->row.group : 0,
-                                 .thread = call->thread->thread->row.id,
-                                 .fiber = place.fiber,
-                                 .track = place.track};
+    out->row = placed_row(call, place, around);
+    out->row.start_ns = call_time_ns(call);
+    out->row.type = dictionary_task_type(call, kind);
     out->begun_ns = call->record->time_ns;
     out->wire_domain = call->record->domain;
     out->own_slot = out->parent_slot = out->stack_id = out->stack_parent_id = 0;
+    if (wire_id_is_set(&call->arguments->id) || wire_id_is_set(&call->arguments->other))
+        identify(call, out);
+    else
+        out->row.id = ++call->annotations->instance_count;
 }
 
 static void settle_ids(struct annotated_process *process, struct open_task *task)
@@ -69,14 +80,14 @@ static void settle_ids(struct annotated_process *process, struct open_task *task
 }
 
 /* Gives its duration. */
-HOT uint64_t finish(struct annotations *annotations, struct annotated_process *process,
-                    struct open_task *task, uint64_t end_ns)
+static inline uint64_t finish(struct annotations *annotations, struct annotated_process *process,
+                              struct open_task *task, uint64_t end_ns)
 {
     if (task->own_slot || task->parent_slot)
         settle_ids(process, task);
     uint64_t duration_ns = end_ns > task->row.start_ns ? end_ns - task->row.start_ns : 0;
     if (task->row.type && !pauses_cover(annotations->pauses, task->begun_ns)) {
-        struct task_row *row = store_batch_append(annotations->batch, TABLE_TASKS);
+        struct task_row *row = store_batch_append(annotations->batch, TABLE_TASKS, 1);
         *row = task->row;
         row->duration_ns = duration_ns;
         row->nested_ns = MIN(task->row.nested_ns, duration_ns);
@@ -85,8 +96,8 @@ HOT uint64_t finish(struct annotations *annotations, struct annotated_process *p
     return duration_ns;
 }
 
-HOT void finish_nested(struct annotations *annotations, struct annotated_process *process,
-                       struct timeline *timeline, struct open_task *task, uint64_t end_ns)
+static inline void finish_nested(struct annotations *annotations, struct annotated_process *process,
+                                 struct timeline *timeline, struct open_task *task, uint64_t end_ns)
 {
     uint64_t duration_ns = finish(annotations, process, task, end_ns);
     if (task > timeline->nested.items)
@@ -96,26 +107,24 @@ HOT void finish_nested(struct annotations *annotations, struct annotated_process
         memmove(task, task + 1, (size_t)(last - task) * sizeof *task);
 }
 
-/* NULL if it is too deep. */
-HOT struct open_task *begin_nested(const struct call *call)
+void tasks_begin(const struct call *call)
 {
     struct place place = places_of_call(call);
     struct timeline *timeline = place.timeline;
     if (timeline->nested.count >= DEPTH_LIMIT) {
         timeline->excess_count++;
         call->annotations->counts.lost++;
-        return NULL;
+        return;
     }
     VEC_RESERVE(&timeline->nested, timeline->nested.count + 1);
     struct open_task *around = timeline_innermost(timeline);
     struct open_task *task = &timeline->nested.items[timeline->nested.count++];
     start(call, TASK_KIND_TASK, place, around, task);
-    return task;
 }
 
 /* An end belongs to the innermost task of its domain, so that a stray one in a library cannot end
  * its caller's task. */
-HOT void end_nested(const struct call *call)
+void tasks_end(const struct call *call)
 {
     struct timeline *timeline = places_of_call(call).timeline;
     if (timeline->excess_count) {
@@ -133,28 +142,46 @@ HOT void end_nested(const struct call *call)
     call->annotations->counts.stray_ends++;
 }
 
-void tasks_begin(const struct call *call)
+/* Leaves are never open, and differ only in their names and times. */
+static void add_leaves(const struct call *call, const struct ring_leaf *leaves, size_t count)
 {
-    struct open_task *task = begin_nested(call);
-    if (task)
-        identify(call, task);
-}
+    struct annotations *annotations = call->annotations;
+    struct place place = places_of_call(call);
+    struct open_task *around = timeline_innermost(place.timeline);
+    for (size_t i = 0; around && i < count; i++)
+        around->row.nested_ns += leaves[i].end_ns - leaves[i].begin_ns;
+    if (annotations->pauses->is_paused)
+        return;
 
-void tasks_end(const struct call *call)
-{
-    end_nested(call);
+    struct wire_record begin = *call->record;
+    struct call named = *call;
+    named.record = &begin;
+    struct task_row placed = placed_row(call, place, around);
+    struct task_row *rows = store_batch_append(annotations->batch, TABLE_TASKS, count);
+    for (size_t i = 0; i < count; i++) {
+        begin.name = leaves[i].name;
+        __builtin_prefetch(&rows[i + LEAF_LIMIT], true);
+        rows[i] = placed;
+        rows[i].start_ns = leaves[i].begin_ns;
+        rows[i].duration_ns = leaves[i].end_ns - leaves[i].begin_ns;
+        rows[i].id = ++annotations->instance_count;
+        rows[i].type = dictionary_task_type(&named, TASK_KIND_TASK);
+    }
 }
 
 void tasks_take_run(const struct call *call, struct ring_reader *reader, uint64_t until_ns)
 {
-    while (ring_reader_advance_short(reader, until_ns)) {
-        if (call->record->kind == WIRE_TASK_END) {
-            end_nested(call);
-            continue;
-        }
-        struct open_task *task = begin_nested(call);
-        if (task)
-            task->row.id = ++call->annotations->instance_count;
+    for (;;) {
+        struct ring_leaf leaves[LEAF_LIMIT];
+        size_t count = ring_reader_take_leaves(reader, until_ns, LEAF_LIMIT, leaves);
+        if (count)
+            add_leaves(call, leaves, count);
+        else if (!ring_reader_advance_short(reader, until_ns))
+            return;
+        else if (call->record->kind == WIRE_TASK_BEGIN)
+            tasks_begin(call);
+        else
+            tasks_end(call);
     }
 }
 
@@ -195,7 +222,6 @@ static struct loose_task *start_loose(const struct call *call, enum task_kind ki
     struct loose_task *loose = MEMORY_NEW(struct loose_task);
     loose->kind = kind;
     start(call, kind, place, timeline_innermost(place.timeline), &loose->task);
-    identify(call, &loose->task);
     timeline_link(place.timeline, loose);
     return loose;
 }
@@ -287,7 +313,6 @@ void tasks_add_group(const struct call *call)
 
     struct open_task group;
     start(call, TASK_KIND_GROUP, (struct place){0}, NULL, &group);
-    identify(call, &group);
     struct instance *instance = instances_check(instances, group.own_slot, group.row.id);
     if (instance) {
         instance->is_open = false;

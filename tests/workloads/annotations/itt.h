@@ -1,0 +1,26 @@
+/* itt.h: short forms of Intel's calls, for the workloads that link its stub. */
+#pragma once
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#define INTEL_ITTNOTIFY_API_PRIVATE
+#include <ittnotify.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "../workload.h"
+
+#define NAME(text) __itt_string_handle_create(text)
+#define DOMAIN __itt_domain_create("game")
+#define BEGIN(text) __itt_task_begin(DOMAIN, __itt_null, __itt_null, NAME(text))
+#define END() __itt_task_end(DOMAIN)
+#define TASK(text) (BEGIN(text), END())
+#define ID(number) __itt_id_make((void *)0x1000, number)
+
+KEEP static void in_thread(void *(*work)(void *))
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, work, NULL);
+    pthread_join(thread, NULL);
+}
