@@ -8,7 +8,9 @@ static struct itt_string *_Atomic adopted_strings;
 
 uint32_t itt_identify(const char *text, _Atomic uint32_t *id)
 {
-    return *id = names_id(text);
+    uint32_t found = names_id(text);
+    *id = found;
+    return found;
 }
 
 /* Gives the name's handle: this one, unless it had another. */

@@ -62,7 +62,7 @@ static struct emission metadata(struct itt_domain *domain, int scope, struct wir
 }
 
 /* An array travels as 64-bit numbers. The recorder makes a text of it. */
-static void send_array(struct emission *emission, enum itt_type type, size_t count,
+static void send_array(struct emission emission, enum itt_type type, size_t count,
                        const void *numbers)
 {
     uint64_t small[SMALL_TEXT_BYTES / sizeof(uint64_t)];
@@ -72,10 +72,10 @@ static void send_array(struct emission *emission, enum itt_type type, size_t cou
     if (!wide)
         return;
     for (size_t i = 0; i < count; i++)
-        emission->record.type = itt_read_number(type, numbers, i, &wide[i]);
-    emission->data = wide;
-    emission->data_bytes = size_bytes;
-    emit(emission);
+        emission.record.type = itt_read_number(type, numbers, i, &wide[i]);
+    emission.data = wide;
+    emission.data_bytes = size_bytes;
+    emit(&emission);
     if (wide != small)
         os_pages_destroy(wide, size_bytes);
 }
@@ -84,7 +84,7 @@ static void send_numbers(struct emission emission, enum itt_type type, size_t co
                          const void *numbers)
 {
     if (count > 1 && numbers) {
-        send_array(&emission, type, count, numbers);
+        send_array(emission, type, count, numbers);
     } else if (count > 0) {
         if (numbers)
             emission.record.type = itt_read_number(type, numbers, 0, &emission.arguments.value);

@@ -205,6 +205,6 @@ void tally_retire(struct annotations *annotations, struct annotation_source *sou
 
 /* owners.c: the state of each thread and process, from first need to its end. */
 struct annotated_thread *owners_thread(struct thread *thread);
-void owners_end_thread(void *annotations, struct thread *thread, uint64_t time_ns);
-void owners_end_process(void *annotations, struct process *process, uint64_t time_ns);
+void owners_end_thread(void *context, struct thread *thread, uint64_t time_ns);
+void owners_end_process(void *context, struct process *process, uint64_t time_ns);
 void owners_drop_source(struct annotations *annotations, struct annotation_source *source);

@@ -1,7 +1,7 @@
 // Runs one primitive of oneDNN seven times.
 #include <dnnl.hpp>
 
-int main()
+int main() // NOLINT(bugprone-exception-escape): an abort fails the test, as it should.
 {
     using namespace dnnl;
     engine cpu(engine::kind::cpu, 0);

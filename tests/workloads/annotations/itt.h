@@ -12,11 +12,17 @@
 #include "../workload.h"
 
 #define NAME(text) __itt_string_handle_create(text)
-#define DOMAIN __itt_domain_create("game")
-#define BEGIN(text) __itt_task_begin(DOMAIN, __itt_null, __itt_null, NAME(text))
-#define END() __itt_task_end(DOMAIN)
+#define BEGIN(text) __itt_task_begin(game, __itt_null, __itt_null, NAME(text))
+#define END() __itt_task_end(game)
 #define TASK(text) (BEGIN(text), END())
 #define ID(number) __itt_id_make((void *)0x1000, number)
+
+static __itt_domain *game;
+
+__attribute__((constructor)) static void make_domain(void)
+{
+    game = __itt_domain_create("game");
+}
 
 KEEP static void in_thread(void *(*work)(void *))
 {

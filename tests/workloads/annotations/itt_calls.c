@@ -42,7 +42,7 @@ static void nested(void)
         BEGIN("Render");
         render_work();
         END();
-        __itt_metadata_add(DOMAIN, __itt_null, NAME("level"), __itt_metadata_s32, 1, &level);
+        __itt_metadata_add(game, __itt_null, NAME("level"), __itt_metadata_s32, 1, &level);
         END();
         update_s += wall_seconds() - start_s;
         untasked_work();
@@ -52,22 +52,22 @@ static void nested(void)
 
 static void *end_b(void *unused)
 {
-    __itt_task_end_overlapped(DOMAIN, ID(2));
+    __itt_task_end_overlapped(game, ID(2));
     return unused;
 }
 
 static void overlapped(void)
 {
-    __itt_task_begin_overlapped(DOMAIN, ID(1), __itt_null, NAME("A"));
+    __itt_task_begin_overlapped(game, ID(1), __itt_null, NAME("A"));
     usleep(10000);
-    __itt_task_begin_overlapped(DOMAIN, ID(2), __itt_null, NAME("B"));
+    __itt_task_begin_overlapped(game, ID(2), __itt_null, NAME("B"));
     usleep(10000);
-    __itt_task_end_overlapped(DOMAIN, ID(1));
+    __itt_task_end_overlapped(game, ID(1));
     usleep(10000);
     in_thread(end_b);
 
     END();
-    __itt_task_end_overlapped(DOMAIN, ID(3));
+    __itt_task_end_overlapped(game, ID(3));
     BEGIN("unended");
     BEGIN("sound");
     __itt_task_end(__itt_domain_create("library"));
@@ -77,31 +77,31 @@ static void overlapped(void)
 
 static void family(void)
 {
-    __itt_id_create(DOMAIN, ID(1));
-    __itt_task_group(DOMAIN, ID(1), __itt_null, NAME("Loading"));
-    __itt_task_group(DOMAIN, ID(1), __itt_null, NAME("Loading"));
-    __itt_id_create(DOMAIN, ID(3));
-    __itt_task_begin(DOMAIN, ID(2), ID(1), NAME("read"));
-    __itt_relation_add_to_current(DOMAIN, __itt_relation_is_predecessor_to, ID(3));
+    __itt_id_create(game, ID(1));
+    __itt_task_group(game, ID(1), __itt_null, NAME("Loading"));
+    __itt_task_group(game, ID(1), __itt_null, NAME("Loading"));
+    __itt_id_create(game, ID(3));
+    __itt_task_begin(game, ID(2), ID(1), NAME("read"));
+    __itt_relation_add_to_current(game, __itt_relation_is_predecessor_to, ID(3));
     TASK("decompress");
     END();
-    __itt_task_begin(DOMAIN, ID(3), __itt_null, NAME("upload"));
-    __itt_relation_add(DOMAIN, ID(3), __itt_relation_is_child_of, ID(1));
+    __itt_task_begin(game, ID(3), __itt_null, NAME("upload"));
+    __itt_relation_add(game, ID(3), __itt_relation_is_child_of, ID(1));
     END();
-    __itt_relation_add(DOMAIN, ID(3), __itt_relation_is_dependent_on, ID(2));
-    __itt_metadata_str_add(DOMAIN, ID(2), NAME("file"), "map.bin", 0);
+    __itt_relation_add(game, ID(3), __itt_relation_is_dependent_on, ID(2));
+    __itt_metadata_str_add(game, ID(2), NAME("file"), "map.bin", 0);
 
-    __itt_id_destroy(DOMAIN, ID(2));
-    __itt_id_create(DOMAIN, ID(2));
-    __itt_task_begin(DOMAIN, ID(2), ID(3), NAME("reused id"));
+    __itt_id_destroy(game, ID(2));
+    __itt_id_create(game, ID(2));
+    __itt_task_begin(game, ID(2), ID(3), NAME("reused id"));
     END();
-    __itt_task_begin_fn(DOMAIN, __itt_null, __itt_null, (void *)render_work);
+    __itt_task_begin_fn(game, __itt_null, __itt_null, (void *)render_work);
     END();
 }
 
-#define ADD(key, type, c_type, ...)                                          \
-    __itt_metadata_add(DOMAIN, __itt_null, NAME(key), __itt_metadata_##type, \
-                       sizeof((c_type[]){__VA_ARGS__}) / sizeof(c_type),     \
+#define ADD(key, type, c_type, ...)                                        \
+    __itt_metadata_add(game, __itt_null, NAME(key), __itt_metadata_##type, \
+                       sizeof((c_type[]){__VA_ARGS__}) / sizeof(c_type),   \
                        ((c_type[]){__VA_ARGS__}))
 
 static void metadata(void)
@@ -117,9 +117,9 @@ static void metadata(void)
     ADD("double", double, double, -2.5);
     ADD("shorts", s16, int16_t, 1, -2, 3);
     ADD("floats", float, float, 0.1F, 2);
-    __itt_metadata_str_add(DOMAIN, __itt_null, NAME("part"), "abcdef", 3);
-    __itt_formatted_metadata_add(DOMAIN, NAME("%s has %d"), "it", 7);
-    __itt_metadata_str_add_with_scope(DOMAIN, __itt_scope_global, NAME("build"), "release", 0);
+    __itt_metadata_str_add(game, __itt_null, NAME("part"), "abcdef", 3);
+    __itt_formatted_metadata_add(game, NAME("%s has %d"), "it", 7);
+    __itt_metadata_str_add_with_scope(game, __itt_scope_global, NAME("build"), "release", 0);
     END();
     static int lock;
     __itt_sync_create(&lock, "mutex", "world lock", 0);
@@ -137,7 +137,7 @@ static void *count_up_and_down(void *counter)
 static void counters_and_markers(void)
 {
     __itt_counter early = __itt_counter_create("made early", "game");
-    __itt_marker(DOMAIN, __itt_null, NAME("start"), __itt_scope_global);
+    __itt_marker(game, __itt_null, NAME("start"), __itt_scope_global);
     pthread_t threads[4];
     for (int i = 0; i < 4; i++)
         pthread_create(&threads[i], NULL, count_up_and_down, early);
@@ -149,9 +149,9 @@ static void counters_and_markers(void)
     __itt_counter_set_value(heat, &(double){0.25});
     __itt_context_metadata units = {__itt_context_units, "kelvin"};
     __itt_bind_context_metadata_to_counter(heat, 1, &units);
-    __itt_counter_dec_delta_v3(DOMAIN, NAME("debt"), 5);
+    __itt_counter_dec_delta_v3(game, NAME("debt"), 5);
     __itt_thread_set_name("a name longer than the kernel's limit");
-    __itt_marker(DOMAIN, __itt_null, NAME("finish"), __itt_scope_track);
+    __itt_marker(game, __itt_null, NAME("finish"), __itt_scope_track);
     for (int i = 0; i < 3; i++)
         __itt_suppress_push(0);
 }
@@ -166,17 +166,17 @@ static void spans(void)
 {
     __itt_event event = __itt_event_create("Save game", 4);
     for (int i = 0; i < 3; i++) {
-        __itt_frame_begin_v3(DOMAIN, NULL);
-        __itt_frame_begin_v3(DOMAIN, NULL);
+        __itt_frame_begin_v3(game, NULL);
+        __itt_frame_begin_v3(game, NULL);
         usleep(5000);
-        __itt_frame_end_v3(DOMAIN, NULL);
+        __itt_frame_end_v3(game, NULL);
     }
     __itt_timestamp now = __itt_get_timestamp();
     __itt_frame_submit_v3(__itt_domain_create("audio"), NULL, now - 2000000, now);
 
-    __itt_region_begin(DOMAIN, ID(1), __itt_null, NAME("Level 1"));
+    __itt_region_begin(game, ID(1), __itt_null, NAME("Level 1"));
     in_thread(work_in_region);
-    __itt_region_end(DOMAIN, ID(1));
+    __itt_region_end(game, ID(1));
     __itt_event_start(event);
     render_work();
     __itt_event_end(event);
@@ -195,13 +195,13 @@ static void tracks(void)
         __itt_track_group_create(NAME("GPU"), __itt_track_group_type_normal);
     BEGIN("submit");
     __itt_set_track(__itt_track_create(device, NAME("Queue 0"), __itt_track_type_normal));
-    __itt_task_begin_ex(DOMAIN, clock, 7010, __itt_null, __itt_null, NAME("draw"));
-    __itt_task_begin_ex(DOMAIN, clock, 7012, __itt_null, __itt_null, NAME("shade"));
+    __itt_task_begin_ex(game, clock, 7010, __itt_null, __itt_null, NAME("draw"));
+    __itt_task_begin_ex(game, clock, 7012, __itt_null, __itt_null, NAME("shade"));
     __itt_set_track(NULL);
     END();
     __itt_set_track(__itt_track_create(device, NAME("Queue 0"), __itt_track_type_normal));
-    __itt_task_end_ex(DOMAIN, clock, 7015);
-    __itt_task_end_ex(DOMAIN, clock, 7030);
+    __itt_task_end_ex(game, clock, 7015);
+    __itt_task_end_ex(game, clock, 7030);
     __itt_set_track(NULL);
     usleep(40000);
 }
@@ -217,11 +217,11 @@ static void bad_names(void)
     TASK(text);
     TASK("\xff\xfe\x1b[2J");
     TASK(NULL);
-    __itt_metadata_str_add(DOMAIN, __itt_null, NAME("long"), text, 0);
-    __itt_metadata_str_add(DOMAIN, __itt_null, NULL, NULL, 0);
-    __itt_metadata_add(DOMAIN, __itt_null, NAME("none"), __itt_metadata_u64, 1, NULL);
+    __itt_metadata_str_add(game, __itt_null, NAME("long"), text, 0);
+    __itt_metadata_str_add(game, __itt_null, NULL, NULL, 0);
+    __itt_metadata_add(game, __itt_null, NAME("none"), __itt_metadata_u64, 1, NULL);
     __itt_counter_inc(NULL);
-    __itt_marker(DOMAIN, __itt_null, NULL, (__itt_scope)99);
+    __itt_marker(game, __itt_null, NULL, (__itt_scope)99);
     __itt_task_begin_ptr__3_0(NULL, __itt_null, __itt_null, NAME("no domain"));
     __itt_task_end_ptr__3_0(NULL);
     free(text);
@@ -234,7 +234,7 @@ static void paused(void)
     untasked_work();
     __itt_string_handle *name = NAME("named while paused");
     __itt_resume();
-    __itt_task_begin(DOMAIN, __itt_null, __itt_null, name);
+    __itt_task_begin(game, __itt_null, __itt_null, name);
     physics_work();
     __itt_pause();
     TASK("in pause");

@@ -26,17 +26,17 @@ extern struct itt_stub __itt__ittapi_global;
 int main(void)
 {
     const struct itt_stub *stub = &__itt__ittapi_global;
-    const void *domain = DOMAIN, *string = NAME("name");
+    const void *string = NAME("name");
     const struct itt_counter *counter =
-        (void *)__itt_counter_create_typed("counter", "game", __itt_metadata_s16);
+        (void *)(__itt_counter_create_typed("counter", "game", __itt_metadata_s16));
     int slot_count = 0, has_task_end = 0;
     for (const struct itt_slot *slot = stub->slots; slot->name; slot++, slot_count++)
         has_task_end |= strcmp(slot->name, "__itt_task_end") == 0 &&
                         slot->pointer == (void **)&__itt_task_end_ptr;
     printf("magic %d\n", memcmp(stub->magic, WIRE_ITT_MAGIC, sizeof stub->magic) == 0);
-    printf("lists %d\n", stub->domains == domain && stub->strings == string);
+    printf("lists %d\n", stub->domains == (void *)game && stub->strings == string);
     printf("slots %d\n", slot_count > 100 && has_task_end);
-    printf("counter %d\n", strcmp(counter->domain, "game") == 0 && counter->type == ITT_TYPE_S16 &&
-                               counter->index == 0);
+    printf("counter %d\n", counter && strcmp(counter->domain, "game") == 0 &&
+                               counter->type == ITT_TYPE_S16 && counter->index == 0);
     return 0;
 }

@@ -23,17 +23,16 @@ __attribute__((constructor)) static void make_handle_early(void)
 
 static void repeat(const char *text, int count)
 {
-    __itt_domain *domain = DOMAIN;
     __itt_string_handle *name = NAME(text);
     for (int i = 0; i < count; i++) {
-        __itt_task_begin(domain, __itt_null, __itt_null, name);
-        __itt_task_end(domain);
+        __itt_task_begin(game, __itt_null, __itt_null, name);
+        __itt_task_end(game);
     }
 }
 
 static void early_task(void)
 {
-    __itt_task_begin(DOMAIN, __itt_null, __itt_null, from_constructor);
+    __itt_task_begin(game, __itt_null, __itt_null, from_constructor);
     END();
 }
 
