@@ -106,9 +106,8 @@ static uint32_t function_id(struct transcript *transcript, const struct debug_fr
     uint32_t id = id_map_get(ids, (uintptr_t)function);
     if (id)
         return id;
-    const struct named_code *code =
-        module_symbols_code_at(transcript->module, frame->caller ? function->code_vaddr : vaddr)
-            .named;
+    uint64_t code_vaddr = function && frame->caller ? function->code_vaddr : vaddr;
+    const struct named_code *code = module_symbols_code_at(transcript->module, code_vaddr).named;
     if (!function || !(code || function->name || function->symbol)) {
         uint32_t location = module_symbols_location(transcript->module, vaddr, transcript->rows);
         return transcript->rows->locations.items[location].function;

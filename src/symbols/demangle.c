@@ -98,7 +98,7 @@ static bool run_demangler(demangler *run, const char *symbol, int options, struc
 static void drop_abi_tags(struct output *out)
 {
     for (char *tag = out->text, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     out->length = strlen(out->text);
 }
 

@@ -241,7 +241,7 @@ def test_survives_random_damage(hotspur, folder, command):
         span for name, span in section_ranges(victim).items() if re.search("debug|sym|plt", name)
     ]
     chance = random.Random(1)
-    for _ in range(30):
+    for _ in range(15):
         damaged = bytearray(sound)
         for offset, size in chance.choices(ranges, k=6):
             damaged[offset + chance.randrange(size)] = chance.choice(

@@ -251,7 +251,7 @@ bool dwarf_line_table_run(struct dwarf_unit *unit, dwarf_sequence_visitor *visit
 {
     const struct dwarf_line_table *table = table_of(unit);
     struct line_machine machine = {.table = table, .in = cursor_over(table->program)};
-    while (run_sequence(&machine)) {
+    while (table->line_range && run_sequence(&machine)) {
         if (dwarf_file_is_live(unit->skeleton->file, machine.rows.items[0].vaddr))
             visit(context, machine.rows.items, machine.rows.count);
     }
