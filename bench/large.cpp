@@ -9,6 +9,10 @@
 #include <unordered_map>
 #include <vector>
 
+#ifndef PART
+#define PART 0
+#endif
+
 std::vector<std::function<size_t()>> &parts();
 
 template <int part> struct Traits : std::regex_traits<char> {

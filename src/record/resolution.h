@@ -59,7 +59,7 @@ uint32_t resolution_address_location(struct resolution *resolution, uint32_t mod
                                      const struct resolution_address *address);
 /* How much a location tells: a name, then a line, then that it knows its function's place in the
  * source, then inlined functions. */
-unsigned resolution_location_worth(const struct resolution *resolution, uint32_t location);
+unsigned resolution_location_worth(const struct resolution *resolution, uint32_t id);
 /* Rows by id, old or new. Id 0 gives zeros and empty texts. Valid until a location is asked for. */
 const struct location_row *resolution_location_row(const struct resolution *resolution,
                                                    uint32_t location);
