@@ -66,7 +66,7 @@ static uint32_t outermost_header(struct node *nodes, uint32_t block)
 struct gathering {
     uint32_t header;
     size_t waiting_count;
-    bool has_back_edge;
+    bool has_back_edge, has_side_entry;
 };
 
 static void add_predecessor(struct search *search, uint32_t block, struct gathering *gathering,
@@ -97,13 +97,18 @@ static void gather_loop(struct search *search, uint32_t header, struct loop_fore
         add_predecessor(search, predecessors.items[i], &gathering, forest);
     while (gathering.waiting_count > 0) {
         struct node *member = &search->nodes[search->stack[--gathering.waiting_count]];
-        VEC_EACH(entry, &member->entries)
+        VEC_EACH(entry, &member->entries) {
+            /* A handler of exceptions that rejoins the loop is not below the function's entry. */
+            gathering.has_side_entry |=
+                !descends_from(search, *entry, header) && descends_from(search, *entry, 0);
             add_predecessor(search, *entry, &gathering, forest);
+        }
         vec_release(&member->entries);
     }
     if (gathering.has_back_edge) {
         forest->loop_of[header] = forest->count;
-        forest->loops[forest->count++] = (struct loop){.header = header, .parent = FLOW_NONE};
+        forest->loops[forest->count++] = (struct loop){
+            .header = header, .parent = FLOW_NONE, .has_side_entry = gathering.has_side_entry};
     }
 }
 

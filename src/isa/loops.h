@@ -8,8 +8,9 @@
 #include "isa/flow_graph.h"
 
 struct loop {
-    uint32_t header; /* A block. */
-    uint32_t parent; /* The loop around it, which has a greater index, or FLOW_NONE. */
+    uint32_t header;     /* A block. */
+    uint32_t parent;     /* The loop around it, which has a greater index, or FLOW_NONE. */
+    bool has_side_entry; /* It is no natural loop. */
 };
 
 struct loop_forest {

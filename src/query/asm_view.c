@@ -14,6 +14,8 @@ enum {
     RAW_CELL,
     TOTAL_CELL,
     FUNCTION_CELL,
+    TARGET_CELL,
+    CALLEE_CELL,
     PLACE_CELL,
 };
 
@@ -28,6 +30,10 @@ static const struct column columns[] = {
     {"raw_s", "Raw", STYLE_SHARE, COLUMN_BLANK_ZERO, "CPU time of the samples that stopped at it"},
     {"total_s", "Total", STYLE_SHARE, COLUMN_BLANK_ZERO | COLUMN_OPTIONAL, "With what it calls"},
     {"function", "Function", STYLE_TEXT, COLUMN_DATA_ONLY, "Whose line it is"},
+    {"target", "Target", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING,
+     "The address that a direct jump or call leads to"},
+    {"callee", "Callee", STYLE_TEXT, COLUMN_DATA_ONLY,
+     "The function that it leads to, if that has a name"},
     {"place", "Line", STYLE_PATH, COLUMN_TEXT_ONLY | COLUMN_OPTIONAL, NULL},
     {0},
 };
@@ -100,6 +106,20 @@ static void fill_location(const struct sheet *sheet, uint32_t id, struct cell *c
     }
 }
 
+static void fill_target(const struct listing *listing, const struct instruction *instruction,
+                        struct arena *arena, struct cell *cells)
+{
+    if (!instruction->target_vaddr)
+        return;
+    if (!instruction->is_indirect)
+        cells[TARGET_CELL] =
+            cell_text(arena_printf(arena, "0x%" PRIx64, instruction->target_vaddr));
+    const char *callee =
+        code_index_name(&listing->owner->index, listing->module, instruction->target_vaddr);
+    if (callee)
+        cells[CALLEE_CELL] = cell_text(callee);
+}
+
 static struct report_row *add_row(struct sheet *sheet, const struct listing *listing,
                                   uint32_t index)
 {
@@ -113,6 +133,7 @@ static struct report_row *add_row(struct sheet *sheet, const struct listing *lis
     row->cells[INSTRUCTION_CELL] = cell_text(
         listing_instruction_text(listing, index, code_times_syntax(&sheet->code), &report->arena));
     fill_location(sheet, listing->locations[index], row->cells);
+    fill_target(listing, instruction, &report->arena, row->cells);
     row->cells[SELF_CELL] = cell_duration(time->self_ns);
     row->cells[RAW_CELL] = cell_duration(time->raw_ns);
     bool only_repeats_self = sheet->subject.query.is_for_reading && time->total_ns == time->self_ns;

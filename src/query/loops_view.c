@@ -18,6 +18,9 @@ enum {
     ADDRESS_CELL,
     PARENT_CELL,
     MODULE_CELL,
+    HOST_CELL,
+    HOST_FILE_CELL,
+    HOST_LINE_CELL,
     WIDTH_CELL,
     PLACE_CELL,
 };
@@ -34,8 +37,12 @@ static const struct column columns[] = {
     {"address", "Address", STYLE_NUMBER, COLUMN_OPTIONAL | COLUMN_RISING, "Of its head"},
     {"parent", "Parent", STYLE_NUMBER, COLUMN_DATA_ONLY, "The address of the loop around it"},
     {"module", "Module", STYLE_TEXT, COLUMN_DATA_ONLY, "The file that holds the code"},
+    {"host", "Host", STYLE_TEXT, COLUMN_DATA_ONLY,
+     "For an inlined loop, the function that holds its code"},
+    {"host_file", "Host file", STYLE_PATH, COLUMN_DATA_ONLY, "Where the host calls it"},
+    {"host_line", "Host line", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING, "And on which line"},
     {"width", "Vector", STYLE_NUMBER, COLUMN_TEXT_ONLY, NULL},
-    {"place", "Lines", STYLE_PATH, COLUMN_TEXT_ONLY, NULL},
+    {"place", "Lines", STYLE_NUMBER, COLUMN_TEXT_ONLY, NULL},
     {0},
 };
 
@@ -63,6 +70,25 @@ static struct cell address_cell(const struct timed_loop *loop, struct arena *are
     return cell_text(arena_printf(arena, "0x%" PRIx64, graph->instructions.items[head].vaddr));
 }
 
+static void fill_host(const struct sheet *sheet, const struct location_row *location,
+                      struct report_row *row)
+{
+    const struct profile *profile = sheet->subject.selection.profile;
+    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
+    const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
+    const struct file_row *files = profile_rows(profile, TABLE_FILES);
+    while (location->caller)
+        location = &locations[location->caller];
+    row->flags = ROW_INLINED;
+    row->cells[HOST_CELL] = cell_text(functions[location->function].name);
+    if (!location->line)
+        return;
+    row->cells[HOST_FILE_CELL] = cell_text(files[location->file].path);
+    row->cells[HOST_LINE_CELL] = cell_integer(location->line);
+    row->note = arena_printf(&sheet->report->arena, "  from %s:%" PRIu32,
+                             text_base_name(files[location->file].path), location->line);
+}
+
 static void fill_place(const struct sheet *sheet, struct loop_place place, struct report_row *row)
 {
     const struct profile *profile = sheet->subject.selection.profile;
@@ -71,7 +97,8 @@ static void fill_place(const struct sheet *sheet, struct loop_place place, struc
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
     const struct location_row *location = &locations[place.location];
     row->cells[FUNCTION_CELL] = cell_text(functions[location->function].name);
-    row->flags = location->caller ? ROW_INLINED : 0;
+    if (location->caller)
+        fill_host(sheet, location, row);
     if (!location->line)
         return;
     row->cells[FILE_CELL] = cell_text(files[location->file].path);

@@ -1,6 +1,7 @@
 /* source_view.c: one function's source, with self and total time on every line. */
 #include <inttypes.h>
 
+#include "base/template_name.h"
 #include "base/units.h"
 #include "base/utf8.h"
 #include "query/code/code_warnings.h"
@@ -37,6 +38,7 @@ static const struct column columns[] = {
 
 enum {
     SHOWN_CALLEE_LIMIT = 3,
+    READABLE_NAME_BYTES = 48,
     READABLE_LINE_BYTES = 400
 };
 
@@ -46,6 +48,7 @@ struct sheet {
     struct code_times code;
     struct source_layout layout;
     struct id_map shown_lines;
+    bool lacks_inlined_text;
     const struct line_time *hottest;
     uint64_t least_ns; /* Of a line or a callee that is worth a reader's time. */
     struct report *report;
@@ -74,10 +77,15 @@ static const char *note_for(const struct sheet *sheet, const struct line_time *l
     CLEANUP(text_release) struct text note = {0};
     for (size_t i = 0; i < MIN(line->callees.count, SHOWN_CALLEE_LIMIT); i++) {
         const struct line_callee *callee = &line->callees.items[i];
-        if (callee->total_ns >= sheet->least_ns)
-            text_printf(&note, "%s%5.1f%%  in %s%s", note.length ? "\n" : "",
-                        report_percent(callee->total_ns, sheet->report->whole_ns), callee->name,
-                        callee->is_inlined ? " (inlined)" : "");
+        if (callee->total_ns < sheet->least_ns)
+            break;
+        text_printf(&note, "%s%5.1f%%  in ", note.length ? "\n" : "",
+                    report_percent(callee->total_ns, sheet->report->whole_ns));
+        /* A Rust name may start with the brackets around its type. */
+        size_t kept_depth =
+            strlen(callee->name) > READABLE_NAME_BYTES ? *callee->name == '<' : SIZE_MAX;
+        template_name_append(&note, callee->name, kept_depth, "...");
+        text_append_string(&note, callee->is_inlined ? " (inlined)" : "");
     }
     if (instructions)
         text_printf(&note, "%s%s", note.length ? "\n" : "", instructions);
@@ -160,8 +168,11 @@ static void add_page(struct sheet *sheet, const struct source_page *page)
         if (!heading && page->text.line_count > 0 && range->last > 0)
             heading = "...";
     }
-    if (page->file && (page->is_own || page->heat_ns * 100 >= sheet->lines.total_ns))
+    /* A library without sources has many files, and one warning makes the point. */
+    if (page->file && page->text.line_count == 0 && (page->is_own || !sheet->lacks_inlined_text)) {
         code_warnings_of_missing_source(&sheet->subject, page->file, sheet->report);
+        sheet->lacks_inlined_text |= !page->is_own;
+    }
 }
 
 static void introduce(struct sheet *sheet)

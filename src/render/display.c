@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/template_name.h"
 #include "base/utf8.h"
 
 enum {
@@ -85,30 +86,6 @@ static const char *fitting_end(const char *text, size_t width)
     return text + dropped.size_bytes;
 }
 
-static bool follows_operator(const char *name, const char *at)
-{
-    size_t length = strlen("operator");
-    at -= at > name && strchr("<>-=", at[-1]);
-    at -= at > name && at[-1] == '<' && at[0] == '=';
-    return (size_t)(at - name) >= length && memcmp(at - length, "operator", length) == 0;
-}
-
-/* Replaces the template arguments that are nested deeper than `kept_depth`. */
-static void append_without_arguments(struct text *out, const char *name, size_t kept_depth,
-                                     const char *gap)
-{
-    size_t depth = 0;
-    for (const char *at = name; *at; at++) {
-        bool is_bracket = (*at == '<' || *at == '>') && !follows_operator(name, at) &&
-                          !(at > name && at[-1] == '-');
-        depth -= is_bracket && *at == '>' && depth > 0;
-        if (depth <= kept_depth)
-            text_append_char(out, *at);
-        if (is_bracket && *at == '<' && depth++ == kept_depth)
-            text_append_string(out, gap);
-    }
-}
-
 static void append_cut(struct text *out, const char *text, size_t width, size_t start_width,
                        const char *gap)
 {
@@ -130,7 +107,7 @@ static void append_function(struct text *out, const char *name, size_t width, co
     /* A name that starts with a bracket, as Rust's <T as Trait>::f does, needs that much. */
     for (size_t depth = KEPT_TEMPLATE_DEPTH_LIMIT + 1; depth-- > (*name == '<');) {
         text_set_length(&plainer, 0);
-        append_without_arguments(&plainer, name, depth, gap);
+        template_name_append(&plainer, name, depth, gap);
         if (display_width(text_string(&plainer)) <= width)
             break;
     }

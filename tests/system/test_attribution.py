@@ -84,8 +84,15 @@ def test_call_lines_show_their_cost_inlined_or_not(record):
     assert {file for file, _ in folded} <= {"calls.c", ""}
     assert marked_row(source_rows(result, "from_header"), "inlined.h", "header spin") == spin
 
+    loop = result.rows("loops", "--function", "mixed")[0]
+    assert (loop["function"], loop["host"], loop["host_line"]) == (
+        "from_header",
+        "mixed",
+        inlined["line"],
+    )
+
     instructions = result.rows("asm", "--function", "mixed")
-    (call,) = [row for row in instructions if row["instruction"].endswith("<work>")]
+    (call,) = [row for row in instructions if row["callee"] == "work"]
     assert call["total_s"] == pytest.approx(plain["total_s"], abs=0.002)
     assert call["line"] == plain["line"]
     assert total(instructions) == pytest.approx(total(rows.values()), abs=1e-5)

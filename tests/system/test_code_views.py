@@ -146,6 +146,7 @@ def test_asm_names_its_targets_in_both_syntaxes(hotspur, workloads, flags, calle
     blocks = {row["address"]: row["block"] for row in rows}
     jumps = re.findall(r"(0x\w+) <block (\d+)>", "\n".join(row["instruction"] for row in rows))
     assert jumps and all(blocks[target] == int(block) for target, block in jumps)
+    assert all(row["target"] in blocks for row in rows if "<block" in row["instruction"])
     assert any(re.match(r"imul %r\w+, %r", row["instruction"]) for row in rows)
 
 

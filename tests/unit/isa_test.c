@@ -24,6 +24,9 @@ static void instructions_read_as_the_assembler_took_them(void **state)
     assert_text("ffd0", SYNTAX_ATT, "call *%rax");
     assert_text("7ffe", SYNTAX_INTEL, "jg 0x1000");
     assert_text("0f94c0", SYNTAX_INTEL, "sete al");
+    assert_text("0fb608", SYNTAX_ATT, "movzbl (%rax), %ecx");
+    assert_text("f20f104510", SYNTAX_ATT, "movsd 0x10(%rbp), %xmm0");
+    assert_text("4898", SYNTAX_ATT, "cltq");
     assert_text("06", SYNTAX_INTEL, "(bad) 0x06");
 }
 

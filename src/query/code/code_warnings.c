@@ -53,23 +53,29 @@ static void take_census(const struct subject *subject, struct census *census)
     }
 }
 
-static void warn_of_no_lines(const struct profile *profile, const struct function_row *function,
+static void warn_of_no_lines(const struct subject *subject, const struct function_row *function,
                              struct report *report)
 {
+    const struct profile *profile = subject->selection.profile;
     const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
     const struct module_state_row *states = profile_rows(profile, TABLE_MODULE_STATES);
+    /* A view of all functions has one warning for each module. */
+    const char *name = subject->set.name
+                           ? function->name
+                           : arena_printf(&report->arena, "Hot code in %s",
+                                          text_base_name(modules[function->module].path));
     if (states[function->module].flags & MODULE_STATE_LINES_PUT_OFF)
-        report_warn(report, "%s has no line information yet; 'hotspur resolve %s' adds it.",
-                    function->name, profile_name(profile));
-    else if (modules[function->module].kind == MODULE_FILE)
-        report_warn(report,
-                    "%s has no line information, because %s has no debug info for it. Build with "
-                    "-g (gcc, clang) or -C debuginfo=1 (rustc; in Cargo, debug = true) and do not "
-                    "strip, or install the debug package and run 'hotspur resolve %s'.",
-                    function->name, text_base_name(modules[function->module].path),
+        report_warn(report, "%s has no line information yet; 'hotspur resolve %s' adds it.", name,
                     profile_name(profile));
+    else if (modules[function->module].kind == MODULE_FILE)
+        report_warn(
+            report,
+            "%s has no line information. Build with -g (gcc, clang) or -C debuginfo=1 (rustc; "
+            "in Cargo, debug = true) and do not strip, or install the debug package and run "
+            "'hotspur resolve %s'.",
+            name, profile_name(profile));
     else
-        report_warn(report, "%s has no line information.", function->name);
+        report_warn(report, "%s has no line information.", name);
 }
 
 static void warn_of_change(const char *path, enum source_state state, struct report *report)
@@ -102,7 +108,7 @@ void code_warnings_add(const struct subject *subject, struct report *report)
         if (census.function_ns[id] < least_ns)
             continue;
         if (census.lineless_ns[id] == census.function_ns[id] && !functions[id].file)
-            warn_of_no_lines(profile, &functions[id], report);
+            warn_of_no_lines(subject, &functions[id], report);
         if (functions[id].flags & FUNCTION_UNOPTIMISED)
             report_warn(
                 report,

@@ -14,8 +14,14 @@ static uint32_t add_nest(struct timed_loops *loops, struct code_place place)
     const struct loop_forest *forest = &place.listing->forest;
     CLEANUP(vec_release) VEC(uint32_t) nest = {0};
     uint32_t loop = forest->loop_of[place.listing->graph.block_of[place.instruction]];
-    for (; loop != FLOW_NONE; loop = forest->loops[loop].parent)
-        VEC_PUSH(&nest, loop);
+    for (; loop != FLOW_NONE; loop = forest->loops[loop].parent) {
+        /* How tangled cycles nest, such as an interpreter's handlers, depends on the search alone.
+         */
+        uint32_t parent = forest->loops[loop].parent;
+        if (parent == FLOW_NONE || !forest->loops[loop].has_side_entry ||
+            !forest->loops[parent].has_side_entry)
+            VEC_PUSH(&nest, loop);
+    }
     uint32_t index = FLOW_NONE;
     for (uint32_t depth = 0; depth < MIN(nest.count, DEPTH_LIMIT); depth++) {
         struct timed_loop next = {place.listing, nest.items[nest.count - 1 - depth], index,
