@@ -49,6 +49,11 @@ uint32_t frame_choose_skid(const struct profile *profile, const struct sample_ro
     if (!skid || events[sample->event].flags & EVENT_PRECISE || sample->flags & SAMPLE_TIME_ONLY)
         return 0;
 
+    /* A stack mode can uncover the instruction that faulted into the kernel, which is exact. */
+    const struct stack_row *recorded = profile_rows(profile_as_recorded(profile), TABLE_STACKS);
+    if (recorded[sample->stack].address != stacks[sample->stack].address)
+        return 0;
+
     const struct skid_row *skids = profile_rows(profile, TABLE_SKIDS);
     if (!skids[skid].next)
         return skid;

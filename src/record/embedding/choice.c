@@ -73,9 +73,9 @@ static void gather(struct embedding *embedding)
 /* Scopes, template arguments and parameters may be left out. A match too many does no harm. */
 static bool is_meant(const char *name, const char *typed)
 {
-    size_t length = strlen(typed);
-    if (length > 0 && typed[length - 1] == ')')
-        length = 1 + strcspn(typed + 1, "("); /* It may start with "(anonymous namespace)". */
+    /* A name may start with "(anonymous namespace)". */
+    const char *parameters = text_ends_with(typed, ")") ? strchr(typed + 1, '(') : NULL;
+    size_t length = parameters ? (size_t)(parameters - typed) : strlen(typed);
     for (const char *at = name; *at; at++) {
         bool starts_word = at == name || at[-1] == ':';
         if (starts_word && strncmp(at, typed, length) == 0 && strchr("<(", at[length]))
