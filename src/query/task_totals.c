@@ -101,7 +101,7 @@ static void tell_limits(const struct task_totals *totals, struct report *report)
                     "thread or the recording.",
                     unended_count, unended_count == 1 ? "counts" : "count");
     if (!are_exact)
-        report_note(report, "The percentiles of over %d instances are right to within 0.05%%.",
+        report_warn(report, "The percentiles of over %d instances are right to within 0.05%%.",
                     DURATIONS_EXACT_LIMIT);
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/durations.h"
 #include "annotation_fixture.h"
+#include "query/view.h"
 #include "testing.h"
 
 #define OPEN(fixture) \
@@ -298,6 +299,70 @@ static void the_summary_tells_what_was_odd(void **state)
     assert_true(result_fixture_warns(instances, "lost (8 in all)"));
 }
 
+/* Adds rows whose references hold, as the reader ensures, and whose other numbers are wild. */
+static void add_wild_rows(struct result_fixture *fixture, enum table table, uint64_t *seed)
+{
+    const uint64_t wild[] = {0,
+                             1,
+                             2,
+                             3,
+                             4,
+                             9,
+                             INT64_MAX,
+                             (uint64_t)INT64_MIN,
+                             UINT64_MAX,
+                             RESULT_FIXTURE_START_NS + 1,
+                             RESULT_FIXTURE_START_NS + 3};
+    const struct schema_table *schema = &schema_tables[table];
+    CLEANUP(arena_release) struct arena arena = {0};
+    for (int left = 30; left > 0; left--) {
+        char *row = arena_alloc(&arena, 1, schema->row_bytes);
+        for (size_t i = 0; i < schema->column_count; i++) {
+            const struct schema_column *column = &schema->columns[i];
+            uint64_t number = wild[testing_random(seed, COUNT_OF(wild))];
+            if (column->type == COLUMN_TYPE_REF) {
+                size_t count = 0;
+                store_batch_rows(fixture->batch, column->target, &count);
+                number = testing_random(seed, count + 1);
+            }
+            if (!schema_is_bytes(column))
+                memcpy(row + column->offset_bytes, &number, schema_is_narrow(column) ? 4 : 8);
+        }
+        store_batch_add(fixture->batch, table, row);
+    }
+}
+
+static void wild_numbers_crash_no_view(void **state)
+{
+    (void)state;
+    static const enum table tables[] = {TABLE_TRACKS,    TABLE_TASK_TYPES,     TABLE_TASK_STACKS,
+                                        TABLE_TASKS,     TABLE_FRAMES,         TABLE_MARKERS,
+                                        TABLE_COUNTERS,  TABLE_COUNTER_VALUES, TABLE_METADATA,
+                                        TABLE_RELATIONS, TABLE_PAUSES,         TABLE_SAMPLES};
+    static const char *const filters[] = {"process!=x", "task!=x",   "region!=x",
+                                          "hitch!=x",   "domain!=x", "meta.batch!=x"};
+    for (uint64_t first_seed = 1; first_seed <= 10; first_seed++) {
+        struct result_fixture *fixture = jobs_fixture();
+        result_fixture_add(fixture, "main;/usr/lib/libc.so.6!read", 1);
+        uint64_t seed = first_seed;
+        for (size_t i = 0; i < COUNT_OF(tables); i++)
+            add_wild_rows(fixture, tables[i], &seed);
+        OPEN(fixture);
+        for (const struct view *const *view = views; *view; view++) {
+            for (size_t i = 0; i < COUNT_OF(filters) && !(*view)->needs_function; i++) {
+                const char *words[] = {(*view)->name,          "filter", filters[i], "stack-mode",
+                                       i % 2 ? "user" : "all", NULL};
+                CLEANUP(report_cleanup) struct report *report = NULL;
+                CLEANUP(error_cleanup)
+                struct error *error = result_fixture_query(profile, words, &report);
+                assert_true(error ? error_code(error) == ERROR_USAGE && i > 0
+                                  : report->columns.count > 0);
+            }
+        }
+        report_destroy(ASK(profile, "text:summary"));
+    }
+}
+
 static void percentiles_beyond_the_exact_limit_keep_their_bound(void **state)
 {
     (void)state;
@@ -330,6 +395,7 @@ int main(void)
         cmocka_unit_test(the_parts_of_a_profile_keep_their_instances_apart),
         cmocka_unit_test(keys_without_a_meaning_are_refused),
         cmocka_unit_test(the_summary_tells_what_was_odd),
+        cmocka_unit_test(wild_numbers_crash_no_view),
         cmocka_unit_test(percentiles_beyond_the_exact_limit_keep_their_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

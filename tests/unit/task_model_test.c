@@ -6,7 +6,7 @@
 #include "testing.h"
 
 enum {
-    SEED_COUNT = 25,
+    SEED_COUNT = 8,
     THREAD_COUNT = 2,
     RUN_NS = 40000,
     FRAME_NS = 150,

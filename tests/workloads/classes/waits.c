@@ -24,7 +24,7 @@ static void end_wait(int signal)
 {
     (void)signal;
     is_over = 1;
-    pthread_spin_unlock(&lock);
+    pthread_spin_unlock(&lock); /* NOLINT(bugprone-signal-handler): it is one store. */
 }
 
 /* A wait lasts for a set CPU time, however busy the machine is. */
