@@ -69,7 +69,7 @@ static void add_names(struct store_batch *batch)
 }
 
 /* A job fills most of the millisecond around its sample. It holds two tasks, and the second of
- * those holds a third. Gives the task stack of the sample. */
+ * those holds a third. Their names follow from the code that is sampled. Gives the task stack of the sample. */
 static uint32_t add_job(struct annotator *annotator, const struct sample_row *sample)
 {
     static const struct {
@@ -88,7 +88,7 @@ static uint32_t add_job(struct annotator *annotator, const struct sample_row *sa
             .duration_ns = (shapes[i].end_us - shapes[i].start_us) * NS_PER_US + pick(&annotator->random, 30000),
             .id = ++annotator->last_id,
             .parent = parent ? parent->id : 0,
-            .type = 1 + i * names_per_shape + pick(&annotator->random, names_per_shape),
+            .type = 1 + i * names_per_shape + hash_u64(sample->stack + i) % names_per_shape,
             .thread = sample->thread,
         };
         if (parent)

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os_memory.h"
+#include "base/units.h"
+
 static void *require(void *block)
 {
     if (!block) {
@@ -13,9 +16,17 @@ static void *require(void *block)
     return block;
 }
 
+/* With small pages, faults and TLB misses take much of the time of a query on a large result. */
+static void *advise(void *block, size_t size_bytes)
+{
+    if (size_bytes >= 8 * MIB)
+        os_memory_prefer_large_pages(block, size_bytes);
+    return block;
+}
+
 void *memory_alloc(size_t count, size_t item_bytes)
 {
-    return require(calloc(count ? count : 1, item_bytes ? item_bytes : 1));
+    return advise(require(calloc(count ? count : 1, item_bytes ? item_bytes : 1)), count * item_bytes);
 }
 
 void *memory_resize(void *block, size_t count, size_t item_bytes)
@@ -23,7 +34,7 @@ void *memory_resize(void *block, size_t count, size_t item_bytes)
     size_t size_bytes = 0;
     if (__builtin_mul_overflow(count, item_bytes, &size_bytes))
         return require(NULL);
-    return require(realloc(block, size_bytes ? size_bytes : 1));
+    return advise(require(realloc(block, size_bytes ? size_bytes : 1)), size_bytes);
 }
 
 char *memory_copy_string(const char *string)

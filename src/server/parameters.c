@@ -23,8 +23,6 @@ static struct error *add_pair(struct parameters *parameters, const char *pair, s
     };
     if (!parameter.name || !parameter.value)
         return error_new(ERROR_USAGE, "a parameter holds %%00, which no text can");
-    if (parameters->list.count == PARAMETER_LIMIT)
-        return error_new(ERROR_USAGE, "a request may have at most %d parameters", PARAMETER_LIMIT);
     VEC_PUSH(&parameters->list, parameter);
     return NULL;
 }
@@ -38,6 +36,8 @@ struct error *parameters_parse(const char *encoded, struct parameters *out)
         error_keep_first(&first, add_pair(out, at, length));
         at += length;
     }
+    if (!first && out->list.count > PARAMETER_LIMIT)
+        return error_new(ERROR_USAGE, "a request may have at most %d parameters", PARAMETER_LIMIT);
     return first;
 }
 

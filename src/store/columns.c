@@ -259,11 +259,13 @@ static bool decode_numbers(const struct slice *slice, uint64_t encoding, struct 
     bool narrow = schema_is_narrow(slice->column);
     char *field = slice->rows + slice->column->offset_bytes;
     uint64_t value = encoding == ENCODING_CONSTANT ? cursor_uleb(&in) : 0, all_bits = 0;
-    for (size_t row = slice->row_count; row > 0; row--, field += slice->row_bytes) {
-        if (encoding == ENCODING_NUMBERS)
-            value = cursor_uleb(&in);
-        else if (encoding == ENCODING_DIFFERENCES)
-            value += leb_unzigzag(cursor_uleb(&in));
+    const size_t row_bytes = slice->row_bytes;
+    const bool are_short = cursor_left(&in) == slice->row_count;
+    for (size_t row = slice->row_count; row > 0; row--, field += row_bytes) {
+        if (encoding != ENCODING_CONSTANT) {
+            uint64_t coded = are_short ? cursor_uleb(&in) : leb_take(&in);
+            value = encoding == ENCODING_NUMBERS ? coded : value + leb_unzigzag(coded);
+        }
         all_bits |= value;
         if (narrow)
             *(uint32_t *)field = (uint32_t)value;
@@ -278,7 +280,7 @@ static bool decode_nearest(const struct slice *slice, struct cursor in)
     struct recent_values recent = {0};
     char *field = slice->rows + slice->column->offset_bytes;
     for (size_t row = 0; row < slice->row_count; row++, field += slice->row_bytes) {
-        uint64_t value = recent_values_decode(&recent, cursor_uleb(&in));
+        uint64_t value = recent_values_decode(&recent, leb_take(&in));
         recent_values_add(&recent, value + duration_at(slice, row));
         *(uint64_t *)field = value;
     }

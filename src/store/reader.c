@@ -81,8 +81,8 @@ static struct error *load_table(struct store_reader *reader, enum table table,
 }
 
 /* `rows` starts with the row whose id is 1. */
-static bool references_hold(const struct store_reader *reader, enum table table, const char *rows,
-                            size_t count)
+static bool references_hold_in(const struct store_reader *reader, enum table table, const char *rows,
+                               size_t first, size_t end)
 {
     const struct schema_table *schema = &schema_tables[table];
     for (size_t i = schema->kind == TABLE_KIND_KEYED; i < schema->column_count; i++) {
@@ -90,11 +90,22 @@ static bool references_hold(const struct store_reader *reader, enum table table,
         if (column->type != COLUMN_TYPE_REF)
             continue;
         size_t highest_id = reader->tables[column->target].count;
-        const char *field = rows + column->offset_bytes;
-        for (size_t row = 0; row < count; row++, field += schema->row_bytes) {
+        const char *field = rows + first * schema->row_bytes + column->offset_bytes;
+        for (size_t row = first; row < end; row++, field += schema->row_bytes) {
             if (*(const uint32_t *)field > (column->target == table ? row : highest_id))
                 return false;
         }
+    }
+    return true;
+}
+
+static bool references_hold(const struct store_reader *reader, enum table table, const char *rows,
+                            size_t count)
+{
+    const size_t rows_in_cache = 256;
+    for (size_t first = 0; first < count; first += rows_in_cache) {
+        if (!references_hold_in(reader, table, rows, first, MIN(first + rows_in_cache, count)))
+            return false;
     }
     return true;
 }

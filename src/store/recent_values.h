@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/leb.h"
+
 enum {
     RECENT_CHOICE_BITS = 2,
     RECENT_COUNT = 1 << RECENT_CHOICE_BITS,
@@ -14,23 +16,13 @@ struct recent_values {
     uint64_t values[RECENT_COUNT]; /* The latest first, and each once. */
 };
 
-static inline uint64_t zigzag(uint64_t difference)
-{
-    return difference << 1 ^ (0 - (difference >> 63));
-}
-
-static inline uint64_t unzigzag(uint64_t coded)
-{
-    return coded >> 1 ^ (0 - (coded & 1));
-}
-
 /* The difference in zigzag, above the choice. False if that takes more than 64 bits. */
 static inline bool recent_values_code(const struct recent_values *recent, uint64_t value,
                                       uint64_t *code_out)
 {
     uint64_t least = UINT64_MAX, choice = 0;
     for (uint64_t i = 0; i < RECENT_COUNT; i++) {
-        uint64_t difference = zigzag(value - recent->values[i]);
+        uint64_t difference = leb_zigzag(value - recent->values[i]);
         choice = difference < least ? i : choice;
         least = difference < least ? difference : least;
     }
@@ -40,7 +32,7 @@ static inline bool recent_values_code(const struct recent_values *recent, uint64
 
 static inline uint64_t recent_values_decode(const struct recent_values *recent, uint64_t code)
 {
-    return recent->values[code % RECENT_COUNT] + unzigzag(code >> RECENT_CHOICE_BITS);
+    return recent->values[code % RECENT_COUNT] + leb_unzigzag(code >> RECENT_CHOICE_BITS);
 }
 
 static inline void recent_values_add(struct recent_values *recent, uint64_t value)

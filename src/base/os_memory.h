@@ -1,0 +1,7 @@
+/* os_memory.h: hints about memory. */
+#pragma once
+
+#include <stddef.h>
+
+/* Asks for large pages, where the system has them. */
+void os_memory_prefer_large_pages(void *block, size_t size_bytes);
