@@ -11,7 +11,7 @@ const column = object({
   title: or(text, ""),
   help: or(text, undefined),
   kind: text,
-  has_bar: flag,
+  is_moment: flag,
   is_detail: flag,
   is_key: flag,
 });

@@ -6,9 +6,10 @@ import { formatDuration, formatNumber, formatPercent } from "../common/format";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
 import { Pane } from "../common/Pane";
-import { filtersWith, queryOptions } from "../state/filters";
+import { filtersWith } from "../state/filters";
 import { toInstance } from "../state/links";
-import { navigate, useRoute } from "../state/route";
+import { navigate } from "../state/route";
+import { useViewOptions } from "../state/useViewOptions";
 import { Figures } from "./Figures";
 
 type Slowest = NonNullable<Histogram["slowest"]>;
@@ -54,8 +55,8 @@ interface Props {
 }
 
 export function Durations({ of, title, filter }: Props) {
-  const route = useRoute();
-  const options = { ...queryOptions(route), of, filter: filtersWith(route.filter, filter) };
+  const usable = useViewOptions(of).options;
+  const options = { ...usable, of, filter: filtersWith(usable.filter, filter) };
   const answer = useAnswer(histogramRequest(options), true);
   const slowest = answer.value?.slowest;
   const aside = (

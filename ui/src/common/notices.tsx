@@ -5,6 +5,7 @@ import { hasFilters } from "../state/filters";
 import { navigate, NO_FILTERS, useRoute } from "../state/route";
 import { classes } from "./classes";
 import { Button } from "./controls";
+import { capitalised } from "./format";
 import { Icon } from "./Icon";
 
 interface Props {
@@ -51,7 +52,7 @@ export function Failure({ message }: { message: string }) {
       <h2>
         <Icon name="warning" /> This cannot be shown
       </h2>
-      <p>{message}</p>
+      <p>{capitalised(message)}</p>
       <ClearFilters />
     </div>
   );

@@ -5,9 +5,9 @@ import { numberIn, reportRequest, textIn, type Report, type ReportRow } from "..
 import { useAnswer } from "../api/useAnswer";
 import { formatNumber } from "../common/format";
 import { matchesSearch, SearchBox } from "../common/SearchBox";
-import { queryOptions } from "../state/filters";
 import { hasCode, toInstance, toSource } from "../state/links";
 import { amend, navigate, useRoute, type RouteChange } from "../state/route";
+import { useViewOptions } from "../state/useViewOptions";
 import { Grid } from "./Grid";
 import { reportColumns } from "./reportColumns";
 
@@ -18,13 +18,15 @@ const LAST_LIMIT = 64_000;
 export function useReportRows(view: string, options: Parameters = {}) {
   const route = useRoute();
   const [limit, setLimit] = useState(FIRST_LIMIT);
-  const all = { ...queryOptions(route), "group-by": route.group, sort: route.sort, ...options };
+  const usable = useViewOptions(view);
+  const all = { ...usable.options, "group-by": route.group, sort: route.sort, ...options };
   const answer = useAnswer(reportRequest(view, { ...all, limit }));
   const rows = answer.value?.rows ?? [];
   const selected = Math.min(Number(route.row) || 0, rows.length - 1);
   const isCut = rows.length >= limit;
   const loadMore = () => setLimit(isCut ? Math.min(limit * 4, LAST_LIMIT) : limit);
-  return { answer, rows, selected, isCut, loadMore };
+  const warnings = [...usable.warnings, ...(answer.value?.warnings ?? [])];
+  return { answer, warnings, rows, selected, isCut, loadMore };
 }
 
 type ReportRows = ReturnType<typeof useReportRows>;

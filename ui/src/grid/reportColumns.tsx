@@ -11,12 +11,11 @@ import type { GridColumn } from "./Grid";
 const CHARACTER_PX = 7.2;
 const PADDING_PX = 30;
 const MEASURED_ROWS = 200;
-const MOMENT = /(^|_)(start|time)_s$/;
 const LABEL = /(^|_)(id|line|frame|cpu|rank)$/;
 
-function cellText({ id, kind }: ReportColumn, value: Cell | undefined): string {
+function cellText({ id, kind, is_moment }: ReportColumn, value: Cell | undefined): string {
   if (typeof value !== "number") return kind === "path" ? baseName(value ?? "") : (value ?? "");
-  if (MOMENT.test(id)) return formatMoment(value);
+  if (is_moment) return formatMoment(value);
   if (kind === "duration" || id.endsWith("_s")) return formatDuration(value);
   return LABEL.test(id) ? String(value) : formatNumber(value);
 }

@@ -11,6 +11,7 @@ import { Loaded } from "../common/Loaded";
 import { useSize } from "../common/useSize";
 import { filteredBy, queryOptions } from "../state/filters";
 import { useRoute } from "../state/route";
+import { useViewOptions } from "../state/useViewOptions";
 import { coresOf, drawCpu } from "../timeline/plots";
 import { drawRuler } from "../timeline/ruler";
 import { CpuLegend } from "../timeline/TimelineTools";
@@ -23,8 +24,8 @@ const RULER_PX = 18;
 const PIXELS_PER_VALUE = 4;
 
 export function TopTasks() {
-  const answer = useAnswer(
-    reportRequest("tasks", { ...queryOptions(useRoute()), limit: TOP_COUNT }),
+  const { options } = useViewOptions("tasks");
+  const answer = useAnswer(reportRequest("tasks", { ...options, limit: TOP_COUNT }),
   );
   return (
     <Card title="Top tasks" aside={<Link to={{ view: "tasks" }}>All tasks</Link>}>

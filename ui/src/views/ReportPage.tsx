@@ -1,5 +1,5 @@
 // Any view of the engine that has no page of its own.
-import { useInfo } from "../api/info";
+import { useInfo, type Info } from "../api/info";
 import { Spacer, Toolbar } from "../common/controls";
 import { FunctionChooser, useFunctionChoice } from "../common/FunctionChooser";
 import { Loaded } from "../common/Loaded";
@@ -7,7 +7,6 @@ import { Empty, Notice, Warnings } from "../common/notices";
 import { UnitControls } from "../grid/cells";
 import { GroupChooser } from "../grid/GroupChooser";
 import { ReportGrid, RowSearch, useReportRows } from "../grid/ReportGrid";
-import type { Info } from "../api/info";
 
 function Table({ view }: { view: Info["views"][number] }) {
   const choice = useFunctionChoice(view.needs_function).value;
@@ -23,7 +22,7 @@ function Table({ view }: { view: Info["views"][number] }) {
         <RowSearch rows={rows} />
         {report?.layout.some(({ kind }) => kind === "share") && <UnitControls />}
       </Toolbar>
-      <Warnings warnings={report?.warnings} />
+      <Warnings warnings={rows.warnings} />
       <Loaded answer={rows.answer}>
         {(loaded) =>
           loaded.rows.length > 0 ? (

@@ -50,7 +50,7 @@ export function TasksPage() {
         <Spacer />
         <RowSearch rows={rows} />
       </Toolbar>
-      <Warnings warnings={rows.answer.value?.warnings} />
+      <Warnings warnings={rows.warnings} />
       <Loaded answer={rows.answer}>
         {(report) =>
           report.rows.length > 0 ? (

@@ -1,0 +1,23 @@
+"""Runs the browser tests in ui/tests."""
+
+import os
+import subprocess
+
+import pytest
+
+from harness import BUILD, ROOT
+
+
+def test_the_page_in_chromium():
+    if "HOTSPUR_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text():
+        pytest.skip("the page is the same in every build, so the plain one tests it")
+    done = subprocess.run(
+        ["npm", "test"],
+        cwd=ROOT / "ui",
+        env={**os.environ, "HOTSPUR_BUILD": str(BUILD)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=400,
+    )
+    assert done.returncode == 0, done.stdout
