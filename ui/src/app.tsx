@@ -32,4 +32,6 @@ function App() {
 }
 
 // A canvas that was drawn before the font had loaded would keep the wrong one.
-void Promise.allSettled([document.fonts.load("12px Inter")]).then(() => render(<App />, document.body));
+void Promise.allSettled([document.fonts.load("12px Inter")]).then(() =>
+  render(<App />, document.body),
+);

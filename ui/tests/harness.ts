@@ -64,7 +64,7 @@ export function launch(): Promise<Browser> {
 export async function settle(page: Page): Promise<void> {
   await page.waitForSelector(".header, .notice");
   await page.evaluate(async () => {
-    for (let quietCount = 0; quietCount < 3; ) {
+    for (let quietCount = 0; quietCount < 3;) {
       await new Promise(requestAnimationFrame);
       quietCount = document.querySelector('[aria-busy="true"], .loading') ? 0 : quietCount + 1;
     }

@@ -40,7 +40,8 @@ const route = () => new URLSearchParams(new URL(page.url()).hash.slice(1));
 const gridRows = (label: string) => page.locator(`.grid[aria-label="${label}"] .grid-row`);
 const selectedRow = (label: string) => gridRows(label).and(page.locator('[aria-selected="true"]'));
 const cellOf = (row: Locator, id: string) => row.locator(`[data-column="${id}"]`);
-const namesIn = (label: string) => cellOf(gridRows(label), "function").locator(".cut").allInnerTexts();
+const namesIn = (label: string) =>
+  cellOf(gridRows(label), "function").locator(".cut").allInnerTexts();
 
 /** The page rounds, so it may be off by half of its last digit. */
 function assertShows(text: string, seconds: unknown): void {
@@ -104,7 +105,10 @@ void describe("the viewer", () => {
   test("shows the command line's totals", async () => {
     await open("");
     const cpuS = rowsOf("summary").find(({ name }) => name === "cpu_s")?.value;
-    assertShows(await page.locator(".figure", { hasText: "CPU time" }).locator("b").innerText(), cpuS);
+    assertShows(
+      await page.locator(".figure", { hasText: "CPU time" }).locator("b").innerText(),
+      cpuS,
+    );
     await press("2");
     await assertTreeEquals();
   });
@@ -118,15 +122,24 @@ void describe("the viewer", () => {
     assert.equal(await cellOf(selectedRow("Assembly"), "line").innerText(), line);
     assert.ok((await page.locator(".jumps path").count()) > 0, "its loops have arrows");
 
-    const other = gridRows("Assembly").filter({ hasText: "ret" }).or(gridRows("Assembly").filter({ hasText: "cmp" })).first();
+    const other = gridRows("Assembly")
+      .filter({ hasText: "ret" })
+      .or(gridRows("Assembly").filter({ hasText: "cmp" }))
+      .first();
     await act(cellOf(other, "address").click());
-    assert.equal(await cellOf(selectedRow("Source"), "line").innerText(), await cellOf(other, "line").innerText());
+    assert.equal(
+      await cellOf(selectedRow("Source"), "line").innerText(),
+      await cellOf(other, "line").innerText(),
+    );
   });
 
   test("opens a caller at its call line, follows the call, and goes back", async () => {
     await open("view=bottom-up&search=apply_gravity");
     await act(page.locator(".stack-frame", { hasText: "step_physics" }).first().click());
-    assert.equal(await cellOf(selectedRow("Source"), "line").innerText(), String(lineOf("apply_gravity(count);")));
+    assert.equal(
+      await cellOf(selectedRow("Source"), "line").innerText(),
+      String(lineOf("apply_gravity(count);")),
+    );
     await act(selectedRow("Source").getByRole("link", { name: "apply_gravity" }).click());
     assert.equal(route().get("function"), "apply_gravity");
     await act(page.goBack());
@@ -137,7 +150,12 @@ void describe("the viewer", () => {
     await open("view=top-down&under=apply_gravity");
     await press("h");
     const names = await namesIn("top-down");
-    assert.deepEqual(names.slice(names.indexOf("main")).slice(0, 4), ["main", "run_frame", "step_physics", "apply_gravity"]);
+    assert.deepEqual(names.slice(names.indexOf("main")).slice(0, 4), [
+      "main",
+      "run_frame",
+      "step_physics",
+      "apply_gravity",
+    ]);
     await page.waitForURL(/open=/);
     await act(page.reload());
     assert.deepEqual(await namesIn("top-down"), names);
@@ -155,7 +173,10 @@ void describe("the viewer", () => {
   test("zooms and searches the flame graph", async () => {
     await open("view=flame&inverted=on&filter=function=apply_gravity");
     await act(page.locator(".flame").click({ position: { x: 200, y: 36 } }));
-    assert.equal(await page.locator(".flame").getAttribute("aria-label"), "Flame graph, at apply_gravity");
+    assert.equal(
+      await page.locator(".flame").getAttribute("aria-label"),
+      "Flame graph, at apply_gravity",
+    );
     await open("view=flame&under=apply_gravity&search=gravity");
     assert.equal(await page.getByRole("status").innerText(), "100.0% match");
   });
@@ -197,31 +218,51 @@ void describe("the viewer", () => {
     assert.equal(facts[facts.indexOf("bodies") + 1], String(physics?.["meta.bodies"]));
   });
 
-  test("follows a relation", async () => {
-    const cull = rowsOf("instances", "--filter", "own_task=Cull")[10];
-    await act(page.mouse.click(...(await showOnTimeline(cull, 1))));
-    await act(page.getByRole("region", { name: "Cull" }).getByRole("link", { name: "Dispatch" }).click());
-    const relation = rowsOf("relations").find((one) => one.head_id === cull?.id && one.relation === "is_dependent_on");
-    assert.equal(route().get("instance"), String(relation?.tail_id));
-    assert.match(await page.getByRole("region", { name: "Dispatch" }).innerText(), /Needed by\s+Cull/);
-  }, hasItt ? undefined : "needs Intel's ITT stub, which ./test installs if it finds micromamba");
+  test(
+    "follows a relation",
+    async () => {
+      const cull = rowsOf("instances", "--filter", "own_task=Cull")[10];
+      await act(page.mouse.click(...(await showOnTimeline(cull, 1))));
+      await act(
+        page.getByRole("region", { name: "Cull" }).getByRole("link", { name: "Dispatch" }).click(),
+      );
+      const relation = rowsOf("relations").find(
+        (one) => one.head_id === cull?.id && one.relation === "is_dependent_on",
+      );
+      assert.equal(route().get("instance"), String(relation?.tail_id));
+      assert.match(
+        await page.getByRole("region", { name: "Dispatch" }).innerText(),
+        /Needed by\s+Cull/,
+      );
+    },
+    hasItt ? undefined : "needs Intel's ITT stub, which ./test installs if it finds micromamba",
+  );
 
   test("jumps to the slowest frame and the slowest task", async () => {
     await open("view=frames");
-    assert.match(await page.locator(".figure").first().innerText(), new RegExp(`\\b${FRAME_COUNT}$`));
+    assert.match(
+      await page.locator(".figure").first().innerText(),
+      new RegExp(`\\b${FRAME_COUNT}$`),
+    );
     await act(page.getByRole("button", { name: "Go to the slowest" }).click());
     assert.equal(route().get("instance"), String(rowsOf("frames", "--sort", "duration_s")[0]?.id));
     await open("view=tasks");
     await act(gridRows("Tasks").filter({ hasText: "Render" }).click());
     await act(page.getByRole("button", { name: "Go to the slowest" }).click());
-    assert.equal(route().get("instance"), String(rowsOf("tasks").find(({ task }) => task === "Render")?.slowest_id));
+    assert.equal(
+      route().get("instance"),
+      String(rowsOf("tasks").find(({ task }) => task === "Render")?.slowest_id),
+    );
   });
 
   test("shows every other view as a grid, with few of its rows in the document", async () => {
     await open("view=instances");
     assert.ok(Number(await page.getByRole("grid").getAttribute("aria-rowcount")) > FRAME_COUNT * 9);
     assert.ok((await gridRows("instances").count()) < 60);
-    const values = await page.getByLabel("More").locator("option").evaluateAll((all) => all.map((one) => one.getAttribute("value") ?? ""));
+    const values = await page
+      .getByLabel("More")
+      .locator("option")
+      .evaluateAll((all) => all.map((one) => one.getAttribute("value") ?? ""));
     assert.ok(values.includes("loops"));
     for (const view of values.filter(Boolean)) {
       await open(`view=${view}&function=apply_gravity&dock=off`);
@@ -231,7 +272,12 @@ void describe("the viewer", () => {
 
   test("keeps markup in names as text", async () => {
     const id = String(rowsOf("instances", "--filter", `own_task=${MARKUP}`)[0]?.id);
-    for (const view of ["tasks", "metadata", "bottom-up&group=task,function", `timeline&instance=${id}`]) {
+    for (const view of [
+      "tasks",
+      "metadata",
+      "bottom-up&group=task,function",
+      `timeline&instance=${id}`,
+    ]) {
       await open(`view=${view}`);
       assert.ok((await page.locator("main").innerText()).includes(MARKUP), view);
       assert.equal(await page.locator("img").count(), 0);

@@ -26,7 +26,9 @@ await press("h", "w", "w", "w", "w", "w", "w", "w", "w");
 await save("bottom-up");
 
 await page.setViewportSize({ width: 1280, height: 520 });
-await page.goto(`${server.url}#view=source&function=apply_gravity&theme=dark&dock=off&unit=percent`);
+await page.goto(
+  `${server.url}#view=source&function=apply_gravity&theme=dark&dock=off&unit=percent`,
+);
 await press();
 await save("source");
 

@@ -10,7 +10,13 @@ const info = object({
   duration_s: number,
   has: object({ tasks: flag, frames: flag }),
   views: list(
-    object({ name: text, summary: text, needs_function: flag, lists_annotations: flag, default_keys: or(text, null) }),
+    object({
+      name: text,
+      summary: text,
+      needs_function: flag,
+      lists_annotations: flag,
+      default_keys: or(text, null),
+    }),
   ),
   keys: list(object({ name: text, title: or(text, ""), of: text, is_prefix: flag })),
 });

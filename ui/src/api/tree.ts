@@ -44,6 +44,8 @@ export type TreeNode = Checked<typeof node>;
 export type LeftOut = NonNullable<Checked<typeof more>>;
 export type Stack = Checked<typeof stack>;
 
+export const USUAL_KEYS = "function,module";
+
 export const treeRequest = (options: Parameters) => request("tree", tree, options);
 export const stacksRequest = (options: Parameters) => request("stacks", stacks, options);
 

@@ -80,9 +80,7 @@ export function Durations({ of, title, filter }: Props) {
               ]}
             />
             <Bins {...histogram} />
-            <p class="muted">
-              Logarithmic in time; heights are square roots. A bar leads to its slowest instance.
-            </p>
+            <p class="muted">Click a bar for its slowest instance. Heights are square roots.</p>
           </div>
         )}
       </Loaded>

@@ -4,7 +4,9 @@ import { Marked } from "../common/SearchBox";
 import { hasCode, toSource } from "../state/links";
 import type { CodeRow } from "./listing";
 
-const SHOWN_CALLEE_COUNT = 3;
+const SHOWN_CALLEE_COUNT = 2;
+/** A line that is nearly all self time calls nothing: it was only interrupted. */
+const CALLING_SELF_SHARE = 0.9;
 
 /** The name as a call spells it, without scopes or template arguments. */
 const spelt = (name: string) => name.replace(/<.*>/g, "").replace(/^.*::/, "");
@@ -14,7 +16,11 @@ export function CodeText({ row, search }: { row: CodeRow; search: string }) {
   const callees = row.callees.filter(hasCode);
   const calleeAt = (text: string) =>
     callees.find((name) => text === spelt(name) || text === `<${name}>`);
-  const unnamed = callees.filter((name) => !row.tokens.some(({ text }) => calleeAt(text) === name));
+  const { self_s = 0, total_s = 0 } = row.row?.percent ?? {};
+  const calls = self_s <= total_s * CALLING_SELF_SHARE;
+  const unnamed = (calls ? callees : []).filter(
+    (name) => !row.tokens.some(({ text }) => calleeAt(text) === name),
+  );
   return (
     <>
       <span class="code-text">

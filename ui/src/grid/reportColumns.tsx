@@ -1,15 +1,23 @@
 // The columns of any report, from the layout that the engine declares.
 import type { Cell, Report, ReportColumn, ReportRow } from "../api/report";
-import { baseName, capitalised, formatDuration, formatMoment } from "../common/format";
-import { formatNumber } from "../common/format";
-import { clamp } from "../common/numbers";
+import {
+  baseName,
+  capitalised,
+  formatDuration,
+  formatMoment,
+  formatNumber,
+} from "../common/format";
+
 import { Marked } from "../common/SearchBox";
 import type { Route } from "../state/route";
 import { Indent, ShareCell, Swatch, withoutCounts } from "./cells";
 import type { GridColumn } from "./Grid";
 
 const CHARACTER_PX = 7.2;
-const PADDING_PX = 30;
+const PADDING_PX = 20;
+const SORT_MARK_CHARACTERS = 2;
+const LEAST_NAME_PX = 150;
+const WIDEST_PX = 240;
 const MEASURED_ROWS = 200;
 const LABEL = /(^|_)(id|line|frame|cpu|rank)$/;
 
@@ -43,7 +51,10 @@ function plainColumn(
   const { id, help, kind } = column;
   const title = column.title || capitalised(id);
   const texts = report.rows.slice(0, MEASURED_ROWS).map((row) => cellText(column, row.cells[id]));
-  const longest = Math.max(title.length, ...texts.map((text) => text.length));
+  const longest = Math.max(
+    title.length + SORT_MARK_CHARACTERS,
+    ...texts.map((text) => text.length),
+  );
   const draw = (row: ReportRow) => (
     <>
       {isName && <Indent depth={row.depth} />}
@@ -54,16 +65,20 @@ function plainColumn(
       {id === "function" && row.flags?.includes("inlined") && <span class="tag">inlined</span>}
     </>
   );
-  const width = clamp(longest * CHARACTER_PX + PADDING_PX, isName ? 150 : 60, isName ? 150 : 220);
+  const width = Math.min(longest * CHARACTER_PX + PADDING_PX, isName ? LEAST_NAME_PX : WIDEST_PX);
   const isNumber = kind === "number" || kind === "duration";
   return { id, title, help, width, grow: isName ? 1 : 0, isNumber, draw };
 }
 
-/** `ids` picks the columns; by default they are those that text shows and that hold something. */
+/** `ids` picks the columns; by default, those of text that hold something, and keys that vary. */
 export function reportColumns(report: Report, route: Route, ids?: readonly string[]) {
-  const isFilled = (id: string) => report.rows.some((row) => (row.cells[id] ?? "") !== "");
+  const isFilled = (id: string) => report.rows.some((row) => row.cells[id]);
+  const varies = (id: string) =>
+    report.rows.some((row) => row.cells[id] !== report.rows[0]?.cells[id]);
+  const hasPlace = report.layout.some(({ id }) => id === "place");
+  const tellsApart = (id: string) => varies(id) && !(hasPlace && ["file", "line"].includes(id));
   const shown = report.layout.filter(({ id, is_detail, is_key }) =>
-    ids ? ids.includes(id) : (is_key || !is_detail) && isFilled(id),
+    ids ? ids.includes(id) : is_detail ? is_key && tellsApart(id) : isFilled(id),
   );
   const name = shown.find(({ kind }) => ["function", "code", "text"].includes(kind));
   return shown.map((column) =>

@@ -2,7 +2,8 @@ import { useInfo } from "../api/info";
 import { queryOptions } from "./filters";
 import { useRoute } from "./route";
 
-const UNAPPLIED = "Filters on functions, modules and lines choose samples, so they do not apply here.";
+const UNAPPLIED =
+  "Filters on functions, modules and lines choose samples, so they do not apply here.";
 
 /** The query options that a view can take. A task has no stack, so it ignores filters on one. */
 export function useViewOptions(view: string) {

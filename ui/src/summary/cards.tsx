@@ -25,8 +25,7 @@ const PIXELS_PER_VALUE = 4;
 
 export function TopTasks() {
   const { options } = useViewOptions("tasks");
-  const answer = useAnswer(reportRequest("tasks", { ...options, limit: TOP_COUNT }),
-  );
+  const answer = useAnswer(reportRequest("tasks", { ...options, limit: TOP_COUNT }));
   return (
     <Card title="Top tasks" aside={<Link to={{ view: "tasks" }}>All tasks</Link>}>
       <Loaded answer={answer}>

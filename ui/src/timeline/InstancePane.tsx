@@ -28,7 +28,7 @@ const RELATIONS: Record<string, [string, string]> = {
 };
 
 const nameOf = ({ id, kind, name }: Place) =>
-  kind === "frame" ? `Frame ${name ?? id}` : (name ?? `Instance ${id}`);
+  kind === "frame" ? capitalised(name ?? kind) : (name ?? `Instance ${id}`);
 
 function factsOf(one: Instance, runS: number): Fact[] {
   const { kind, domain, start_s, duration_s } = one.instance;

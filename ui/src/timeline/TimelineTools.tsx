@@ -6,7 +6,7 @@ import { useKeys } from "../common/keys";
 import { amend, navigate, useRoute } from "../state/route";
 import { lengthOf, parseSpan, spanText, type Span } from "../state/span";
 import { PAN_STEP } from "./keys";
-import { applyRange, pan, viewOf, zoom } from "./navigation";
+import { applyRange, pan, pointerPart, viewOf, zoom } from "./navigation";
 import { CPU_CLASSES } from "./plots";
 
 const ZOOM_STEP = 1.6;
@@ -56,8 +56,8 @@ interface Props {
 export function TimelineTools({ runS, selected, isPage }: Props) {
   const route = useRoute();
   const range = parseSpan(route.range);
-  const zoomIn = () => zoom(ZOOM_STEP, 0.5, runS);
-  const zoomOut = () => zoom(1 / ZOOM_STEP, 0.5, runS);
+  const zoomIn = () => zoom(ZOOM_STEP, pointerPart.value ?? 0.5, runS);
+  const zoomOut = () => zoom(1 / ZOOM_STEP, pointerPart.value ?? 0.5, runS);
   const showAll = () => navigate({ zoom: "" });
   const markRange = () => {
     const { start_s: fromS = null, duration_s: durationS } = selected?.instance ?? {};

@@ -1,7 +1,8 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Canvas } from "../canvas/Canvas";
 import { pointOf, type Point } from "../canvas/shapes";
 import { drawScene } from "./draw";
+import { pointerPart } from "./navigation";
 import { pointerHandlers } from "./pointer";
 import { markAt, type Scene } from "./scene";
 import { TimelineTip } from "./TimelineTip";
@@ -17,6 +18,10 @@ export function TrackCanvas({
 }) {
   const [hover, setHover] = useState<{ point: Point; client: Point }>();
   const mark = hover && markAt(scene, hover.point);
+  useLayoutEffect(() => {
+    pointerPart.set(hover ? hover.point.x / scene.width : null);
+    return () => pointerPart.set(null);
+  }, [hover, scene.width]);
   return (
     <>
       <div

@@ -38,7 +38,10 @@ export function TrackList({ tracks, runS, selected, isMain }: Props) {
   const ref = useRef<HTMLDivElement>(null);
   const size = useSize(ref);
   const [scrollPx, setScrollPx] = useState(0);
-  const rows = useMemo(() => layOut(tracks.tracks, route.folded), [tracks, route.folded]);
+  const rows = useMemo(
+    () => layOut(tracks.tracks, route.folded, isMain),
+    [tracks, route.folded, isMain],
+  );
   const near = rows
     .filter(
       ({ top, height }) =>

@@ -33,7 +33,7 @@ function plotHeightOf(track: Track, processCount: number): number {
 }
 
 /** `flipped` has the ids of the tracks that the user has folded, or unfolded if they start so. */
-export function layOut(tracks: readonly Track[], flipped: readonly string[]): TrackRow[] {
+export function layOut(tracks: readonly Track[], flipped: readonly string[], isRoomy: boolean) {
   const parents = new Set(tracks.map(({ parent }) => parent));
   const processCount = tracks.filter(({ kind }) => kind === "process").length;
   const rows = new Map<number, TrackRow>();
@@ -45,7 +45,7 @@ export function layOut(tracks: readonly Track[], flipped: readonly string[]): Tr
       track.kind === "process" && processCount > 1 && tracks.length > MANY_TRACKS;
     const canFold = track.kind !== "all" && (parents.has(track.id) || track.lanes > 1);
     const isFolded = canFold ? startsFolded !== flipped.includes(String(track.id)) : undefined;
-    const plotHeight = plotHeightOf(track, processCount);
+    const plotHeight = plotHeightOf(track, processCount) * (isRoomy ? 1.5 : 1);
     const markersTop = top + PADDING_PX + plotHeight;
     const lanesTop = markersTop + (track.has_markers ? MARKERS_PX : 0) + 1;
     const laneCount = isFolded ? Math.min(1, track.lanes) : track.lanes;

@@ -10,11 +10,15 @@ import {
   within,
   type Span,
 } from "../state/span";
+import { Store } from "../state/store";
 
 export const viewOf = (route: Route, runS: number): Span =>
   within(parseSpan(route.zoom) ?? { fromS: 0, toS: runS }, runS);
 
-export function show(view: Span, runS: number): void {
+/** Where the pointer is across the tracks, as a part of their width. Keys zoom around it. */
+export const pointerPart = new Store<number | null>(null);
+
+function show(view: Span, runS: number): void {
   amend({ zoom: lengthOf(view) >= runS ? "" : spanText(within(view, runS)) });
 }
 

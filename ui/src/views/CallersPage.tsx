@@ -1,5 +1,6 @@
 // One function, between the tree of its callers and that of its callees.
 import { numberIn, reportRequest } from "../api/report";
+import { USUAL_KEYS } from "../api/tree";
 import { useAnswer } from "../api/useAnswer";
 import { Toolbar } from "../common/controls";
 import { formatDuration, formatPercent } from "../common/format";
@@ -8,6 +9,7 @@ import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
 import { NoSamples, Notice, Warnings } from "../common/notices";
 import { Split } from "../common/Split";
+import { GroupChooser } from "../grid/GroupChooser";
 import { queryOptions } from "../state/filters";
 import { toCallers, toSource } from "../state/links";
 import { useRoute } from "../state/route";
@@ -66,6 +68,7 @@ function Around({ choice }: { choice: FunctionChoice }) {
     <>
       <Toolbar>
         <FunctionChooser choice={choice} />
+        <GroupChooser usual={USUAL_KEYS} />
         <TreeTools state={active} />
       </Toolbar>
       <Warnings warnings={callers.answer.value?.warnings} />

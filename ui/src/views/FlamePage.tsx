@@ -1,4 +1,4 @@
-import { functionOf, treeRequest } from "../api/tree";
+import { functionOf, treeRequest, USUAL_KEYS } from "../api/tree";
 import { useAnswer } from "../api/useAnswer";
 import { Button, Segments, Spacer, Toolbar } from "../common/controls";
 import { formatPercent } from "../common/format";
@@ -39,7 +39,7 @@ function Flames({ view }: { view: "bottom-up" | "top-down" }) {
   return (
     <>
       <Toolbar>
-        <GroupChooser usual="function,module" />
+        <GroupChooser usual={USUAL_KEYS} />
         <Segments
           label="Direction (i)"
           value={route.inverted}

@@ -18,13 +18,17 @@ function Hitches({ filter }: { filter: string[] }) {
   const options = { ...queryOptions(route), filter: filtersWith(route.filter, filter) };
   return (
     <Pane title="What takes longer in the slowest 1%">
-      <Loaded answer={useAnswer(reportRequest("hitches", { ...options, limit: HITCH_COUNT }))}>
+      <Loaded
+        answer={useAnswer(
+          reportRequest("hitches", { ...options, sort: "total_delta_s", limit: HITCH_COUNT }),
+        )}
+      >
         {(report) =>
           report.rows.length > 0 ? (
             <SmallGrid
               label="Hitches"
               report={report}
-              ids={["function", "slow_s", "usual_s", "delta_s"]}
+              ids={["function", "slow_s", "usual_s", "delta_s", "total_delta_s"]}
             />
           ) : (
             <Notice title="Nothing stands out">{report.warnings.join(" ")}</Notice>
@@ -43,7 +47,7 @@ export function FramesPage() {
   const analysis = (
     <Split
       direction="row"
-      share={0.5}
+      share={0.55}
       first={<Durations of="frames" title={`Frames of ${domain}`} filter={filter} />}
       second={<Hitches filter={filter} />}
     />
@@ -56,7 +60,7 @@ export function FramesPage() {
           report.rows.length > 0 ? (
             <Split
               direction="row"
-              share={0.68}
+              share={0.72}
               first={
                 <Pane title="Frames">
                   <ReportGrid

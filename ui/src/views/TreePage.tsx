@@ -1,5 +1,5 @@
 // Bottom-up and top-down.
-import { useInfo } from "../api/info";
+import { USUAL_KEYS } from "../api/tree";
 import { Toolbar } from "../common/controls";
 import { Loaded } from "../common/Loaded";
 import { NoSamples, Notice, Warnings } from "../common/notices";
@@ -14,7 +14,7 @@ import { useTree } from "../tree/useTree";
 export function TreePage({ view }: { view: "bottom-up" | "top-down" }) {
   const { search } = useRoute();
   const state = useTree(view);
-  const usual = useInfo().views.find(({ name }) => name === view)?.default_keys ?? "";
+
   const empty = search ? (
     <Notice title="No match">No name here contains “{search}”.</Notice>
   ) : (
@@ -23,7 +23,7 @@ export function TreePage({ view }: { view: "bottom-up" | "top-down" }) {
   return (
     <>
       <Toolbar>
-        <GroupChooser usual={usual} />
+        <GroupChooser usual={USUAL_KEYS} />
         <TreeTools state={state} />
       </Toolbar>
       <Warnings warnings={state.answer.value?.warnings} />
