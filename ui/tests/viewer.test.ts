@@ -34,7 +34,7 @@ async function act(action: Promise<unknown>): Promise<void> {
   await settle(page);
 }
 
-const open = (fragment: string) => act(page.goto(`${server.url}#${fragment}`));
+const open = (fragment: string) => act(page.evaluate((hash) => (location.hash = hash), fragment));
 const press = (key: string) => act(page.keyboard.press(key));
 const route = () => new URLSearchParams(new URL(page.url()).hash.slice(1));
 const gridRows = (label: string) => page.locator(`.grid[aria-label="${label}"] .grid-row`);
@@ -67,7 +67,9 @@ async function assertTreeEquals(...options: string[]): Promise<void> {
 async function showOnTimeline(instance: Record<string, unknown> | undefined, lanesBelow: number) {
   const [startS, durationS] = [Number(instance?.start_s), Number(instance?.duration_s)];
   await open(`view=timeline&zoom=${startS.toFixed(9)}_${(startS + durationS).toFixed(9)}`);
-  const track = await page.locator(`[data-track="${String(instance?.thread)}"]`).boundingBox();
+  const track = await page
+    .locator(`.track-thread[data-track="${String(instance?.thread)}"]`)
+    .boundingBox();
   const canvas = await page.locator(".track-canvas").boundingBox();
   assert.ok(track && canvas);
   return [canvas.x + canvas.width / 2, track.y + track.height - (lanesBelow + 0.6) * 17] as const;
@@ -95,6 +97,7 @@ void describe("the viewer", () => {
       const isOwn = request.url().startsWith(new URL(server.url).origin);
       if (!isOwn && !request.url().startsWith("data:")) problems.push(request.url());
     });
+    await act(page.goto(server.url));
   });
   after(async () => {
     await server.stop();
@@ -118,19 +121,15 @@ void describe("the viewer", () => {
     await act(page.getByRole("link", { name: /^apply_gravity/ }).click());
     const lines = rowsOf("source", "--function", "apply_gravity", "--sort", "total_s");
     const line = await cellOf(selectedRow("Source"), "line").innerText();
-    assert.equal(lines.find((one) => String(one.line) === line)?.total_s, lines[0]?.total_s);
+    assertShows(await cellOf(selectedRow("Source"), "total_s").innerText(), lines[0]?.total_s);
     assert.equal(await cellOf(selectedRow("Assembly"), "line").innerText(), line);
     assert.ok((await page.locator(".jumps path").count()) > 0, "its loops have arrows");
 
-    const other = gridRows("Assembly")
-      .filter({ hasText: "ret" })
-      .or(gridRows("Assembly").filter({ hasText: "cmp" }))
-      .first();
-    await act(cellOf(other, "address").click());
-    assert.equal(
-      await cellOf(selectedRow("Source"), "line").innerText(),
-      await cellOf(other, "line").innerText(),
-    );
+    await act(cellOf(selectedRow("Assembly"), "address").click());
+    await press("Home");
+    const firstLine = await cellOf(selectedRow("Assembly"), "line").innerText();
+    assert.notEqual(firstLine, line);
+    assert.equal(await cellOf(selectedRow("Source"), "line").innerText(), firstLine);
   });
 
   test("opens a caller at its call line, follows the call, and goes back", async () => {
@@ -296,6 +295,7 @@ void describe("the viewer", () => {
     run(folder, HOTSPUR, "record", "-q", "-o", "plain.hsp", "--", "true");
     await server.stop();
     server = await serve(folder, "plain.hsp");
+    await act(page.goto(server.url));
     for (const view of ["summary", "bottom-up", "callers", "flame", "source", "frames", "tasks"]) {
       await open(`view=${view}`);
       assert.deepEqual(await page.getByRole("alert").allInnerTexts(), [], view);

@@ -12,7 +12,7 @@ import { ReportPage } from "../views/ReportPage";
 import { PAGES } from "./pages";
 
 function View({ view }: { view: string }) {
-  const [error]: [unknown, unknown] = useErrorBoundary();
+  const error: unknown = useErrorBoundary()[0];
   const { name } = useInfo();
   const page = PAGES.find((one) => one.view === view);
   useLayoutEffect(() => {
