@@ -209,14 +209,15 @@ static bool describe_frame(const struct path *path, struct exit_path *out)
 
 static enum outcome jump(struct search *search, struct path *path, const struct decoded *decoded)
 {
+    /* V8 leaves a frame for a tail call without a pop. */
+    if (path->has_unlinked_frame && path->sp_offset > 0 && !path->saved[0].is_popped) {
+        *path = (struct path){.base.is_rbp = true};
+        return pop(path, ZYDIS_REGISTER_RBP);
+    }
     const ZydisDecodedOperand *target = &decoded->operands[0];
     if (target->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
         path->vaddr += target->imm.value.u;
         return GOES_ON;
-    }
-    if (path->has_unlinked_frame) { /* As V8's interpreter leaves a frame. */
-        *path = (struct path){.base.is_rbp = true};
-        return pop(path, ZYDIS_REGISTER_RBP);
     }
     if (search->found.kind == EXIT_PATH_NONE && !path->has_called &&
         describe_frame(path, &search->found))

@@ -67,6 +67,7 @@ static void a_frame_pointer_counts_only_between_prologue_and_epilogue(void **sta
     assert_frame(FIND(true, "0: mov rsp, rbp; pop rbp; pop rcx; add rsp, rbx; jmp rcx"), true, 16,
                  16);
     assert_frame(FIND(false, "0: mov rbp, [rbp]; add rsp, 72; jmp rcx"), true, 16, 16);
+    assert_frame(FIND(false, "0: mov rbp, [rbp]; jmp 2f; 2: pop rbp; ret"), false, 16, 16);
     assert_frame(FIND(false, "pop rbp; 0: ret 8"), false, 8, 0);
 }
 
