@@ -15,7 +15,9 @@ enum {
     TAIL_BYTES = 256,
     MALFORMED_LINE_LIMIT = 1000,
 };
-#define PIECE_BYTES (4 * MIB)
+/* A piece takes a few milliseconds, in which the samples wait. A record may need a longer one. */
+#define PIECE_BYTES (256 * KIB)
+#define LONG_PIECE_BYTES (4 * MIB)
 #define DUMP_LIMIT_BYTES (4096 * MIB)
 #define MAP_LIMIT_BYTES (512 * MIB)
 /* A file's time comes from a clock that lags by up to a scheduler tick. */
@@ -136,7 +138,7 @@ static struct jitdump_times times_now(const struct jit_sources *sources)
 }
 
 static struct error *read_piece(struct jit_sources *sources, struct jit_source *source,
-                                bool is_last, uint64_t *used_bytes_out)
+                                size_t size_bytes, bool is_last, uint64_t *used_bytes_out)
 {
     uint64_t limit_bytes = source->is_dump ? DUMP_LIMIT_BYTES : MAP_LIMIT_BYTES;
     if (source->position >= limit_bytes)
@@ -144,17 +146,18 @@ static struct error *read_piece(struct jit_sources *sources, struct jit_source *
                          limit_bytes / MIB);
     CLEANUP(text_release) struct text piece = {0};
     jit_file_read(source->file, source->position,
-                  MIN(source->info.size_bytes - source->position, PIECE_BYTES), &piece);
+                  MIN(source->info.size_bytes - source->position, size_bytes), &piece);
     struct bytes bytes = {(const uint8_t *)piece.data, piece.length};
     struct jitdump_times times = times_now(sources);
-    bool is_full = piece.length == PIECE_BYTES;
+    bool is_full = piece.length == LONG_PIECE_BYTES;
+    is_last &= piece.length < size_bytes;
     if (source->is_dump)
         return jitdump_parse(&source->dump, bytes, is_last || is_full, &times, sources->index,
                              used_bytes_out);
 
     bool was_sound = !source->malformed_count;
-    *used_bytes_out = perf_map_parse(bytes, is_last && !is_full, times.unread_since_ns,
-                                     sources->index, &source->malformed_count);
+    *used_bytes_out = perf_map_parse(bytes, is_last, times.unread_since_ns, sources->index,
+                                     &source->malformed_count);
     if ((is_full && !*used_bytes_out) || source->malformed_count > MALFORMED_LINE_LIMIT)
         return error_new(ERROR_CORRUPT, "it is not a perf map");
     if (was_sound && source->malformed_count)
@@ -170,7 +173,9 @@ static void read_source(struct jit_sources *sources, struct jit_source *source, 
         return;
     uint64_t stop = is_last ? UINT64_MAX : source->position + PIECE_BYTES / 2, used_bytes = 1;
     while (used_bytes && source->position < MIN(source->info.size_bytes, stop)) {
-        struct error *failure = read_piece(sources, source, is_last, &used_bytes);
+        struct error *failure = read_piece(sources, source, PIECE_BYTES, is_last, &used_bytes);
+        if (!failure && !used_bytes && source->info.size_bytes - source->position >= PIECE_BYTES)
+            failure = read_piece(sources, source, LONG_PIECE_BYTES, is_last, &used_bytes);
         if (failure) {
             source->has_failed = true;
             note(sources->reading, jit_file_path(source->file), failure);
