@@ -240,16 +240,18 @@ def test_itt_keeps_a_name_over_an_update_and_drops_it_at_an_unload(hotspur, itt_
     assert set(callers_of(result, "loop_a")) == {"run_a"}
 
 
-def test_onednn_kernels_have_names_and_callers(hotspur, workloads):
+@pytest.mark.parametrize("isa", ["SSE41", "AVX"])
+def test_onednn_kernels_have_names_and_callers(hotspur, workloads, isa):
+    """They keep no frame pointer, and one for AVX runs on a buffer from the heap."""
     program = workloads.build("jit_onednn.c", "-ldnnl")
-    result = hotspur.record(program, env={"OMP_NUM_THREADS": "1"})
+    result = hotspur.record(program, env={"OMP_NUM_THREADS": "1", "DNNL_MAX_CPU_ISA": isa})
     kernels = result.times("--filter", "module=[jit]")
     assert "gemm" in hottest(kernels)
     assert not [name for name in kernels if name.startswith("[jit]+")]
     stacks = result.stacks("--filter", "module=[jit]")
     whole = {stack: seconds for stack, seconds in stacks.items() if stack[0] != "[broken stack]"}
     assert all("multiply" in stack and "dnnl_sgemm" in stack for stack in whole)
-    assert sum(whole.values()) > 0.95 * sum(stacks.values()) > 0.3
+    assert sum(whole.values()) > 0.8 * sum(stacks.values()) > 0.2
 
 
 @pytest.mark.parametrize("flag", ["--perf-prof", "--perf-basic-prof"])

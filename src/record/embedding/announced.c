@@ -36,7 +36,7 @@ void embedding_gather_announced(struct embedding *embedding)
             uint32_t code = rows[all[i].id].code;
             if (!positions[code])
                 positions[code] = add_function(embedding, code);
-            if (!positions[code] || !embedding->functions.items)
+            if (!positions[code])
                 continue;
             struct sampled_function *function = &embedding->functions.items[positions[code] - 1];
             VEC_PUSH(&function->addresses, &all[i]);
