@@ -83,6 +83,8 @@ EMIT_INLINE bool emit_short_words(struct emitter *thread, enum wire_kind kind, u
         thread->domain = domain;
     }
     *word++ = wire_short_timed(kind, time_ns, kind == WIRE_SHORT_BEGIN ? name : domain);
+    /* The recorder's core has read these lines, and must give them up before they are written. */
+    __asm__("prefetchw 512(%0)" : : "r"(word));
     ring_publish(ring, (uint8_t *)word);
     return true;
 }

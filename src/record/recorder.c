@@ -16,8 +16,12 @@
 
 /* With the time that a commit takes, a kill loses at most a second. */
 #define COMMIT_EVERY_NS (800 * NS_PER_MS)
-#define COMMIT_EARLY_BYTES (4 * MIB)
+#define COMMIT_EARLY_BYTES (2 * MIB)
 #define BATCH_LIMIT_BYTES (48 * MIB)
+/* Rows that come this fast would reach the limit at once, and pay for every fresh page on the way.
+ * They wait more cheaply in the agents' rings. */
+#define FLOOD_BYTES (6 * MIB)
+#define FLOOD_WITHIN_NS (15 * NS_PER_MS)
 /* A stack that goes past its copy is finished from live memory, so the sooner the better. */
 #define HURRIED_DRAIN_NS NS_PER_MS
 #define HURRY_FOR_NS (20 * NS_PER_MS)
@@ -107,14 +111,24 @@ static void commit_if_due(struct recorder *recorder)
 {
     struct transcriber *transcriber = recorder->transcriber;
     size_t size_bytes = store_batch_size_bytes(transcriber->batch);
-    if (size_bytes < COMMIT_EARLY_BYTES &&
-        recorder->now_ns - recorder->committed_ns < COMMIT_EVERY_NS)
+    uint64_t age_ns = recorder->now_ns - recorder->committed_ns;
+    if (size_bytes < COMMIT_EARLY_BYTES && age_ns < COMMIT_EVERY_NS)
         return;
-    if (size_bytes < BATCH_LIMIT_BYTES && committer_is_busy(recorder->committer))
+    if (size_bytes < (age_ns < FLOOD_WITHIN_NS ? FLOOD_BYTES : BATCH_LIMIT_BYTES) &&
+        committer_is_busy(recorder->committer))
         return;
     transcriber_mark_progress(transcriber, recorder->now_ns);
     submit(recorder);
     recorder->committed_ns = recorder->now_ns;
+}
+
+static void drain_until(struct recorder *recorder, uint64_t until_ns)
+{
+    struct capture_sink sink = transcriber_sink(recorder->transcriber);
+    recorder->now_ns = until_ns;
+    recorder->collector->drain(recorder->collector, until_ns, &sink);
+    annotations_advance(recorder->transcriber->annotations, until_ns);
+    commit_if_due(recorder);
 }
 
 bool recorder_step(struct recorder *recorder)
@@ -129,13 +143,14 @@ bool recorder_step(struct recorder *recorder)
         collector->wait(collector, hurries ? HURRIED_DRAIN_NS : collector->drain_every_ns);
 
     recorder->has_exited = target_poll(recorder->target, has_news, &recorder->exit);
-    recorder->now_ns = os_clock_monotonic_ns();
+    uint64_t now_ns = os_clock_monotonic_ns();
     stack_walker_forget_memory(walker);
-    struct capture_sink sink = transcriber_sink(recorder->transcriber);
-    agent_host_poll(&recorder->agents, recorder->transcriber->annotations, recorder->now_ns);
-    collector->drain(collector, recorder->now_ns, &sink);
-    annotations_advance(recorder->transcriber->annotations, recorder->now_ns);
-    commit_if_due(recorder);
+    agent_host_poll(&recorder->agents, recorder->transcriber->annotations, now_ns);
+    /* A backlog of tasks, taken at once, would make a batch that is far larger than the cache. */
+    while (agent_host_is_busy(&recorder->agents, now_ns) &&
+           now_ns - recorder->now_ns > 2 * HURRIED_DRAIN_NS)
+        drain_until(recorder, recorder->now_ns + HURRIED_DRAIN_NS);
+    drain_until(recorder, now_ns);
     return !recorder->has_exited && !committer_has_failed(recorder->committer);
 }
 
