@@ -6,6 +6,7 @@
 
 #include "testing.h"
 #include "unwind/expression.h"
+#include "unwind/fiber_switch.h"
 #include "unwind/unwind_table.h"
 
 #define STACK_VADDR UINT64_C(0x7000)
@@ -55,7 +56,8 @@ static void rules_agree_with_libdw_all_over_libc(void **state)
         assert_int_equal(unwind_table_range(table, vaddr, &start, &end),
                          dwarf_cfi_addrframe(peer, vaddr, &frame) == 0);
         struct unwind_rule rule = unwind_table_rule(table, vaddr, false);
-        if (frame && rule.kind == RULE_SIMPLE) {
+        bool is_overruled = fiber_switch_rule(object, vaddr).kind != RULE_MISSING;
+        if (frame && rule.kind == RULE_SIMPLE && !is_overruled) {
             assert_same_rule(frame, &rule);
             compared_count++;
         }
