@@ -19,6 +19,7 @@ enum capture_kind {
     CAPTURE_RENAME,
     CAPTURE_MAP,
     CAPTURE_CPU_TIME,
+    CAPTURE_MISSED_TICK, /* A sample was due, so the thread was most likely in the kernel. */
     CAPTURE_LOST_SAMPLES,
     CAPTURE_LOST_RECORDS, /* Any of the other events may be missing. */
     CAPTURE_THROTTLE,
@@ -63,6 +64,7 @@ struct capture_event {
             uint32_t pid, tid;
         } parent;
         const char *name; /* For an exec or a rename. */
+        uint32_t cpu;     /* For a missed tick. */
         struct capture_map map;
         struct capture_cpu_time cpu_time;
         struct {

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/units.h"
+#include "capture/missed_ticks.h"
 #include "capture/perf_access_linux.h"
 #include "capture/perf_records_linux.h"
 #include "capture/perf_ring_linux.h"
@@ -19,6 +20,9 @@
 /* The kernel cannot vary the period of a child's timer, and a round one would keep step with
  * programs that work by the clock. Off by this much, samples sweep any round cycle in 60 steps. */
 #define PERIOD_DETUNING 0.983820
+
+/* How long after its tick a sample may still be on its way into the ring. */
+#define SAMPLE_DELAY_NS (50 * NS_PER_US)
 
 enum {
     FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack. */
@@ -33,6 +37,7 @@ struct stream {
     struct bytes next;
     uint64_t next_ns, previous_ns;
     uint64_t lost_count;
+    struct missed_ticks ticks; /* In a stream of samples, which follows its CPU's other one. */
 };
 
 struct perf_collector {
@@ -41,6 +46,7 @@ struct perf_collector {
     bool counts_losses;
     VEC(struct stream) streams;
     VEC(struct stream *) due; /* Those with records for this drain, as a heap by time. */
+    uint64_t first_tick_ns;   /* No CPU has one due earlier. */
     struct perf_decoder decoder;
     struct thread_clocks clocks;
 };
@@ -100,11 +106,50 @@ static void emit_loss(struct perf_collector *perf, struct stream *stream, uint64
     capture_emit(sink, &event);
 }
 
+static void follow_ticks(struct perf_collector *perf, struct stream *stream,
+                         enum perf_record_kind kind, const struct capture_event *event)
+{
+    struct missed_ticks *ticks = &stream[!stream->has_samples].ticks;
+    if (kind == PERF_RECORDS_SWITCH_OUT) {
+        *thread_clocks_period_left(&perf->clocks, event) = missed_ticks_stop(ticks, event->time_ns);
+    } else if (kind == PERF_RECORDS_SWITCH_IN) {
+        uint64_t left_ns = *thread_clocks_period_left(&perf->clocks, event);
+        missed_ticks_run(ticks, event, left_ns ? left_ns : ticks->period_ns);
+    } else if (event->kind == CAPTURE_SAMPLE || (event->kind == CAPTURE_EXEC && !ticks->due_ns)) {
+        missed_ticks_run(ticks, event, ticks->period_ns);
+    } else if (event->kind == CAPTURE_THREAD_END || event->kind == CAPTURE_LOST_SAMPLES) {
+        missed_ticks_stop(ticks, event->time_ns);
+    }
+    if (ticks->due_ns)
+        perf->first_tick_ns = MIN(perf->first_tick_ns, ticks->due_ns);
+}
+
+/* Settles the ticks that were due before `time_ns`, in order. */
+static void settle_ticks(struct perf_collector *perf, uint64_t time_ns,
+                         const struct capture_sink *sink)
+{
+    while (perf->first_tick_ns < time_ns) {
+        struct stream *first = NULL;
+        VEC_EACH(stream, &perf->streams) {
+            if (stream->ticks.due_ns && (!first || stream->ticks.due_ns < first->ticks.due_ns))
+                first = stream;
+        }
+        perf->first_tick_ns = first ? first->ticks.due_ns : UINT64_MAX;
+        if (first && first->ticks.due_ns < time_ns)
+            missed_ticks_settle(&first->ticks, first->next.size_bytes ? first->next_ns : UINT64_MAX,
+                                sink);
+    }
+}
+
 static void deliver_next(struct perf_collector *perf, struct stream *stream,
                          const struct capture_sink *sink)
 {
     struct capture_event event;
     enum perf_record_kind kind = perf_records_decode(&perf->decoder, stream->next, &event);
+    if (kind != PERF_RECORDS_IGNORED && !perf->collector.samples_kernel) {
+        settle_ticks(perf, event.time_ns, sink);
+        follow_ticks(perf, stream, kind, &event);
+    }
     if (kind == PERF_RECORDS_SWITCH_IN || kind == PERF_RECORDS_SWITCH_OUT) {
         thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_RECORDS_SWITCH_IN);
     } else if (kind == PERF_RECORDS_EVENT && event.kind == CAPTURE_LOST_SAMPLES) {
@@ -167,6 +212,7 @@ static void perf_drain(struct collector *collector, uint64_t until_ns,
 {
     struct perf_collector *perf = (struct perf_collector *)collector;
     merge_streams(perf, until_ns, sink);
+    settle_ticks(perf, until_ns - SAMPLE_DELAY_NS, sink);
     thread_clocks_report(&perf->clocks, until_ns, sink);
 }
 
@@ -196,8 +242,10 @@ static struct error *open_streams(struct perf_collector *perf, uint32_t pid,
 {
     *memory_refused_out = false;
     for (uint32_t i = 0; i < 2 * plan->cpu_count && !*memory_refused_out; i++) {
-        struct stream stream = {
-            .cpu = i / 2, .has_samples = i % 2, .previous_ns = os_clock_monotonic_ns()};
+        struct stream stream = {.cpu = i / 2,
+                                .has_samples = i % 2,
+                                .previous_ns = os_clock_monotonic_ns(),
+                                .ticks = {.period_ns = perf->collector.period_ns, .cpu = i / 2}};
         uint64_t ring_bytes =
             stream.has_samples ? plan->sample_ring_bytes : plan->tracking_ring_bytes;
         struct perf_event_attr event =

@@ -17,7 +17,7 @@
 struct thread_clock {
     uint32_t pid, tid, cpu;
     uint64_t running_since_ns; /* 0 while it is off the CPU. */
-    uint64_t unreported_ns;
+    uint64_t unreported_ns, period_left_ns;
     uint64_t reported_cpu_ns, reported_system_ns;
     bool has_account; /* False where the kernel's account covers more than we saw. */
 };
@@ -49,6 +49,11 @@ void thread_clocks_switch(struct thread_clocks *clocks, const struct capture_eve
     if (!is_running)
         advance(thread, event->time_ns);
     thread->running_since_ns = is_running ? event->time_ns : 0;
+}
+
+uint64_t *thread_clocks_period_left(struct thread_clocks *clocks, const struct capture_event *event)
+{
+    return &find(clocks, event)->period_left_ns;
 }
 
 static void emit(const struct thread_clock *thread, uint64_t now_ns, struct capture_cpu_time time,

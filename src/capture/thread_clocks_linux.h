@@ -15,6 +15,9 @@ struct thread_clocks {
 
 void thread_clocks_switch(struct thread_clocks *clocks, const struct capture_event *event,
                           uint32_t cpu, bool is_running);
+/* Where the thread keeps the rest of its sampling period while it is off the CPU; 0 at first. */
+uint64_t *thread_clocks_period_left(struct thread_clocks *clocks,
+                                    const struct capture_event *event);
 /* Call before passing the event on. */
 void thread_clocks_observe(struct thread_clocks *clocks, const struct capture_event *event,
                            const struct capture_sink *sink);

@@ -59,6 +59,7 @@ static void count_broken(const struct selection *selection, struct arena *arena,
 {
     const struct profile *profile = profile_as_recorded(selection->profile);
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
+    const struct module_row *rows = profile_rows(profile, TABLE_MODULES);
     CLEANUP(memory_cleanup) struct stack_break *breaks = find_breaks(profile);
     CLEANUP(interner_release) struct interner names = {0};
     CLEANUP(vec_release) VEC(struct module_count) modules = {0};
@@ -74,6 +75,7 @@ static void count_broken(const struct selection *selection, struct arena *arena,
         modules.items[id - 1].name = name;
         modules.items[id - 1].count += bundle->sample_count;
         doubts->broken_count += bundle->sample_count;
+        doubts->narrow_count += rows[frame.module].flags & MODULE_32_BIT ? bundle->sample_count : 0;
         doubts->cut_count += at.is_cut ? bundle->sample_count : 0;
     }
     VEC_SORT(&modules, compare_counts);
@@ -158,10 +160,12 @@ static void warn_of_lost_samples(const struct profile *profile, struct report *r
 
 static const char *remedy_for_broken(const struct doubts *doubts)
 {
+    if (doubts->narrow_count * 2 > doubts->broken_count)
+        return "Most are in 32-bit code, which gets no callers.";
     if (doubts->cut_count * 2 > doubts->broken_count)
-        return "Most went deeper than a sample's copy of the stack and could not be finished from "
-               "memory; a lower --frequency allows a larger copy, and 'hotspur doctor' checks the "
-               "rest.";
+        return "Most went past a sample's copy of the stack, by their depth or from a signal "
+               "stack, and the thread had moved on before the rest could be read; 'hotspur doctor' "
+               "checks what this needs, and a --frequency above 1000 shrinks the copy.";
     return "Code needs unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly. JIT "
            "code is surest with frame pointers.";
 }
@@ -255,8 +259,7 @@ void trust_warn_of_recording(const struct selection *selection, const struct dou
                     "callers; 'hotspur doctor' says how to allow that.",
                     kernel_percent);
     double unsampled_percent = report_percent(doubts->unsampled_ns, selection->time_ns);
-    if (unsampled_percent >= noticeable_unsampled_percent &&
-        !(selection->sample_count < FEW_SAMPLES_COUNT))
+    if (unsampled_percent >= noticeable_unsampled_percent)
         report_warn(report,
                     "%.1f%% of the time is [unsampled]: samples were lost, or threads ended before "
                     "their next one. For short threads and processes, raise --frequency.",

@@ -65,6 +65,7 @@ static void end_thread(struct processes *processes, struct thread *thread, uint6
     store_batch_add(processes->batch, TABLE_THREADS, &thread->row);
     roster_remove(&processes->by_tid, thread->row.tid);
     stack_history_release(&thread->history);
+    vec_release(&thread->missed_ticks);
     free(thread);
     if (--process->thread_count > 0)
         return;

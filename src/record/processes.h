@@ -12,7 +12,7 @@ struct process {
     struct processes *all;
     struct address_space space;
     struct annotated_process *annotated; /* NULL while it has shown no annotation or fiber. */
-    struct jit_space *jit; /* Its code outside any file; made when first needed. */
+    struct jit_space *jit;               /* Its code outside any file; made when first needed. */
     size_t thread_count;
     bool has_stale_mappings;
 };
@@ -22,7 +22,8 @@ struct thread {
     struct process *process;
     struct cpu_account account;
     struct stack_history history;
-    uint64_t settled_ns; /* When its account was last settled. */
+    uint64_t settled_ns;                 /* When its account was last settled. */
+    VEC(struct sample_row) missed_ticks; /* Where kernel time goes once its amount is known. */
     struct annotated_thread *annotated;
 };
 

@@ -7,7 +7,8 @@
 
 enum {
     CPU_CLOCK_EVENT_ID = 1,
-    FIRST_THREAD_ID = 1
+    FIRST_THREAD_ID = 1,
+    MISSED_TICK_LIMIT = 1 << 14
 };
 
 struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel)
@@ -83,6 +84,37 @@ static void add_gap(struct transcriber *transcriber, struct sample_row where, st
     add_time(transcriber, where, ADDRESS_UNSAMPLED, gap.unsampled_ns);
 }
 
+static void note_missed_tick(struct transcriber *transcriber, const struct capture_event *event)
+{
+    struct thread *thread = processes_find_thread(&transcriber->processes, event->tid);
+    if (!thread || thread->missed_ticks.count == MISSED_TICK_LIMIT)
+        return;
+    struct sample_row where = {
+        .time_ns = event->time_ns, .thread = thread->row.id, .cpu = event->cpu};
+    if (transcriber->pauses.is_paused ||
+        !annotations_stamp_span(transcriber->annotations, thread, event->time_ns, &where))
+        where.thread = 0; /* Its share is left out. */
+    VEC_PUSH(&thread->missed_ticks, where);
+}
+
+/* Shares kernel time among the moments that gave no sample, and so among their tasks and frames.
+ * Gives what is left over. */
+static uint64_t place_kernel_time(struct transcriber *transcriber, struct thread *thread,
+                                  uint64_t kernel_ns)
+{
+    if (kernel_ns == 0 || thread->missed_ticks.count == 0)
+        return kernel_ns;
+    for (size_t left = thread->missed_ticks.count; left > 0; left--) {
+        struct sample_row where = thread->missed_ticks.items[thread->missed_ticks.count - left];
+        uint64_t share_ns = kernel_ns / left;
+        if (where.thread)
+            add_time(transcriber, where, ADDRESS_KERNEL_TIME, share_ns);
+        kernel_ns -= share_ns;
+    }
+    thread->missed_ticks.count = 0;
+    return 0;
+}
+
 static void settle_thread(struct transcriber *transcriber, const struct capture_event *event)
 {
     struct thread *thread = processes_find_thread(&transcriber->processes, event->tid);
@@ -90,7 +122,9 @@ static void settle_thread(struct transcriber *transcriber, const struct capture_
         return;
     struct sample_row where = {
         .time_ns = event->time_ns, .thread = thread->row.id, .cpu = event->cpu_time.cpu};
-    struct cpu_gap gap = cpu_ledger_settle(&transcriber->ledger, &thread->account, &event->cpu_time);
+    struct cpu_gap gap =
+        cpu_ledger_settle(&transcriber->ledger, &thread->account, &event->cpu_time);
+    gap.kernel_ns = place_kernel_time(transcriber, thread, gap.kernel_ns);
     uint64_t since_ns = thread->settled_ns;
     thread->settled_ns = event->time_ns;
     if ((gap.kernel_ns || gap.unsampled_ns) && !pauses_touch(&transcriber->pauses, since_ns) &&
@@ -109,6 +143,9 @@ static void receive(void *context, const struct capture_event *event)
         break;
     case CAPTURE_CPU_TIME:
         settle_thread(transcriber, event);
+        break;
+    case CAPTURE_MISSED_TICK:
+        note_missed_tick(transcriber, event);
         break;
     case CAPTURE_LOST_SAMPLES:
         transcriber->ledger.lost_count += event->lost.count;

@@ -1,9 +1,21 @@
 /* csv.c: a report as RFC 4180 CSV that is safe to open in a spreadsheet. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "render/data_text.h"
 #include "render/display.h"
 #include "render/render.h"
+
+/* One number, or several with commas between them. */
+static bool is_numbers(const char *text)
+{
+    for (char *end = NULL; text[strspn(text, "0123456789.,e+-")] == '\0'; text = end + 1) {
+        (void)strtod(text, &end);
+        if (end == text || *end != ',')
+            return *end == '\0';
+    }
+    return false;
+}
 
 /* Spreadsheets skip tabs and line ends before a formula, and some skip blanks before an `=`. */
 static bool looks_like_formula(const char *text)
@@ -11,8 +23,7 @@ static bool looks_like_formula(const char *text)
     if (text[strspn(text, " \t\r\n")] == '=')
         return true;
     text += strspn(text, "\t\r\n");
-    bool is_negative_number = *text == '-' && text[1 + strspn(text + 1, "0123456789.")] == '\0';
-    return *text && strchr("+-@", *text) && !is_negative_number;
+    return *text && strchr("+-@", *text) && !(*text == '-' && is_numbers(text));
 }
 
 static void append_field(struct text *out, const char *text, struct text *scratch)

@@ -70,6 +70,12 @@ def test_kernel_time_counts_for_an_ordinary_user(hotspur, lifecycle):
     assert_total_is_true(result)
 
 
+def test_kernel_time_goes_to_the_short_tasks_that_spent_it(hotspur, workloads):
+    result = hotspur.record(workloads.build("kernel_tasks.c", f"-I{ROOT / 'include'}"))
+    in_kernel = result.times("--filter", "module=[kernel]", key="task")
+    assert in_kernel["read"] > 0.7 * sum(in_kernel.values()) > 0.15
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="kernel frames need root at the usual settings")
 def test_kernel_frames_sit_on_their_callers_where_permitted(executable, folder, lifecycle):
     result = Hotspur(executable, folder, privileged=True).record(lifecycle, "half_in_kernel")
