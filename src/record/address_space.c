@@ -19,6 +19,7 @@ void address_space_map(struct address_space *space, struct mapping mapping)
 {
     if (mapping.end_vaddr <= mapping.start_vaddr)
         return;
+    space->change_count++;
     size_t count = space->mappings.count;
     VEC_RESERVE(&space->mappings, count + 2);
     struct mapping *all = space->mappings.items;

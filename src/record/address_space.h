@@ -14,6 +14,7 @@ struct mapping {
 struct address_space {
     VEC(struct mapping) mappings; /* In order, and without overlap. */
     size_t last_hit;
+    uint32_t change_count;
 };
 
 /* Cuts what it covers out of the earlier mappings. */

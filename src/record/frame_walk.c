@@ -41,7 +41,7 @@ bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint
     walk->process = thread->process;
     walk->tid = thread->row.tid;
     walk->time_ns = time_ns;
-    walk->frames.count = 0;
+    walk->frames.count = walk->hint_count = 0;
     walk->used_frame_pointer = false;
     walk->stored_sp_vaddr = 0;
     walk->registers.rip_slot_vaddr = 0;
@@ -182,6 +182,22 @@ static enum unwind_step read_caller(struct frame_walk *walk, const struct site *
     return may_have_frame_pointer ? guess_caller(walk, callee, memory, out) : STEP_FAILED;
 }
 
+/* The site that the walk has just reached, if the callee or a hint is at the same address. */
+static struct site *known_return_site(struct frame_walk *walk, const struct frame *callee)
+{
+    const uint64_t *values = walk->registers.values;
+    if (callee->pc_vaddr == values[REGISTER_RIP] && callee->site->is_return)
+        return callee->site;
+    while (walk->hint_count &&
+           walk->hints[walk->hint_count - 1].frame.sp_vaddr < values[REGISTER_RSP])
+        walk->hint_count--;
+    const struct frame *hint = walk->hint_count ? &walk->hints[walk->hint_count - 1].frame : NULL;
+    /* JIT code, which has no rules, can change without a new mapping. */
+    bool is_same = hint && hint->pc_vaddr == values[REGISTER_RIP] && hint->site->is_return &&
+                   hint->site->rule.kind != RULE_MISSING;
+    return is_same ? hint->site : NULL;
+}
+
 /* *out is NULL if the step leads to no known code. */
 static enum unwind_step follow_rule(struct frame_walk *walk, const struct frame *callee,
                                     const struct unwind_memory *memory, struct site **out)
@@ -191,8 +207,9 @@ static enum unwind_step follow_rule(struct frame_walk *walk, const struct frame 
     if (step != STEP_DONE)
         return step;
     uint64_t pc_vaddr = walk->registers.values[REGISTER_RIP];
-    bool is_recursion = pc_vaddr == callee->pc_vaddr && callee->site->is_return;
-    *out = is_recursion ? callee->site : find_site(walk, pc_vaddr, !rule->is_signal_frame);
+    *out = rule->is_signal_frame ? NULL : known_return_site(walk, callee);
+    if (!*out)
+        *out = find_site(walk, pc_vaddr, !rule->is_signal_frame);
     walk->used_frame_pointer = false;
     return step;
 }

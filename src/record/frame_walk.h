@@ -16,6 +16,11 @@ struct frame {
     uint64_t pc_slot_vaddr; /* Where pc_vaddr was read from; 0 for the innermost frame. */
 };
 
+struct past_frame {
+    struct frame frame;
+    uint32_t stack_id; /* Of the stack that ends in this frame. */
+};
+
 enum walk_end {
     WALK_THREAD_ENTRY,
     WALK_FIBER_ENTRY,
@@ -30,7 +35,11 @@ struct frame_walk {
     uint64_t time_ns;
     VEC(struct frame) frames;          /* Innermost first. */
     struct unwind_registers registers; /* Of the outermost frame so far. */
-    bool used_frame_pointer;           /* In the last step. */
+    /* Optional: an earlier stack under the same mappings, outermost first. Its sites save look-ups.
+     */
+    const struct past_frame *hints;
+    size_t hint_count;
+    bool used_frame_pointer; /* In the last step. */
     /* Where the stack goes on, if it needs memory because JIT code has left it for a buffer. */
     uint64_t stored_sp_vaddr;
 };

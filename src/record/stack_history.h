@@ -8,15 +8,11 @@ enum {
     HISTORY_STACK_COUNT = 4
 };
 
-struct past_frame {
-    struct frame frame;
-    uint32_t stack_id; /* Of the stack that ends in this frame. */
-};
-
 struct past_stack {
     VEC(struct past_frame) frames; /* Outermost first. */
     enum walk_end end;
     bool is_deep;
+    uint32_t space_change_count; /* Of the address space, when it was walked. */
 };
 
 struct stack_history {

@@ -102,7 +102,11 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     const struct capture_sample *sample = event->sample;
     struct frame_walk *walk = &walker->walk;
     struct unwind_memory copy = {sample->registers[REGISTER_RSP], sample->stack};
-    prefetch_frames(&copy, thread->history.stacks);
+    const struct past_stack *last = thread->history.stacks;
+    uint32_t change_count = thread->process->space.change_count;
+    prefetch_frames(&copy, last);
+    walk->hints = last->frames.items;
+    walk->hint_count = last->space_change_count == change_count ? last->frames.count : 0;
     struct walked_stack stack = {.end = sample->is_32_bit ? WALK_BROKEN
                                                           : frame_walk_continue(walk, &copy)};
     bool is_cut = stack.end == WALK_NEEDS_MEMORY || walk->frames.count == FRAME_LIMIT;
@@ -116,6 +120,7 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
 
     struct past_stack *past = stack_history_renew(&thread->history, walk, is_cut);
     past->end = stack.end;
+    past->space_change_count = change_count;
     stack.id = intern_whole(walker, past);
     return stack;
 }

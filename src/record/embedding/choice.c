@@ -7,7 +7,7 @@
 #include "record/embedding/embedding_state.h"
 #include "store/code_index.h"
 
-static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 160;
+static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 80;
 /* A caller's code explains less than the code that ran, so its time counts this much less. */
 static const uint64_t CALLER_DISCOUNT = 16;
 
@@ -135,9 +135,15 @@ static struct error *mark_asked_for(struct embedding *embedding, const char *typ
                      typed);
 }
 
+/* A large program has hundreds of busy callers, which without lines show little. */
+static uint64_t count_that_tells(const struct sampled_function *function)
+{
+    return function->has_debug_info ? function->total_count : function->self_count;
+}
+
 static uint64_t rank_of(const struct sampled_function *function)
 {
-    return function->self_count * CALLER_DISCOUNT + function->total_count;
+    return function->self_count * CALLER_DISCOUNT + count_that_tells(function);
 }
 
 static int compare_ranks(const void *left, const void *right)
@@ -166,8 +172,8 @@ static void apply_rule(struct embedding *embedding)
     uint64_t left_bytes = MAX(LEAST_BUDGET_BYTES, BUDGET_BYTES_PER_SAMPLE * sample_count);
     VEC_SORT(&embedding->functions, compare_ranks);
     VEC_EACH(function, &embedding->functions) {
-        function->is_chosen =
-            embedding_matters(embedding, function->total_count) || size_of(function) <= left_bytes;
+        function->is_chosen = embedding_matters(embedding, count_that_tells(function)) ||
+                              size_of(function) <= left_bytes;
         if (function->is_chosen)
             left_bytes -= MIN(left_bytes, size_of(function));
     }
