@@ -9,10 +9,7 @@
 
 /* Event blocks are small enough for their rows to stay in the cache, and for a query to skip. */
 enum {
-    EVENT_BLOCK_ROWS = 1 << 14,
-    /* Tasks come by the million, and are coded in several passes, which this keeps in the L2 cache.
-     */
-    TASK_BLOCK_ROWS = 1 << 12,
+    EVENT_BLOCK_ROWS = 1 << 14
 };
 #define BLOCK_VALUES_BYTES (4 * MIB)
 
@@ -83,8 +80,6 @@ static size_t rows_for_one_block(const struct schema_table *schema, const char *
 {
     count = MIN(count, schema->kind == TABLE_KIND_EVENTS ? (size_t)EVENT_BLOCK_ROWS
                                                          : (size_t)BLOCK_ROW_LIMIT);
-    if (schema == &schema_tables[TABLE_TASKS])
-        count = MIN(count, (size_t)TASK_BLOCK_ROWS);
     for (size_t i = 0; i < schema->column_count; i++) {
         if (!schema_is_bytes(&schema->columns[i]))
             continue;
