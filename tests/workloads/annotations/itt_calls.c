@@ -70,7 +70,8 @@ static void overlapped(void)
     __itt_task_end_overlapped(game, ID(3));
     BEGIN("unended");
     BEGIN("sound");
-    __itt_task_end(__itt_domain_create("library"));
+    __itt_domain *library = __itt_domain_create("library");
+    __itt_task_end(library);
     usleep(10000);
     END();
 }
@@ -172,7 +173,8 @@ static void spans(void)
         __itt_frame_end_v3(game, NULL);
     }
     __itt_timestamp now = __itt_get_timestamp();
-    __itt_frame_submit_v3(__itt_domain_create("audio"), NULL, now - 2000000, now);
+    __itt_domain *audio = __itt_domain_create("audio");
+    __itt_frame_submit_v3(audio, NULL, now - 2000000, now);
 
     __itt_region_begin(game, ID(1), __itt_null, NAME("Level 1"));
     in_thread(work_in_region);
