@@ -37,10 +37,7 @@ static void number_builds(struct listings *listings)
 void listings_open(const struct profile *profile, struct listings *out)
 {
     out->profile = profile;
-    code_index_add_lines(&out->index, profile_rows(profile, TABLE_CODE_LINES),
-                         profile_count(profile, TABLE_CODE_LINES));
-    code_index_add_names(&out->index, profile_rows(profile, TABLE_CODE_NAMES),
-                         profile_count(profile, TABLE_CODE_NAMES));
+    embedded_code_index(profile, &out->index);
     number_builds(out);
     const struct code_row *codes = profile_rows(profile, TABLE_CODES);
     for (uint32_t id = 1; id <= profile_count(profile, TABLE_CODES); id++) {

@@ -4,8 +4,8 @@
 
 #include "isa/instruction_text.h"
 #include "isa/loops.h"
+#include "profile/embedded_code.h"
 #include "profile/frame.h"
-#include "store/code_index.h"
 
 struct instruction_time {
     uint64_t self_ns, raw_ns, total_ns;
