@@ -179,14 +179,21 @@ bool profile_is_overdue(const struct profile *profile)
     return profile->deadline_ns && os_clock_monotonic_ns() > profile->deadline_ns;
 }
 
-static bool scan_block(struct profile_scan *scan, const struct store_block *block)
+static bool is_in_range(const struct profile_scan *scan, const struct store_block *block)
 {
-    if (profile_part_time(scan->part, block->last_ns) < scan->from_ns ||
-        profile_part_time(scan->part, block->first_ns) >= scan->to_ns || profile_is_overdue(scan->profile))
+    return profile_part_time(scan->part, block->last_ns) >= scan->from_ns &&
+           profile_part_time(scan->part, block->first_ns) < scan->to_ns;
+}
+
+/* `next` may be NULL. */
+static bool scan_block(struct profile_scan *scan, const struct store_block *block,
+                       const struct store_block *next)
+{
+    if (!is_in_range(scan, block) || profile_is_overdue(scan->profile))
         return false;
     CLEANUP(error_cleanup)
     struct error *damage =
-        store_reader_read_block(scan->part->reader, block, &scan->scratch, &scan->rows);
+        read_ahead_read(&scan->blocks, scan->part->reader, block, next && is_in_range(scan, next) ? next : NULL, &scan->rows);
     if (damage) {
         scan->damaged_row_count += block->row_count;
         if (!scan->first_damage)
@@ -207,7 +214,8 @@ bool profile_scan_next(struct profile_scan *scan)
         const struct store_block *blocks =
             store_reader_blocks(scan->part->reader, scan->table, &count);
         while (scan->block_index < count) {
-            if (scan_block(scan, &blocks[scan->block_index++]))
+            const struct store_block *block = &blocks[scan->block_index++];
+            if (scan_block(scan, block, scan->block_index < count ? block + 1 : NULL))
                 return true;
         }
         scan->block_index = 0;
@@ -215,14 +223,14 @@ bool profile_scan_next(struct profile_scan *scan)
     return false;
 }
 
-bool profile_scan_block(struct profile_scan *scan, size_t number)
+bool profile_scan_block(struct profile_scan *scan, size_t number, bool goes_back)
 {
     VEC_EACH(part, &scan->profile->parts) {
         size_t count = 0;
         const struct store_block *blocks = store_reader_blocks(part->reader, scan->table, &count);
         scan->part = part;
         if (number < count)
-            return scan_block(scan, &blocks[number]);
+            return scan_block(scan, &blocks[number], goes_back && number ? &blocks[number - 1] : NULL);
         number -= count;
     }
     return false;
@@ -242,5 +250,5 @@ size_t profile_block_count(const struct profile *profile, enum table table)
 void profile_scan_release(struct profile_scan *scan)
 {
     error_destroy(scan->first_damage);
-    store_scratch_release(&scan->scratch);
+    read_ahead_release(&scan->blocks);
 }

@@ -3,6 +3,7 @@
  * Threads: immutable once open, so any number may share a profile. */
 #pragma once
 
+#include "profile/read_ahead.h"
 #include "store/reader.h"
 
 struct profile;
@@ -63,14 +64,14 @@ struct profile_scan {
     struct error *first_damage;
 
     size_t part_index, block_index;
-    struct store_scratch scratch;
+    struct read_ahead blocks;
 };
 
 /* Moves to the next block. False at the end. */
 bool profile_scan_next(struct profile_scan *scan);
 /* For another order: moves to the block with that number, counted over all parts. False if it is
- * damaged or outside the range. */
-bool profile_scan_block(struct profile_scan *scan, size_t number);
+ * damaged or outside the range. `goes_back` says that the block before it will be wanted next. */
+bool profile_scan_block(struct profile_scan *scan, size_t number, bool goes_back);
 size_t profile_block_count(const struct profile *profile, enum table table);
 void profile_scan_release(struct profile_scan *scan);
 

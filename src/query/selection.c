@@ -18,6 +18,7 @@ struct selector {
     struct selection *selection;
     struct grouping *grouping;
     const struct sample_observer *observer;
+    bool needs_no_bundles; /* There is only an observer, and no test of frames. */
     VEC(struct filter) filters;
     VEC(struct function_set) under;
 
@@ -130,6 +131,14 @@ __attribute__((always_inline)) static inline void look_ahead(const struct select
     }
 }
 
+static void observe(const struct selector *selector, const struct sample_row *sample,
+                    enum time_class time_class, size_t bundle)
+{
+    const struct event_row *events = profile_rows(selector->selection->profile, TABLE_EVENTS);
+    selector->observer->see(selector->observer->context, sample, sample_cpu_ns(events, sample),
+                            time_class, (uint32_t)bundle);
+}
+
 static void fold_block(struct selector *selector, const struct profile_scan *scan)
 {
     const struct query *query = selector->selection->query;
@@ -138,7 +147,7 @@ static void fold_block(struct selector *selector, const struct profile_scan *sca
     bool corrects = !query->is_raw && profile_count(scan->profile, TABLE_SKIDS) > 0;
     const struct sample_row *rows = scan->rows, *end = rows + scan->row_count;
     for (const struct sample_row *row = rows; row < end; row++) {
-        if (end - row > LOOK_AHEAD_COUNT)
+        if (end - row > LOOK_AHEAD_COUNT && !selector->needs_no_bundles)
             look_ahead(selector, stacks, row);
         enum time_class kernel_class = selector->classes.latest_calls
                                            ? time_classes_follow(&selector->classes, row)
@@ -148,6 +157,11 @@ static void fold_block(struct selector *selector, const struct profile_scan *sca
         if (sample.time_ns < query->from_ns || sample.time_ns >= scan->to_ns ||
             !keeps_sample(selector, &sample))
             continue;
+        if (selector->needs_no_bundles) {
+            observe(selector, &sample,
+                    kernel_class == TIME_EFFECTIVE ? time_classes_of_stack(&selector->classes, row->stack) : kernel_class, 0);
+            continue;
+        }
         uint32_t context = selector->grouping ? grouping_context(selector->grouping, &sample) : 0;
         uint32_t skid = corrects ? frame_choose_skid(scan->profile, row) : 0;
         struct bundle *bundle =
@@ -158,9 +172,7 @@ static void fold_block(struct selector *selector, const struct profile_scan *sca
         bundle->sample_count += !(row->flags & SAMPLE_TIME_ONLY);
         bundle->stitched_count += (row->flags & SAMPLE_STITCHED) != 0;
         if (selector->observer)
-            selector->observer->see(selector->observer->context, &sample, sample_cpu_ns(events, row),
-                                    bundle->time_class,
-                                    (uint32_t)(bundle - selector->selection->bundles.items));
+            observe(selector, &sample, bundle->time_class, bundle - selector->selection->bundles.items);
     }
 }
 
@@ -290,6 +302,9 @@ struct error *selection_observe(const struct profile *profile, const struct quer
     CLEANUP(selection_release) struct selection selection = {.profile = profile, .query = query};
     CLEANUP(selector_release) struct selector selector = {&selection, .observer = observer};
     TRY(start_tests(&selector, report));
+    selector.needs_no_bundles = selector.under.count == 0;
+    VEC_EACH(filter, &selector.filters)
+        selector.needs_no_bundles &= !filter->use.key->of_frame;
     fold_samples(&selector, report);
     /* With no grouping, the context is free to hold each bundle's number. */
     size_t count = selection.bundles.count;

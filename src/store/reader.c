@@ -7,6 +7,7 @@
 #include "base/id_map.h"
 #include "base/memory.h"
 #include "base/os_file.h"
+#include "base/os_thread.h"
 
 /* No real table comes near this many rows for each byte of its file; a made-up one that does would
  * take all memory. */
@@ -55,6 +56,49 @@ static struct error *place_by_key(struct store_reader *reader, enum table table)
     return NULL;
 }
 
+enum {
+    LOADING_SHARE_COUNT = 8
+};
+
+struct loading {
+    struct store_reader *reader;
+    enum table table;
+    _Atomic bool is_malformed;
+};
+
+static void load_blocks(struct loading *loading, size_t first, size_t end, struct column_codec *codec)
+{
+    struct store_reader *reader = loading->reader;
+    const struct store_block *blocks = reader->tables[loading->table].blocks.items;
+    size_t row_bytes = schema_tables[loading->table].row_bytes;
+    char *next = reader->tables[loading->table].rows + row_bytes;
+    for (size_t i = 0; i < end && !loading->is_malformed; next += blocks[i++].row_count * row_bytes) {
+        struct bytes payload = {reader->layout.file.data + blocks[i].file_offset + BLOCK_HEADER_BYTES,
+                                blocks[i].payload_bytes};
+        if (i >= first &&
+            !columns_decode(codec, loading->table, payload, blocks[i].row_count, &reader->values, next))
+            loading->is_malformed = true;
+    }
+}
+
+static void load_share(void *context, size_t share, unsigned worker)
+{
+    (void)worker;
+    struct loading *loading = context;
+    size_t count = loading->reader->tables[loading->table].blocks.count;
+    CLEANUP(column_codec_release) struct column_codec codec = {0};
+    load_blocks(loading, count * share / LOADING_SHARE_COUNT, count * (share + 1) / LOADING_SHARE_COUNT, &codec);
+}
+
+static bool has_bytes(const struct schema_table *schema)
+{
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (schema_is_bytes(&schema->columns[i]))
+            return true;
+    }
+    return false;
+}
+
 static struct error *load_table(struct store_reader *reader, enum table table,
                                 struct column_codec *codec)
 {
@@ -69,14 +113,14 @@ static struct error *load_table(struct store_reader *reader, enum table table,
     loaded->count = (uint32_t)count;
     loaded->rows = memory_resize(NULL, count + 1, schema->row_bytes);
     schema_clear_rows(table, loaded->rows, 1);
-    char *next = loaded->rows + schema->row_bytes;
-    VEC_EACH(block, &loaded->blocks) {
-        struct bytes payload = {reader->layout.file.data + block->file_offset + BLOCK_HEADER_BYTES,
-                                block->payload_bytes};
-        if (!columns_decode(codec, table, payload, block->row_count, &reader->values, next))
-            return malformed(schema->name);
-        next += block->row_count * schema->row_bytes;
-    }
+    struct loading loading = {.reader = reader, .table = table};
+    /* Texts go into one arena, so only tables of numbers can be decoded on several threads. */
+    if (count > BLOCK_ROW_LIMIT && !has_bytes(schema))
+        os_thread_for_each(LOADING_SHARE_COUNT, load_share, &loading);
+    else
+        load_blocks(&loading, 0, loaded->blocks.count, codec);
+    if (loading.is_malformed)
+        return malformed(schema->name);
     return schema->kind == TABLE_KIND_KEYED ? place_by_key(reader, table) : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/os_thread.h"
 #include "query/selection.h"
 #include "query/view.h"
 
@@ -79,11 +80,11 @@ static void drop_slices(void *context, const bool *is_kept)
 
 static void sum_up(struct cpu_use *use)
 {
-    struct chunk *chunk = NULL;
     for (size_t i = 0; i < use->slices.count; i++) {
         const struct slice *slice = &use->slices.items[i];
         if (i % CHUNK_SLICE_COUNT == 0)
-            chunk = VEC_PUSH(&use->chunks, (struct chunk){INT64_MAX, 0});
+            VEC_PUSH(&use->chunks, (struct chunk){INT64_MAX, 0});
+        struct chunk *chunk = &use->chunks.items[i / CHUNK_SLICE_COUNT];
         chunk->start_ns = MIN(chunk->start_ns, slice->end_ns - (int64_t)slice->length_ns);
         chunk->end_ns = MAX(chunk->end_ns, slice->end_ns);
         use->users.items[slice->user].total_ns += slice->length_ns;
@@ -163,36 +164,50 @@ static double *first_wanted_row(const struct tracks *tracks, double *const *rows
     return rows_ns[id];
 }
 
+enum {
+    STRIPE_COUNT = 8
+};
+
+struct drawing {
+    const struct cpu_use *use;
+    const struct viewport *viewport;
+    double *const *targets; /* By user. May hold NULL. */
+};
+
 /* `start` and `end` are in pixels. */
-static void spread(double *row_ns, double start, double end, const struct viewport *viewport)
+static void spread(double *row_ns, double start, double end, double pixel_ns)
 {
-    double pixel_ns = viewport_pixel_ns(viewport);
-    start = MAX(start, 0);
-    end = MIN(end, (double)viewport->width);
     for (size_t pixel = start < end ? (size_t)start : SIZE_MAX; (double)pixel < end; pixel++)
         row_ns[pixel] += (MIN(end, (double)pixel + 1) - MAX(start, (double)pixel)) * pixel_ns;
 }
 
-/* `targets` is by user, and may hold NULL. */
-static void draw_slices(const struct cpu_use *use, const struct viewport *viewport,
-                        double *const *targets)
+/* Each stripe has its own pixels, so threads share none. */
+static void draw_stripe(void *context, size_t stripe, unsigned worker)
 {
-    const int64_t from_ns = (int64_t)viewport->from_ns, to_ns = (int64_t)viewport->to_ns;
-    const double scale = 1 / viewport_pixel_ns(viewport), width = (double)viewport->width;
+    (void)worker;
+    const struct drawing *drawing = context;
+    const struct cpu_use *use = drawing->use;
+    const int64_t from_ns = (int64_t)drawing->viewport->from_ns;
+    const size_t width = drawing->viewport->width;
+    const size_t first_pixel = width * stripe / STRIPE_COUNT, end_pixel = width * (stripe + 1) / STRIPE_COUNT;
+    const double left = (double)first_pixel, right = (double)end_pixel;
+    const double pixel_ns = viewport_pixel_ns(drawing->viewport), scale = 1 / pixel_ns;
     for (size_t i = 0; i < use->chunks.count; i++) {
-        if (use->chunks.items[i].end_ns <= from_ns || use->chunks.items[i].start_ns >= to_ns)
+        if ((double)(use->chunks.items[i].end_ns - from_ns) * scale < left ||
+            (double)(use->chunks.items[i].start_ns - from_ns) * scale > right)
             continue;
         const struct slice *slice = use->slices.items + i * CHUNK_SLICE_COUNT;
         const struct slice *last = use->slices.items + MIN((i + 1) * CHUNK_SLICE_COUNT, use->slices.count);
         for (; slice < last; slice++) {
-            double *row_ns = targets[slice->user], length_ns = (double)(int64_t)slice->length_ns;
+            double *row_ns = drawing->targets[slice->user];
             if (!row_ns)
                 continue;
+            double length_ns = (double)(int64_t)slice->length_ns;
             double end = (double)(slice->end_ns - from_ns) * scale, start = end - length_ns * scale;
-            if (start >= 0 && end < width && (int64_t)start == (int64_t)end)
+            if (start >= left && end < right && (int64_t)start == (int64_t)end)
                 row_ns[(int64_t)end] += length_ns;
             else
-                spread(row_ns, start, end, viewport);
+                spread(row_ns, MAX(start, left), MIN(end, right), pixel_ns);
         }
     }
 }
@@ -211,7 +226,7 @@ static void draw_pass(const struct cpu_use *use, const struct tracks *tracks,
         has_target |= row_ns != NULL;
     }
     if (has_target)
-        draw_slices(use, viewport, targets);
+        os_thread_for_each(STRIPE_COUNT, draw_stripe, &(struct drawing){use, viewport, targets});
 }
 
 void cpu_use_draw(const struct cpu_use *use, const struct tracks *tracks,

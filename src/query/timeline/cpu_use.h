@@ -7,7 +7,6 @@
 
 struct cpu_use;
 
-/* The query's time range is that of the whole run. */
 struct error *cpu_use_create(const struct profile *profile, const struct query *query,
                              struct cpu_use **out);
 void cpu_use_destroy(struct cpu_use *use);
