@@ -14,7 +14,7 @@ export interface Point {
 }
 
 const LABEL_MARGIN_PX = 4;
-const LEAST_LABEL_PX = 22;
+export const LEAST_LABEL_PX = 26;
 const LEAST_CHARACTER_PX = 3;
 
 export function fillBox({ context }: Surface, box: Box, colour: string): void {

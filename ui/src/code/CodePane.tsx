@@ -52,7 +52,7 @@ export function CodePane({ listing, selected, isLinked, onSelect, isMain }: Prop
   const label = jumps ? "Assembly" : "Source";
   const times = ["total_s", "self_s"]
     .flatMap((wanted) => report.layout.filter(({ id }) => id === wanted))
-    .map((column) => shareColumn(report, column, route))
+    .map((column) => shareColumn(report, column, route, listing.mostHeat))
     .map((column): GridColumn<CodeRow> => ({
       ...column,
       width: TIME_PX,
@@ -93,7 +93,7 @@ export function CodePane({ listing, selected, isLinked, onSelect, isMain }: Prop
           isLinked(row) && "is-linked",
         )
       }
-      overlay={(viewport) => <HeatStrip rows={rows} viewport={viewport} />}
+      overlay={(viewport) => <HeatStrip listing={listing} viewport={viewport} />}
       isMain={isMain}
     />
   );

@@ -2,21 +2,22 @@ import { Canvas, type Surface } from "../canvas/Canvas";
 import { fillBox, outlineBox, pointOf } from "../canvas/shapes";
 import { drag } from "../common/drag";
 import { ROW_PX, type Viewport } from "../grid/Grid";
-import { heatOf, type CodeRow } from "./listing";
+import { heatOf, type Listing } from "./listing";
 
 const WIDTH_PX = 14;
 const LEAST_MARK_PX = 3;
 
 /** The pane's scroll bar, which shows where the time is. */
-export function HeatStrip({ rows, viewport }: { rows: readonly CodeRow[]; viewport: Viewport }) {
+export function HeatStrip({ listing, viewport }: { listing: Listing; viewport: Viewport }) {
+  const { rows, mostHeat } = listing;
   const height = viewport.heightPx;
   const rowPx = Math.min(ROW_PX, height / rows.length);
   const draw = (surface: Surface) => {
     const { context, palette } = surface;
-    const most = rows.reduce((high, row) => Math.max(high, heatOf(row)), 0);
+
     rows.forEach((row, index) => {
       if (heatOf(row) === 0) return;
-      context.globalAlpha = 0.12 + (0.88 * heatOf(row)) / most;
+      context.globalAlpha = 0.12 + (0.88 * heatOf(row)) / mostHeat;
       const box = {
         x: 2,
         y: index * rowPx,

@@ -26,6 +26,7 @@ export interface Listing {
   rows: CodeRow[];
   /** The most characters in a row. */
   longest: number;
+  mostHeat: number;
   /** Instructions have them, and lines do not. */
   jumps?: Jump[];
 }
@@ -34,7 +35,9 @@ export const textOf = (row: CodeRow): string => row.tokens.map(({ text }) => tex
 
 function listingOf(report: Report, rows: CodeRow[]): Listing {
   const widthOf = (row: CodeRow) => textOf(row).replaceAll("\t", "    ").length;
-  return { report, rows, longest: rows.reduce((most, row) => Math.max(most, widthOf(row)), 0) };
+  const mostOf = (measure: (row: CodeRow) => number) =>
+    rows.reduce((most, row) => Math.max(most, measure(row)), 0);
+  return { report, rows, longest: mostOf(widthOf), mostHeat: mostOf(heatOf) };
 }
 
 const HEADING = { file: "", line: null, address: "", callees: [], startsBlock: false };

@@ -32,6 +32,7 @@ export function useCode(name: string) {
   return {
     source,
     assembly,
+    hasLines,
     isAtPlace: (row: CodeRow) => hasLines && isAtPlace(row),
     lineIndex: lines.findIndex(isAtPlace),
     instructionIndex:

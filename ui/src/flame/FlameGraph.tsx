@@ -2,9 +2,18 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { parentPath, type Tree, type TreeView } from "../api/tree";
 import { Canvas, type Surface } from "../canvas/Canvas";
 import { colourOf, hashOf } from "../canvas/palette";
-import { contains, fillBox, labelBox, outlineBox, pointOf, type Point } from "../canvas/shapes";
+import {
+  contains,
+  fillBox,
+  labelBox,
+  LEAST_LABEL_PX,
+  outlineBox,
+  pointOf,
+  type Point,
+} from "../canvas/shapes";
 import { formatDuration, formatPercent } from "../common/format";
 import { runKey } from "../common/keys";
+import { bareName, shortName } from "../common/names";
 import { clamp } from "../common/numbers";
 import { Tooltip, type Tip } from "../common/Tooltip";
 import { useSize } from "../common/useSize";
@@ -14,6 +23,7 @@ import { barsOf, type Bar } from "./layout";
 
 const LEVEL_PX = 19;
 const MARGIN_PX = 8;
+const CHARACTER_PX = 6;
 
 function tipOf({ node }: Bar, tree: Tree): Tip {
   if (!node) return { title: "All", facts: [["Total", formatDuration(tree.whole)]] };
@@ -28,6 +38,13 @@ function tipOf({ node }: Bar, tree: Tree): Tip {
       ["Inlined", node.inlined === "no" ? "" : node.inlined],
     ],
   };
+}
+
+/** Where room is short, the end of a name says more than its scopes. */
+function labelOf({ node }: Bar, widthPx: number): string {
+  if (!node || widthPx < LEAST_LABEL_PX) return node ? "" : "All";
+  const name = shortName(node.name);
+  return name.length * CHARACTER_PX > widthPx && !node.group ? bareName(name) : name;
 }
 
 /** The module picks the hue, and the name a shade of it. A search greys out all but its matches. */
@@ -63,7 +80,7 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
       surface.context.globalAlpha = bar.isAbove ? 0.7 : 1;
       fillBox(surface, box, colourOfBar(bar, search !== "", surface));
       surface.context.globalAlpha = 1;
-      labelBox(surface, box, bar.node?.name ?? "All", surface.palette.onFill);
+      labelBox(surface, box, labelOf(bar, box.width), surface.palette.onFill);
       if (bar === hover?.bar) outlineBox(surface, box, surface.palette.text);
     }
     if (selected?.node) outlineBox(surface, boxOf(selected), surface.palette.text, 2);

@@ -8,7 +8,8 @@ import { useSize } from "../common/useSize";
 import { GridHeader, type Sorting } from "./GridHeader";
 
 export const ROW_PX = 22;
-const SPARE_ROWS = 6;
+const SPARE_ROWS = 4;
+const LEVEL_STEP = 6;
 
 export interface GridColumn<Row> {
   id: string;
@@ -96,7 +97,9 @@ export function Grid<Row>(props: Props<Row>) {
   const tracks = columns.map(({ width, grow }) =>
     grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`,
   );
+  const shown = rows.slice(first, end);
   const layout = {
+    "--skipped-levels": skippedLevels(shown.map((row) => props.rowState?.(row)["aria-level"] ?? 0)),
     "--columns": tracks.join(" "),
     height: (rows.length + 1) * ROW_PX,
     minWidth: columns.reduce((sum, column) => sum + column.width, 0),
@@ -117,7 +120,7 @@ export function Grid<Row>(props: Props<Row>) {
       >
         <div class="grid-body" style={layout}>
           <GridHeader columns={columns} sorting={props.sorting} />
-          {rows.slice(first, end).map((row, offset) => {
+          {shown.map((row, offset) => {
             const index = first + offset;
             return (
               <div
@@ -150,6 +153,12 @@ export function Grid<Row>(props: Props<Row>) {
       {props.overlay?.({ topPx, heightPx, scrollTo })}
     </div>
   );
+}
+
+/** Far down a deep tree, the indentation that all rows in view share is left out, in steps. */
+function skippedLevels(levels: readonly number[]): number {
+  const least = levels.length > 0 ? Math.min(...levels) : 0;
+  return Math.max(0, Math.floor((least - 2) / LEVEL_STEP) * LEVEL_STEP);
 }
 
 /** A row just out of view comes to the edge, and a far one to the middle. */

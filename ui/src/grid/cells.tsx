@@ -22,16 +22,18 @@ interface ShareProps {
   share: Share;
   style: Pick<Route, "unit" | "bars">;
   isTotal?: boolean;
+  /** The percentage that fills the bar. */
+  fullPercent?: number;
 }
 
 /** Zero is left blank, so that what matters stands out. */
-export function ShareCell({ share, style, isTotal }: ShareProps) {
+export function ShareCell({ share, style, isTotal, fullPercent = 100 }: ShareProps) {
   if (!share.amount) return null;
   return (
     <>
       {style.bars === "on" && (
         <span class={classes("bar", isTotal && "is-total")}>
-          <span style={{ width: `${Math.min(100, share.percent)}%` }} />
+          <span style={{ width: `${100 * Math.min(1, share.percent / fullPercent)}%` }} />
         </span>
       )}
       <span class="amount" title={formatPercent(share.percent)}>
@@ -74,12 +76,6 @@ export const Swatch = ({ name }: { name: string }) => (
   <span class="swatch" style={{ background: cssColourOf(name) }} />
 );
 
-const INDENT_PX = 14;
-const FULLY_INDENTED_LEVELS = 24;
-
-/** Deep levels step in less, so that their names stay in view. */
 export function Indent({ depth }: { depth: number }) {
-  const deep = Math.max(0, depth - FULLY_INDENTED_LEVELS);
-  const width = (depth - deep) * INDENT_PX + Math.min(deep * 3, 150);
-  return depth > 0 ? <span class="indent" style={{ width }} /> : null;
+  return <span class="indent" style={{ "--depth": depth }} />;
 }

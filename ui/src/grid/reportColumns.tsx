@@ -32,12 +32,20 @@ export function shareColumn(
   report: Report,
   { id, title, help }: ReportColumn,
   route: Route,
+  fullPercent?: number,
 ): GridColumn<ReportRow> {
   const draw = (row: ReportRow) => {
     const amount = row.cells[id];
     if (typeof amount !== "number") return null;
     const share = { amount, percent: row.percent?.[id] ?? 0, whole: report.whole_s };
-    return <ShareCell share={share} style={withoutCounts(route)} isTotal={id !== "self_s"} />;
+    return (
+      <ShareCell
+        share={share}
+        style={withoutCounts(route)}
+        isTotal={id !== "self_s"}
+        fullPercent={fullPercent}
+      />
+    );
   };
   return { id, title, help, width: 116, isNumber: true, draw };
 }

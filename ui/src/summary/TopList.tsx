@@ -2,6 +2,7 @@
 import { numberIn, textIn, type ReportRow } from "../api/report";
 import { formatDuration, formatPercent } from "../common/format";
 import { Link } from "../common/Link";
+import { shortName } from "../common/names";
 import { Swatch } from "../grid/cells";
 import type { RouteChange } from "../state/route";
 
@@ -25,7 +26,7 @@ export function TopList({ rows, name, measure, aside, leadsTo }: Props) {
           <Link key={index} class="top-row" to={leadsTo(row, index)} title={textIn(row, name)}>
             <span class="cell">
               {name === "task" && <Swatch name={textIn(row, name)} />}
-              <span class="cut top-name">{textIn(row, name)}</span>
+              <span class="cut top-name">{shortName(textIn(row, name))}</span>
               <span class="cut muted top-aside">{aside(row)}</span>
             </span>
             <span class="cell">

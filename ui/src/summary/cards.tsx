@@ -18,7 +18,7 @@ import { CpuLegend } from "../timeline/TimelineTools";
 import { Card } from "./Card";
 import { TopList } from "./TopList";
 
-const TOP_COUNT = 8;
+const TOP_COUNT = 6;
 const CHART_PX = 84;
 const RULER_PX = 18;
 const PIXELS_PER_VALUE = 4;

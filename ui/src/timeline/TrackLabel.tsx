@@ -8,14 +8,14 @@ import type { TrackRow } from "./layout";
 import { coresOf } from "./plots";
 import { contentOf, type Scene } from "./scene";
 
-/** The top of the track's scale, or else what kind of track it is. */
+/** The top of the track's scale, its CPU time in the whole run, or else its kind. */
 function asideOf(scene: Scene, row: TrackRow): string {
-  const { kind, max, hidden } = row.track;
+  const { kind, max, hidden, cpu_s } = row.track;
   const cpu = contentOf(scene, row)?.cpu;
   if (hidden > 0) return `${formatNumber(hidden)} too deep`;
   if (kind === "counter") return max === null ? "" : `max ${formatCompact(max)}`;
-  if (kind === "all" && cpu) return coresOf(cpu) === 1 ? "1 core" : `${coresOf(cpu)} cores`;
-  return kind === "thread" || kind === "all" ? "" : kind;
+  if (kind === "all") return cpu && coresOf(cpu) > 1 ? `${coresOf(cpu)} cores` : "1 core";
+  return kind === "thread" || kind === "process" ? formatDuration(cpu_s) : kind;
 }
 
 export function TrackLabel({ scene, row }: { scene: Scene; row: TrackRow }) {

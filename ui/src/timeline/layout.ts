@@ -9,6 +9,7 @@ const COUNTER_PX = 38;
 const PADDING_PX = 2;
 /** With more tracks than this, processes start folded. */
 const MANY_TRACKS = 300;
+const IDLE_SHARE = 0.01;
 
 /** All heights and offsets are in pixels from the top of the first track. */
 export interface TrackRow {
@@ -32,17 +33,38 @@ function plotHeightOf(track: Track, processCount: number): number {
   return track.has_cpu && (track.kind !== "process" || processCount > 1) ? CPU_PX.other : 0;
 }
 
+/** The shells and helpers of a run go last, so that the busy processes are in view. */
+function busyFirst(tracks: readonly Track[]): Track[] {
+  const processes = tracks.filter(({ kind }) => kind === "process");
+  const mostS = processes.reduce((most, { cpu_s }) => Math.max(most, cpu_s), 0);
+  const idle = new Set(
+    processes.filter(({ cpu_s }) => cpu_s < mostS * IDLE_SHARE).map(({ id }) => id),
+  );
+  for (const { id, parent } of tracks) if (idle.has(parent)) idle.add(id);
+  return [...tracks.filter(({ id }) => !idle.has(id)), ...tracks.filter(({ id }) => idle.has(id))];
+}
+
+/** The tracks that have children, and whether those would show more than the track itself. */
+function parentsOf(tracks: readonly Track[]): Map<number, boolean> {
+  const parents = new Map<number, boolean>();
+  for (const { parent, kind, lanes, has_markers } of tracks)
+    parents.set(parent, parents.has(parent) || kind !== "thread" || lanes > 0 || has_markers);
+  return parents;
+}
+
 /** `flipped` has the ids of the tracks that the user has folded, or unfolded if they start so. */
 export function layOut(tracks: readonly Track[], flipped: readonly string[], isRoomy: boolean) {
-  const parents = new Set(tracks.map(({ parent }) => parent));
+  const parents = parentsOf(tracks);
   const processCount = tracks.filter(({ kind }) => kind === "process").length;
   const rows = new Map<number, TrackRow>();
   let top = 0;
-  for (const track of tracks) {
+  for (const track of busyFirst(tracks)) {
     const parent = rows.get(track.parent);
     if (track.parent !== 0 && (!parent || parent.isFolded)) continue;
     const startsFolded =
-      track.kind === "process" && processCount > 1 && tracks.length > MANY_TRACKS;
+      track.kind === "process" &&
+      processCount > 1 &&
+      (tracks.length > MANY_TRACKS || !parents.get(track.id));
     const canFold = track.kind !== "all" && (parents.has(track.id) || track.lanes > 1);
     const isFolded = canFold ? startsFolded !== flipped.includes(String(track.id)) : undefined;
     const plotHeight = plotHeightOf(track, processCount) * (isRoomy ? 1.5 : 1);

@@ -2,12 +2,14 @@
 import { useState } from "preact/hooks";
 import { stacksRequest, type Stack } from "../api/tree";
 import { useAnswer } from "../api/useAnswer";
+import { Spacer } from "../common/controls";
 import { formatDuration, formatNumber, formatPercent, formatPlace } from "../common/format";
 import { Icon } from "../common/Icon";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
+import { bareName, shortName } from "../common/names";
 import { Pane } from "../common/Pane";
-import { Spacer } from "../common/controls";
+
 import { hasCode, toSource } from "../state/links";
 import type { TreeState } from "./useTree";
 
@@ -19,7 +21,7 @@ function Frame({ frame }: { frame: Stack["frames"][number] }) {
       title={`${frame.function} in ${frame.module}`}
       to={toSource(frame.function, frame.file, frame.line)}
     >
-      <span class="cut">{frame.function}</span>
+      <span class="cut">{shortName(frame.function)}</span>
       {frame.is_inlined && <span class="tag">inlined</span>}
       <span class="place cut">{formatPlace(frame.file, frame.line) || frame.module}</span>
     </Link>
@@ -28,7 +30,7 @@ function Frame({ frame }: { frame: Stack["frames"][number] }) {
 
 function OneStack({ stack, startsOpen }: { stack: Stack; startsOpen: boolean }) {
   const [isOpen, setOpen] = useState(startsOpen);
-  const names = stack.frames.slice(0, 6).map((frame) => frame.function);
+  const names = stack.frames.slice(0, 6).map((frame) => bareName(frame.function));
   return (
     <details class="stack" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>

@@ -1,6 +1,7 @@
 import { sizeColumn, type Tree, type TreeNode } from "../api/tree";
 import { baseName, capitalised, formatNumber } from "../common/format";
 import { Icon } from "../common/Icon";
+import { shortName } from "../common/names";
 import { Marked } from "../common/SearchBox";
 import { formatShare, Indent, ShareCell, Swatch } from "../grid/cells";
 import type { GridColumn } from "../grid/Grid";
@@ -26,11 +27,15 @@ function NameCell({ row, state, search }: { row: TreeRow; state: TreeState; sear
       {node?.group === "task" && <Swatch name={node.name} />}
       {node && (
         <span class={node.group ? "cut group-name" : "cut"} title={node.name}>
-          <Marked text={node.name || `[no ${node.group ?? "name"}]`} search={search} />
+          <Marked
+            text={(search ? node.name : shortName(node.name)) || `[no ${node.group ?? "name"}]`}
+            search={search}
+          />
         </span>
       )}
       {node?.group && <span class="tag">{node.group}</span>}
       {node?.inlined === "yes" && <span class="tag">inlined</span>}
+      {node?.inlined === "partly" && <span class="tag">partly inlined</span>}
       {leftOut && <span class="muted">{formatNumber(leftOut.count)} more</span>}
     </>
   );
@@ -84,9 +89,10 @@ const TITLES = {
 /** Also gives the columns that the engine can sort by. */
 export function treeColumns(tree: Tree, state: TreeState, route: Route) {
   const frame: Pick<TreeNode, "values"> = tree.nodes.find(({ group }) => !group) ?? { values: {} };
-  const [first, ...otherKeys] = Object.keys(frame.values);
+  const keys = Object.keys(frame.values);
+  const nameKey = keys.includes("function") ? "function" : (keys[0] ?? "name");
   const name: Column = {
-    id: first ?? "name",
+    id: nameKey,
     title: TITLES[state.view],
     width: 240,
     grow: 1,
@@ -104,7 +110,7 @@ export function treeColumns(tree: Tree, state: TreeState, route: Route) {
     ...shown.map((measure) => shareColumn(measure, tree, state, route)),
     name,
     ...classes.map((part) => classColumn(part, tree, route)),
-    ...otherKeys.map(keyColumn),
+    ...keys.filter((key) => key !== nameKey).map(keyColumn),
   ];
-  return { columns, sortable: ["self_s", "total_s", ...Object.keys(frame.values)] };
+  return { columns, sortable: ["self_s", "total_s", ...keys] };
 }

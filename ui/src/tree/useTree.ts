@@ -8,6 +8,8 @@ import { amend, useRoute } from "../state/route";
 import { rowsOf, withClosed, withOpened, type TreeRow } from "./rows";
 
 const FIRST_CHILD_LIMIT = 200;
+const MATCH_LIMIT = 20_000;
+const LEAST_HOT_PERCENT = 3;
 
 export type TreeState = ReturnType<typeof useTree>;
 
@@ -26,7 +28,7 @@ export function useTree(view: TreeView, name = "") {
     treeRequest({
       ...query,
       open,
-      limit,
+      limit: route.search ? MATCH_LIMIT : limit,
       sort: route.sort,
       search: route.search,
       expand: route.search ? "matches" : undefined,
@@ -34,7 +36,9 @@ export function useTree(view: TreeView, name = "") {
     }),
   );
   const allRows = useMemo(() => (answer.value ? rowsOf(answer.value) : []), [answer.value]);
-  const rows = allRows.filter(({ path }) => !hidden.some((top) => isWithin(parentPath(path), top)));
+  const rows = allRows.filter(({ path, leftOut }) =>
+    leftOut ? !route.search : !hidden.some((top) => isWithin(parentPath(path), top)),
+  );
   const found = rows.findIndex(({ path }) => prefix + path === route.row);
   const isActive = route.row ? isOwn(route.row) : view !== "callees";
   const selected = isActive && rows.length > 0 ? Math.max(0, found) : -1;
@@ -54,7 +58,7 @@ export function useTree(view: TreeView, name = "") {
   };
   const expandHotPath = () => {
     const path = rows[selected]?.node && found >= 0 ? rows[selected].path : "";
-    ask(treeRequest({ ...query, path, expand: "hot", limit: 1 })).then(
+    ask(treeRequest({ ...query, path, expand: "hot", "min-percent": LEAST_HOT_PERCENT })).then(
       (tree) => {
         const end = rowsOf(tree, path).findLast(({ node }) => node?.is_hot);
         if (end) select(end.path, withOpened(open, parentPath(end.path)));

@@ -32,7 +32,8 @@ const SYNTAXES = [
 
 function CodeSearch({ code }: { code: Code }) {
   const { search, panes, address } = useRoute();
-  const isInAssembly = panes === "assembly" || (panes === "both" && address !== "");
+  const isInAssembly =
+    panes === "assembly" || (panes === "both" && (address !== "" || !code.hasLines));
   const rows = (isInAssembly ? code.assembly : code.source).value?.rows ?? [];
   const selected = isInAssembly ? code.instructionIndex : code.lineIndex;
   const matches = search
@@ -50,7 +51,7 @@ function Panes({ code }: { code: Code }) {
   const source = (
     <Loaded answer={code.source}>
       {(listing) =>
-        listing.rows.length > 0 ? (
+        code.hasLines ? (
           <CodePane
             listing={listing}
             selected={code.lineIndex}
@@ -60,7 +61,8 @@ function Panes({ code }: { code: Code }) {
           />
         ) : (
           <Empty title="No source">
-            Build with <code>-g</code> and record again, or run <code>hotspur resolve</code>.
+            This function has no line information. Build it with <code>-g</code> and record again,
+            or install its debug files and run <code>hotspur resolve</code>.
           </Empty>
         )
       }
@@ -75,7 +77,7 @@ function Panes({ code }: { code: Code }) {
             selected={code.instructionIndex}
             isLinked={code.isAtPlace}
             onSelect={code.select}
-            isMain={panes === "assembly"}
+            isMain={panes === "assembly" || (code.source.isCurrent && !code.hasLines)}
           />
         ) : (
           <Empty title="No assembly">
@@ -88,7 +90,7 @@ function Panes({ code }: { code: Code }) {
   return (
     <Split
       direction="row"
-      share={0.47}
+      share={code.source.value && !code.hasLines ? 0.7 : 0.47}
       first={panes === "assembly" ? assembly : source}
       second={panes === "both" && assembly}
     />
@@ -99,7 +101,8 @@ function FunctionCode({ choice }: { choice: FunctionChoice }) {
   const route = useRoute();
   const code = useCode(choice.name);
   useKeys({ h: () => amend({ file: "", line: "", address: "" }) });
-  const warnings = [code.source, code.assembly].flatMap(
+  // The engine warns of the whole result first, and of this function last.
+  const warnings = [code.assembly, code.source].flatMap(
     ({ value }) => value?.report.warnings ?? [],
   );
   return (
@@ -129,7 +132,7 @@ function FunctionCode({ choice }: { choice: FunctionChoice }) {
         <CodeSearch code={code} />
         <UnitControls />
       </Toolbar>
-      <Warnings warnings={[...new Set(warnings)]} />
+      <Warnings warnings={[...new Set(warnings)].reverse()} />
       <Panes code={code} />
     </>
   );

@@ -8,9 +8,9 @@ import { Icon } from "../common/Icon";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
 import { NoSamples } from "../common/notices";
-import { queryOptions } from "../state/filters";
+import { filteredBy, queryOptions } from "../state/filters";
 import { hasCode, toSource } from "../state/links";
-import { useRoute } from "../state/route";
+import { useRoute, type RouteChange } from "../state/route";
 import { Card } from "../summary/Card";
 import { ThreadUse, TopTasks, TopThreads } from "../summary/cards";
 import { TopList } from "../summary/TopList";
@@ -62,9 +62,28 @@ function TopFunctions({ report }: { report: Report }) {
   );
 }
 
+const FACT_DETAILS: Record<string, RouteChange> = {
+  Stacks: { view: "top-down" },
+  Paused: { view: "timeline" },
+  Frames: { view: "frames" },
+};
+
+/** A label such as [kernel] is a row of the profile, which leads to the threads that have it. */
+function detailOf(label: string): RouteChange | undefined {
+  if (!label || hasCode(label)) return FACT_DETAILS[label];
+  return { view: "hotspots", group: "thread", ...filteredBy(`function=${label}`) };
+}
+
 function FactCard({ section, warnings }: { section: Section; warnings: readonly string[] }) {
   return (
-    <Card title={section.title ?? "The run"}>
+    <Card
+      title={section.title ?? "The run"}
+      aside={
+        section.holds_warnings && (
+          <Link to={{ view: "bottom-up", group: "module,function" }}>By module</Link>
+        )
+      }
+    >
       {section.holds_warnings &&
         warnings.map((warning) => (
           <p key={warning} class="warning">
@@ -72,7 +91,12 @@ function FactCard({ section, warnings }: { section: Section; warnings: readonly 
             {warning}
           </p>
         ))}
-      <Facts facts={section.facts.map(({ label, text }) => [label, text])} />
+      <Facts
+        facts={section.facts.map(({ label, text }) => {
+          const to = detailOf(label ?? "");
+          return [to ? <Link to={to}>{label}</Link> : label, text];
+        })}
+      />
     </Card>
   );
 }
