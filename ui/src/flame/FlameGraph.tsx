@@ -23,6 +23,7 @@ import { barsOf, type Bar } from "./layout";
 
 const LEVEL_PX = 19;
 const MARGIN_PX = 8;
+const SHOWN_LEVELS_ABOVE = 5;
 const CHARACTER_PX = 6;
 
 function tipOf({ node }: Bar, tree: Tree): Tip {
@@ -87,8 +88,13 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
   };
 
   useLayoutEffect(() => ref.current?.focus(), []);
+  // Of the frames above the one zoomed to, only the nearest stay in view.
+  const zoomedTopPx = Math.max(0, tree.trail.length - SHOWN_LEVELS_ABOVE) * LEVEL_PX;
   useLayoutEffect(() => {
-    if (!ref.current || !selected || size.height === 0) return;
+    ref.current?.scrollTo({ top: zoomedTopPx });
+  }, [zoomedTopPx, size.height > 0]);
+  useLayoutEffect(() => {
+    if (!ref.current || !selected || !row || size.height === 0) return;
     const y = selected.level * LEVEL_PX;
     ref.current.scrollTop = clamp(ref.current.scrollTop, y + 6 * LEVEL_PX - size.height, y);
   }, [selected?.path, size.height > 0]);
@@ -128,7 +134,12 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
       }}
       onPointerLeave={() => setHover(undefined)}
     >
-      <div style={{ height: levelCount * LEVEL_PX + 2 * MARGIN_PX }} class="canvas-room">
+      <div
+        style={{
+          height: Math.max(levelCount * LEVEL_PX + 2 * MARGIN_PX, zoomedTopPx + size.height),
+        }}
+        class="canvas-room"
+      >
         <Canvas class="pinned" {...size} draw={draw} />
       </div>
       {hover && <Tooltip {...hover} tip={tipOf(hover.bar, tree)} />}
