@@ -71,8 +71,11 @@ static void emit_final(struct thread_clock *thread, uint64_t now_ns,
                        const struct capture_sink *sink)
 {
     advance(thread, now_ns);
-    struct capture_cpu_time time = {
-        .cpu_ns = thread->unreported_ns, .system_ns = thread->unreported_ns, .is_final = true};
+    /* Short threads can share a timer, so that a missing sample says nothing about the kernel. */
+    bool has_own_timer = thread->tid == thread->pid || thread->reported_cpu_ns;
+    struct capture_cpu_time time = {.cpu_ns = thread->unreported_ns,
+                                    .system_ns = has_own_timer ? thread->unreported_ns : 0,
+                                    .is_final = true};
     emit(thread, now_ns, time, sink);
 }
 

@@ -48,7 +48,8 @@ static bool suits_preloading(const char *command)
 char *const *agent_host_open(struct agent_host *host, const char *command)
 {
     host->failure = agent_link_open(&host->link);
-    return host->link ? agent_link_settings(host->link, suits_preloading(command)) : NULL;
+    host->is_preloaded = host->link && suits_preloading(command);
+    return host->link ? agent_link_settings(host->link, host->is_preloaded) : NULL;
 }
 
 void agent_host_close(struct agent_host *host)
@@ -68,16 +69,26 @@ void agent_host_poll(struct agent_host *host, struct annotations *annotations, u
         host->busy_until_ns = now_ns + BUSY_FOR_NS;
 }
 
-static const struct module *find_unheard_program(const struct modules *modules)
+static void note_why_unheard(const struct agent_host *host, const struct modules *modules)
 {
     const struct module *program = NULL;
+    bool is_loaded = false;
     VEC_EACH(module, &modules->all) {
-        if (agent_link_is_agent((*module)->row.path))
-            return NULL;
+        is_loaded |= agent_link_is_agent((*module)->row.path);
         if (!program && is_program_with_stub((*module)->object))
             program = *module;
     }
-    return program;
+    /* A preloaded agent stays silent until the first call, which may never come. */
+    if (is_loaded && !host->is_preloaded)
+        notes_add(modules->batch,
+                  "the program loaded hotspur's agent, but no annotation arrived; if it made any, "
+                  "let it keep " WIRE_RECORDER_VARIABLE " and the recorder's network namespace");
+    else if (program && !is_loaded)
+        notes_add(
+            modules->batch,
+            "%s can make ITT calls, but never loaded hotspur's agent; if it made any, let the "
+            "variables INTEL_LIBITTNOTIFY64 and " WIRE_RECORDER_VARIABLE " reach it",
+            text_base_name(program->row.path));
 }
 
 void agent_host_finish(struct agent_host *host, const struct modules *modules)
@@ -93,12 +104,7 @@ void agent_host_finish(struct agent_host *host, const struct modules *modules)
                   "the annotations of %" PRIu64 " process%s were not recorded: its agent is of "
                   "another hotspur, its clock is in a time namespace, or memory ran out",
                   refused_count, refused_count == 1 ? "" : "es");
-    const struct module *unheard = host->has_met_agent ? NULL : find_unheard_program(modules);
-    if (unheard)
-        notes_add(
-            modules->batch,
-            "%s can make ITT calls, but never loaded hotspur's agent; if it made any, let the "
-            "variables INTEL_LIBITTNOTIFY64 and " WIRE_RECORDER_VARIABLE " reach it",
-            text_base_name(unheard->row.path));
+    else if (!host->has_met_agent)
+        note_why_unheard(host, modules);
     agent_host_close(host);
 }

@@ -8,7 +8,7 @@ struct agent_host {
     struct agent_link *link;
     struct error *failure; /* Why there is no link. Sampling goes on without one. */
     uint64_t busy_until_ns;
-    bool has_met_agent;
+    bool is_preloaded, has_met_agent;
 };
 
 /* Gives the settings for the command's environment, or NULL. */

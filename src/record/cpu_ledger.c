@@ -54,6 +54,12 @@ struct cpu_gap cpu_ledger_settle(struct cpu_ledger *ledger, struct cpu_account *
     uint64_t held_ns = can_wait ? KERNEL_PATIENCE_NS : ACCOUNT_LAG_NS;
     gap.unsampled_ns = time->is_final ? gap_ns : minus(gap_ns, held_ns + ledger->period_ns);
 
+    if (time->is_final) {
+        uint64_t surplus_ns = ledger->surplus_ns + excess_ns;
+        ledger->surplus_ns = minus(surplus_ns, gap.unsampled_ns);
+        gap.unsampled_ns = minus(gap.unsampled_ns, surplus_ns);
+    }
+
     account->kernel_room_ns -= gap.kernel_ns;
     account->unrecorded_ns -= (int64_t)(gap.kernel_ns + gap.unsampled_ns);
     return enter(ledger, gap);

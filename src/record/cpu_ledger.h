@@ -13,6 +13,9 @@ struct cpu_ledger {
     bool samples_kernel;
     uint64_t lost_count; /* The caller adds lost samples here. */
     uint64_t recorded_ns, recorded_kernel_ns;
+    /* Threads that take turns on a CPU can share a timer, so one short thread may get a whole
+     * sample for the periods that others began. This is what ended threads were given too much. */
+    uint64_t surplus_ns;
 };
 
 /* One for each thread. A zeroed one is new. */

@@ -57,6 +57,20 @@ static void time_that_a_hypervisor_took_is_paid_back(void **state)
     assert_in_range(ledger.recorded_ns, true_ns, true_ns + true_ns / 200);
 }
 
+static void short_threads_that_share_a_timer_are_not_counted_twice(void **state)
+{
+    (void)state;
+    struct cpu_ledger ledger = {.period_ns = NS_PER_MS};
+    struct capture_cpu_time quarter = {.cpu_ns = NS_PER_MS / 4, .is_final = true};
+    for (unsigned thread = 0; thread < 400; thread++) {
+        struct cpu_account account = {0};
+        if (thread % 4 == 0)
+            cpu_ledger_weigh(&ledger, &account, NS_PER_MS);
+        cpu_ledger_settle(&ledger, &account, &quarter);
+    }
+    assert_int_equal(ledger.recorded_ns, 400 * quarter.cpu_ns);
+}
+
 static void the_close_adds_only_what_is_missing(void **state)
 {
     (void)state;
@@ -75,6 +89,7 @@ int main(void)
         cmocka_unit_test(missing_samples_are_kernel_time_up_to_the_system_time),
         cmocka_unit_test(sampled_kernel_time_is_not_added_again),
         cmocka_unit_test(time_that_a_hypervisor_took_is_paid_back),
+        cmocka_unit_test(short_threads_that_share_a_timer_are_not_counted_twice),
         cmocka_unit_test(the_close_adds_only_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
