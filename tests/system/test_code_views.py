@@ -3,11 +3,12 @@
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
 
 from chains import ADDRESS_RESULT
-from harness import WORKLOADS, tool
+from harness import WORKLOADS, tool, wait_until
 from lines import LINES, OFTEN, line_with, marked_row, source_rows, total
 
 LIBC = "/lib/x86_64-linux-gnu/libc.so.6"
@@ -44,7 +45,7 @@ def test_source_shows_the_whole_function_and_no_other(hotspur, workloads):
     assert (texts[0], texts[-1], len(texts)) == ("KEEP static void three(void)", "}", 7)
     page = result.text("source", "--function", "three")
     assert f"hottest line is calls.c:{line_with('calls.c', 'first')}" in page and "in work" in page
-    assert "This is work" in result.warnings("source")
+    assert "This is 'work'" in result.text("source") and "This is" not in result.warnings("source")
     refused = hotspur.run("report", "asm", result.path, "--function", "thre", status=None)
     assert refused.returncode != 0 and "three" in refused.stderr
 
@@ -109,6 +110,30 @@ def test_only_text_is_embedded(hotspur, project):
     program = build(project)
     (project / "calls.c").write_bytes(b"\x7fELF\0\0")
     assert "not a text file" in hotspur.record(program, "three").warnings("source")
+
+
+def test_lines_that_were_never_read_are_not_blamed_on_the_build(hotspur, project):
+    program = build(project)
+    unresolved = hotspur.record(program, "three", options=["--no-resolve"])
+    with hotspur.start(
+        "record",
+        "-o",
+        "killed.hsp",
+        "--",
+        "sh",
+        "-c",
+        f"{program} three; cat",
+        stdin=subprocess.PIPE,
+    ) as recorder:
+        killed = hotspur.open("killed.hsp")
+        question = ["report", "source", killed.path, "--function", "work"]
+        wait_until(lambda: hotspur.run(*question, status=None).returncode == 0)
+        recorder.kill()
+    for result in [unresolved, killed]:
+        for view in ["source", "asm", "loops"]:
+            warnings = result.warnings(view)
+            assert "hotspur resolve" in warnings and "Build with" not in warnings
+    assert "lines of calls were not read yet" in killed.warnings("source", "--function", "work")
 
 
 def test_missing_lines_are_explained_and_resolve_adds_them(hotspur, project):

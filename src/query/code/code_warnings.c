@@ -6,10 +6,17 @@
 
 static const double NOTICEABLE_PERCENT = 5, SLIGHT_PERCENT = 0.1;
 
-const char code_warnings_finer_lines[] =
-    "To tell them apart, spread the statement or macro over several lines or inline functions, and "
-    "build with full debug info (gcc -g, clang -g -fdebug-info-for-profiling, rustc -C "
-    "debuginfo=2).";
+const char *code_warnings_finer_lines(const struct profile *profile, uint32_t function)
+{
+    const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    if (modules[functions[function].module].kind == MODULE_ANONYMOUS)
+        return "To tell them apart, spread the statement over several lines.";
+    return "To tell them apart, spread the statement or macro over several lines or inline "
+           "functions, and build with full debug info (gcc -g, clang -g "
+           "-fdebug-info-for-profiling, "
+           "rustc -C debuginfo=2).";
+}
 
 /* Time by id, of the frames that the view shows. */
 struct census {
@@ -64,10 +71,14 @@ static void warn_of_no_lines(const struct subject *subject, const struct functio
                            ? function->name
                            : arena_printf(&report->arena, "Hot code in %s",
                                           text_base_name(modules[function->module].path));
-    if (states[function->module].flags & MODULE_STATE_LINES_PUT_OFF)
-        report_warn(report, "%s has no line information yet; 'hotspur resolve %s' adds it.", name,
-                    profile_name(profile));
-    else if (modules[function->module].kind == MODULE_FILE)
+    bool is_file = modules[function->module].kind == MODULE_FILE;
+    /* A module gets its state when its debug info is searched, which a killed recorder never did.
+     */
+    const struct module_state_row *state = &states[function->module];
+    if (state->flags & MODULE_STATE_LINES_PUT_OFF || (is_file && !state->module))
+        report_warn(report, "The lines of %s were not read yet; run 'hotspur resolve %s'.",
+                    text_base_name(modules[function->module].path), profile_name(profile));
+    else if (is_file)
         report_warn(
             report,
             "%s has no line information. Build with -g (gcc, clang) or -C debuginfo=1 (rustc; "

@@ -11,5 +11,5 @@ void code_warnings_of_unlisted(const struct code_times *times, struct report *re
 /* Why the file's text is missing. Does nothing if it is not. */
 void code_warnings_of_missing_source(const struct subject *subject, uint32_t file,
                                      struct report *report);
-/* The flags that give finer lines. */
-extern const char code_warnings_finer_lines[];
+/* Advice on how to get finer lines in that function. */
+const char *code_warnings_finer_lines(const struct profile *profile, uint32_t function);

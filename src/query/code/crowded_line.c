@@ -99,10 +99,12 @@ const char *crowded_line_explain(const struct line_times *lines, const struct co
     bool is_many = crowd.instruction_count >= MANY_COUNT && crowd.sampled.count >= SPREAD_COUNT;
     const char *list = crowd.holds_loop || is_many ? list_hottest(code, &crowd, report) : NULL;
     vec_release(&crowd.sampled);
-    const struct file_row *files = profile_rows(lines->subject->selection.profile, TABLE_FILES);
+    const struct profile *profile = lines->subject->selection.profile;
+    const struct file_row *files = profile_rows(profile, TABLE_FILES);
     if (list)
         report_warn(report, "The compiler gave %zu instructions%s the one line %s:%" PRIu32 ". %s",
                     crowd.instruction_count, crowd.holds_loop ? ", with a whole loop," : "",
-                    text_base_name(files[line->file].path), line->line, code_warnings_finer_lines);
+                    text_base_name(files[line->file].path), line->line,
+                    code_warnings_finer_lines(profile, line->function));
     return list;
 }

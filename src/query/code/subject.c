@@ -57,10 +57,15 @@ struct error *subject_default_to_hottest(struct subject *subject, struct report 
         return NULL;
     const char *hottest = hottest_name(&subject->selection);
     if (!hottest) {
-        report_warn(report, "No sample lies in a known function, so there is no code to show.");
+        const struct profile *profile = subject->selection.profile;
+        if (subject->selection.sample_count && profile_count(profile, TABLE_FUNCTIONS) == 0)
+            report_warn(report, "Names and lines were not read yet; run 'hotspur resolve %s'.",
+                        profile_name(profile));
+        else
+            report_warn(report, "No sample lies in a known function, so there is no code to show.");
         return NULL;
     }
-    report_warn(report, "This is %s, which has the most self time; --function chooses another.",
+    report_note(report, "This is '%s', which has the most self time; --function chooses another.",
                 hottest);
     return find(subject, hottest, report);
 }
