@@ -1,5 +1,9 @@
 #include "base/utf8.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
 #include "base/cleanup.h"
 
 struct range {
@@ -59,4 +63,24 @@ unsigned utf8_width(uint32_t code)
     if (is_in(combining, COUNT_OF(combining), code))
         return 0;
     return is_in(wide, COUNT_OF(wide), code) ? 2 : 1;
+}
+
+bool utf8_is_shown_as(const char *text, const char *shown)
+{
+    if (!strchr(shown, '\\'))
+        return strcmp(text, shown) == 0;
+    while (*text) {
+        struct utf8_character character = utf8_first(text);
+        char escape[sizeof "\\uffffffff"];
+        snprintf(escape, sizeof escape,
+                 character.size_bytes == 1 ? "\\x%02" PRIx32 : "\\u%04" PRIx32, character.code);
+        if (strncmp(shown, text, character.size_bytes) == 0)
+            shown += character.size_bytes;
+        else if (strncmp(shown, escape, strlen(escape)) == 0)
+            shown += strlen(escape);
+        else
+            return false;
+        text += character.size_bytes;
+    }
+    return !*shown;
 }

@@ -15,5 +15,8 @@ struct utf8_character {
 struct utf8_character utf8_first(const char *text);
 /* Whether a terminal would act on it: control characters, and those that reorder or break lines. */
 bool utf8_is_control(uint32_t code);
+/* Whether `shown` is the text, in which any character may be spelt as reports spell those that
+ * they cannot show: \xNN for one byte, and \uNNNN for more. */
+bool utf8_is_shown_as(const char *text, const char *shown);
 /* The columns that it takes in a terminal: 0, 1 or 2. */
 unsigned utf8_width(uint32_t code);

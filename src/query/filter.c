@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/utf8.h"
+#include "query/signature.h"
 #include "query/view.h"
 
 enum filter_test {
@@ -122,7 +124,8 @@ static bool passes(struct filter *filter, const char *text)
     }
     if (!filter->has_kept)
         spelling_consider(&filter->spelling, text);
-    return value == operand || strcmp(text, filter->operand) == 0;
+    return value == operand || utf8_is_shown_as(text, filter->operand) ||
+           (filter->use.key == &function_key && signature_is_same(text, filter->operand));
 }
 
 static void spellings_release(struct spellings *spellings)
@@ -160,7 +163,12 @@ void filter_warn_if_unmatched(const struct filter *filter, const char *noun, str
 {
     if (filter->has_kept || filter->verdicts.count == 0)
         return;
-    if (filter->spelling.nearest && !filter->operation->negates)
+    const struct key *key = filter->use.key;
+    const char *meant = key->redirect ? key->redirect(&filter->use, filter->operand) : NULL;
+    if (meant && !filter->operation->negates)
+        report_warn(report, "No %s matches --filter '%s'; use --filter '%s'.", noun, filter->typed,
+                    meant);
+    else if (filter->spelling.nearest && !filter->operation->negates)
         report_warn(report, "No %s matches --filter '%s'; did you mean '%s'?", noun, filter->typed,
                     filter->spelling.nearest);
     else if (filter->use.query->view->lists_annotations)
@@ -170,7 +178,7 @@ void filter_warn_if_unmatched(const struct filter *filter, const char *noun, str
                     "No sample matches --filter '%s'; 'hotspur report hotspots --group-by %s' "
                     "lists the values.%s",
                     filter->typed, filter->use.name,
-                    filter->use.key == &function_key
+                    key == &function_key
                         ? " A filter tests the innermost frame, and --under the whole stack."
                         : "");
 }

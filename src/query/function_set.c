@@ -4,6 +4,8 @@
 
 #include "base/interner.h"
 #include "base/spelling.h"
+#include "base/utf8.h"
+#include "query/signature.h"
 
 enum {
     SUGGESTION_LIMIT = 8,
@@ -24,7 +26,7 @@ enum match {
 struct search {
     const struct profile *profile;
     const char *typed;
-    struct text wanted; /* `typed` without blanks. */
+    struct text wanted; /* `typed` in its plain form. */
     struct text candidate;
     struct interner names; /* Of the functions found. */
 };
@@ -36,15 +38,17 @@ static void search_release(struct search *search)
     interner_release(&search->names);
 }
 
-static void append_without_blanks(struct text *out, const char *text, bool keeps_templates)
+static void append_plain(struct text *out, const char *name, bool keeps_templates)
 {
+    CLEANUP(text_release) struct text plain = {0};
+    signature_append_plain(&plain, name);
     unsigned depth = 0;
-    for (; *text; text++) {
+    for (const char *text = text_string(&plain); *text; text++) {
         bool opens = !keeps_templates && *text == '<' &&
                      !text_ends_with(text_string(out), "operator") &&
                      !text_ends_with(text_string(out), "operator<");
         depth += opens;
-        if (depth == 0 && *text != ' ')
+        if (depth == 0)
             text_append_char(out, *text);
         depth -= depth > 0 && *text == '>';
     }
@@ -74,18 +78,18 @@ static bool candidate_is_wanted(const struct search *search, bool may_have_scope
 static bool matches(struct search *search, const struct function_row *function, enum match match)
 {
     if (match == MATCH_NAME)
-        return strcmp(function->name, search->typed) == 0;
+        return utf8_is_shown_as(function->name, search->typed);
     if (match == MATCH_ALIAS)
         return has_line(function->aliases, search->typed);
 
     struct text *candidate = &search->candidate;
     bool may_have_scopes = match == MATCH_SCOPES_LEFT_OUT;
     text_set_length(candidate, 0);
-    append_without_blanks(candidate, function->name,
-                          match < MATCH_TEMPLATES_LEFT_OUT || strchr(search->typed, '<'));
+    append_plain(candidate, function->name,
+                 match < MATCH_TEMPLATES_LEFT_OUT || strchr(search->typed, '<'));
     if (candidate_is_wanted(search, may_have_scopes))
         return true;
-    append_without_blanks(candidate, function->parameters, true);
+    append_plain(candidate, function->parameters, true);
     if (candidate_is_wanted(search, may_have_scopes))
         return true;
     const char *end = strrchr(text_string(candidate), ')');
@@ -201,7 +205,7 @@ struct error *function_set_find(const struct profile *profile, const char *typed
         .addresses = ARENA_ARRAY(arena, bool, (size_t)profile_count(profile, TABLE_ADDRESSES) + 1),
     };
     CLEANUP(search_release) struct search search = {.profile = profile, .typed = typed};
-    append_without_blanks(&search.wanted, typed, true);
+    append_plain(&search.wanted, typed, true);
     if (search.wanted.length == 0)
         return error_new(ERROR_USAGE, "the function's name is empty; 'hotspur report hotspots' "
                                       "lists names");

@@ -43,6 +43,8 @@ struct key {
     struct cell (*show)(const struct key_use *use, uint64_t raw);
     /* Optional. Adds what a filter may call the value, besides what is shown. */
     void (*spell)(const struct key_use *use, uint64_t raw, struct spellings *out);
+    /* Optional. For a value that matched nothing: the filter that was meant, or NULL. */
+    const char *(*redirect)(const struct key_use *use, const char *value);
 };
 
 /* Each is defined in a NAME_keys.c. */

@@ -1,13 +1,15 @@
 /* task_keys.c: the keys that come from the task that a sample or an annotation is in. */
+#include "base/utf8.h"
 #include "query/annotation_facts.h"
 #include "query/key.h"
 #include "query/task_metadata.h"
 #include "query/task_types.h"
 
-/* For the keys whose raw value is a lineage. */
+/* For the keys whose raw value is a lineage. That of a sample has the lineage of its regions in
+ * the upper half, because the tasks view lists regions, and so filters must know them. */
 struct lineages {
     struct task_types of_samples;
-    uint32_t *by_task_stack;
+    uint32_t *by_task_stack, *regions_by_task_stack;
     const struct task_types *types; /* Those of the samples, or of the annotations' scan. */
 };
 
@@ -17,6 +19,8 @@ static struct error *prepare_lineages(struct key_use *use)
     task_types_start(use->profile, use->arena, &state->of_samples);
     state->by_task_stack =
         task_types_trace_stacks(&state->of_samples, use->profile, false, use->arena);
+    state->regions_by_task_stack =
+        task_types_trace_stacks(&state->of_samples, use->profile, true, use->arena);
     state->types = &state->of_samples;
     return NULL;
 }
@@ -33,7 +37,19 @@ static const struct task_types *types_of(const struct key_use *use)
 
 static uint64_t lineage_of_sample(const struct key_use *use, const struct sample_row *sample)
 {
-    return ((const struct lineages *)use->state)->by_task_stack[sample->task_stack];
+    const struct lineages *state = use->state;
+    return id_map_pair(state->regions_by_task_stack[sample->task_stack],
+                       state->by_task_stack[sample->task_stack]);
+}
+
+static uint32_t tasks_in(uint64_t raw)
+{
+    return (uint32_t)raw;
+}
+
+static uint32_t regions_in(uint64_t raw)
+{
+    return (uint32_t)(raw >> 32);
 }
 
 static uint64_t lineage_of_annotation(const struct key_use *use, const struct annotation *at)
@@ -52,17 +68,37 @@ static struct error *prepare_task(struct key_use *use)
 
 static struct cell show_task(const struct key_use *use, uint64_t raw)
 {
-    return cell_text(task_types_name(types_of(use), raw));
+    return cell_text(task_types_name(types_of(use), tasks_in(raw)));
 }
 
 static void spell_task(const struct key_use *use, uint64_t raw, struct spellings *out)
 {
     const struct task_types *types = types_of(use);
-    while ((raw = types->lineages.items[raw].parent)) {
-        uint32_t kind = task_types_row(types, raw)->kind;
+    const struct lineage *lineages = types->lineages.items;
+    for (uint32_t at = lineages[tasks_in(raw)].parent; at; at = lineages[at].parent) {
+        uint32_t kind = task_types_row(types, at)->kind;
         if (kind != TASK_KIND_GROUP && kind != TASK_KIND_REGION)
-            VEC_PUSH(&out->texts, task_types_name(types, raw));
+            VEC_PUSH(&out->texts, task_types_name(types, at));
     }
+    for (uint32_t at = regions_in(raw); at; at = lineages[at].parent)
+        VEC_PUSH(&out->texts, task_types_name(types, at));
+}
+
+static void spell_own_task(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    if (!tasks_in(raw) && regions_in(raw))
+        VEC_PUSH(&out->texts, task_types_name(types_of(use), regions_in(raw)));
+}
+
+static const char *redirect_task(const struct key_use *use, const char *value)
+{
+    const struct task_types *types = &((const struct lineages *)use->state)->of_samples;
+    for (uint32_t type = profile_count(use->profile, TABLE_TASK_TYPES); type > 0; type--) {
+        if (types->rows[type].kind == TASK_KIND_GROUP &&
+            utf8_is_shown_as(types->names[type], value))
+            return arena_printf(use->arena, "group=%s", value);
+    }
+    return NULL;
 }
 
 const struct key task_key = {
@@ -75,6 +111,7 @@ const struct key task_key = {
     .of_annotation = lineage_of_annotation,
     .show = show_task,
     .spell = spell_task,
+    .redirect = redirect_task,
 };
 
 const struct key own_task_key = {
@@ -86,12 +123,28 @@ const struct key own_task_key = {
     .of_sample = lineage_of_sample,
     .of_annotation = lineage_of_annotation,
     .show = show_task,
+    .spell = spell_own_task,
+    .redirect = redirect_task,
 };
 
 static struct cell show_kind(const struct key_use *use, uint64_t raw)
 {
-    return raw ? cell_text(task_kind_name(task_types_row(types_of(use), raw)->kind))
-               : (struct cell){0};
+    uint32_t lineage = tasks_in(raw);
+    return lineage ? cell_text(task_kind_name(task_types_row(types_of(use), lineage)->kind))
+                   : (struct cell){0};
+}
+
+static void spell_kind(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    (void)use;
+    if (regions_in(raw))
+        VEC_PUSH(&out->texts, task_kind_name(TASK_KIND_REGION));
+}
+
+static const char *redirect_kind(const struct key_use *use, const char *value)
+{
+    (void)use;
+    return strcmp(value, task_kind_name(TASK_KIND_GROUP)) == 0 ? "group~." : NULL;
 }
 
 const struct key kind_key = {
@@ -102,6 +155,8 @@ const struct key kind_key = {
     .of_sample = lineage_of_sample,
     .of_annotation = lineage_of_annotation,
     .show = show_kind,
+    .spell = spell_kind,
+    .redirect = redirect_kind,
 };
 
 /* Gives each task stack the first value that is not 0, from its innermost task outwards. */
