@@ -56,12 +56,21 @@ static struct hitch_row *row_of(struct hitches *hitches, const struct call_node 
     return &hitches->rows.items[id - 1];
 }
 
+/* The user hears of the samples that the user chose, and not of each pace's share of them. */
+static struct error *warn_of_samples(const struct profile *profile, const struct query *query,
+                                     struct report *report)
+{
+    CLEANUP(selection_release) struct selection selection = {0};
+    return selection_make(profile, query, NULL, report, &selection);
+}
+
 static struct error *add_samples(struct hitches *hitches, enum pace pace)
 {
     struct query *query = &hitches->query;
     query->filters.items[query->filters.count - 1] = pace == PACE_SLOW ? "hitch=yes" : "hitch=no";
     CLEANUP(selection_release) struct selection selection = {0};
-    TRY(selection_make(hitches->profile, query, &hitches->grouping, hitches->report, &selection));
+    CLEANUP(report_cleanup) struct report *unseen = report_create();
+    TRY(selection_make(hitches->profile, query, &hitches->grouping, unseen, &selection));
     hitches->cpu_ns[pace] = selection.time_ns;
     hitches->sample_counts[pace] = selection.sample_count;
 
@@ -172,6 +181,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
                                 "or widen the filters and the time range.");
         return NULL;
     }
+    TRY(warn_of_samples(profile, query, report));
     TRY(add_samples(&hitches, PACE_SLOW));
     TRY(add_samples(&hitches, PACE_USUAL));
     if (hitches.grouping.labels.pairs.count == 0) /* With no frame key, total time is self time. */

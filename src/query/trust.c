@@ -189,12 +189,34 @@ uint64_t trust_elapsed_ns(const struct selection *selection)
     return end_ns - MIN(end_ns, selection->query->from_ns);
 }
 
+/* False, and no warning, unless recording was paused for most of the run. */
+static bool blame_pauses(const struct selection *selection, struct report *report)
+{
+    size_t part_count = 0;
+    profile_parts(selection->profile, &part_count);
+    double percent =
+        report_percent(profile_statistic(selection->profile, STATISTIC_PAUSED_NS) / part_count,
+                       run_length_ns(selection->profile));
+    if (percent <= 50)
+        return false;
+    report_warn(report,
+                "Too few samples (%" PRIu64
+                ") for reliable shares: recording was paused for %.0f%% "
+                "of the run. Have the program resume it, with __itt_resume() or HOTSPUR_RESUME(), "
+                "or record "
+                "without --start-paused and --delay.",
+                selection->sample_count, fmin(percent, 100));
+    return true;
+}
+
 void trust_warn_of_selection(const struct selection *selection, struct report *report)
 {
     const struct query *query = selection->query;
     if (selection->bundles.count == 0 && (query->from_ns || query->has_to))
         report_warn(report, "No sample in that time range is kept; the run lasted %.3f s.",
                     units_seconds(run_length_ns(selection->profile)));
+    else if (selection->sample_count == 0 && query->filters.count == 0 && query->under.count == 0)
+        blame_pauses(selection, report);
     warn_of_lost_samples(selection->profile, report);
     struct doubts doubts = trust_assess(selection, &report->arena);
     double broken_percent = report_percent(doubts.broken_count, selection->sample_count);
@@ -247,7 +269,7 @@ void trust_warn_of_recording(const struct selection *selection, const struct dou
     warn_of_counts(selection->profile, report);
     annotation_facts_warn_of_loss(selection->profile, report);
     annotation_facts_warn_of_oddities(selection->profile, report);
-    if (selection->sample_count < FEW_SAMPLES_COUNT)
+    if (selection->sample_count < FEW_SAMPLES_COUNT && !blame_pauses(selection, report))
         report_warn(report,
                     "Too few samples (%" PRIu64 ") for reliable shares; record a longer run, or at "
                     "a higher --frequency.",

@@ -137,6 +137,10 @@ static void a_region_covers_the_tasks_of_every_thread(void **state)
                 "early late");
     assert_rows(ASK(profile, "hotspots", "group-by", "region,task", "filter", "region=run"),
                 "region,task,self_s", "boot,early,2 run,[no task],1");
+    assert_rows(ASK(profile, "hotspots", "filter", "task=boot"), "self_s", "2");
+    assert_rows(ASK(profile, "hotspots", "filter", "task=run"), "self_s", "3");
+    assert_rows(ASK(profile, "hotspots", "filter", "own_task=run"), "self_s", "1");
+    assert_rows(ASK(profile, "hotspots", "filter", "kind=region"), "self_s", "3");
 }
 
 static void a_domain_chooses_among_frames(void **state)
@@ -380,6 +384,35 @@ static void percentiles_beyond_the_exact_limit_keep_their_bound(void **state)
     }
 }
 
+static void a_group_given_as_a_task_gets_its_key(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+    annotation_fixture_type(fixture, "batch", "app", TASK_KIND_GROUP);
+    result_fixture_add(fixture, "main", 1);
+    OPEN(fixture);
+    CLEANUP(report_cleanup)
+    struct report *report = ASK(profile, "hotspots", "filter", "task=batch");
+    assert_true(result_fixture_warns(report, "use --filter 'group=batch'"));
+}
+
+static void hitches_warn_of_the_samples_as_a_whole(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+    annotation_fixture_add_frame(fixture, "game", (struct frame_row){0, 900, 1, .number = 1});
+    annotation_fixture_add_frame(fixture, "game", (struct frame_row){1000, 100, 2, .number = 2});
+    result_fixture_add_row(fixture, "[broken stack];slow", (struct sample_row){1, .weight = 90});
+    result_fixture_add_row(fixture, "main;usual", (struct sample_row){1001, .weight = 90});
+    OPEN(fixture);
+    CLEANUP(report_cleanup) struct report *all = ASK(profile, "hitches");
+    assert_true(result_fixture_warns(all, "50.0% of the stacks"));
+    assert_false(result_fixture_warns(all, "100.0% of the stacks"));
+    CLEANUP(report_cleanup)
+    struct report *slow = ASK(profile, "hitches", "filter", "function=slow");
+    assert_false(result_fixture_warns(slow, "No sample matches"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -397,6 +430,8 @@ int main(void)
         cmocka_unit_test(the_summary_tells_what_was_odd),
         cmocka_unit_test(wild_numbers_crash_no_view),
         cmocka_unit_test(percentiles_beyond_the_exact_limit_keep_their_bound),
+        cmocka_unit_test(a_group_given_as_a_task_gets_its_key),
+        cmocka_unit_test(hitches_warn_of_the_samples_as_a_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
