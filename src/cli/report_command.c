@@ -75,7 +75,8 @@ static struct error *run(const struct arguments *arguments, int *status_out)
 static void print_entry(size_t indent, const char *name, const char *help, FILE *out)
 {
     const struct os_terminal page = {.columns = 80};
-    struct paragraph entry = {.indent = indent, .label = name, .label_width = 14, .text = help};
+    struct paragraph entry = {
+        .indent = indent, .label = name, .label_width = MAX(14, strlen(name) + 2), .text = help};
     paragraph_write(&entry, &page, out);
 }
 

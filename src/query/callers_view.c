@@ -78,6 +78,20 @@ static bool is_subject(const struct neighbourhood *around, uint32_t node)
     return frame && function_set_has(&around->subject, frame);
 }
 
+/* Stands in where the compiler does not say where a function is defined, as GCC for a lambda. */
+static uint32_t lowest_line(const struct profile *profile, const struct frame *frame)
+{
+    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
+    uint32_t lowest = 0;
+    for (uint32_t id = profile_count(profile, TABLE_LOCATIONS); id > 0; id--) {
+        const struct location_row *row = &locations[id];
+        if (row->function == frame->function && row->file == frame->file && row->line &&
+            (!lowest || row->line < lowest))
+            lowest = row->line;
+    }
+    return lowest;
+}
+
 /* The subject's row names the line where it is defined, if any of its frames knows that. */
 static void label_subject(struct neighbourhood *around)
 {
@@ -92,6 +106,7 @@ static void label_subject(struct neighbourhood *around)
         own.line = function->line;
         own.offset = function->start;
     }
+    own.line = own.line ? own.line : lowest_line(around->profile, &own);
     around->own_label = grouping_label(&around->grouping, &own);
 }
 

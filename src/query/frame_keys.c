@@ -114,7 +114,7 @@ static uint64_t file_of(const struct key_use *use, const struct frame *frame)
 
 static struct cell show_file(const struct key_use *use, uint64_t raw)
 {
-    return cell_text(path_of_file(use, raw));
+    return raw ? cell_text(path_of_file(use, raw)) : (struct cell){0};
 }
 
 static void spell_file(const struct key_use *use, uint64_t raw, struct spellings *out)
@@ -139,18 +139,20 @@ static uint64_t line_of(const struct key_use *use, const struct frame *frame)
 static struct cell show_line(const struct key_use *use, uint64_t raw)
 {
     (void)use;
-    return cell_integer((uint32_t)raw);
+    return (uint32_t)raw ? cell_integer((uint32_t)raw) : (struct cell){0};
 }
 
 static void spell_line(const struct key_use *use, uint64_t raw, struct spellings *out)
 {
+    if (!(uint32_t)raw)
+        VEC_PUSH(&out->texts, "0");
     const char *suffix = arena_printf(use->arena, ":%" PRIu32, (uint32_t)raw);
     spell_path(use, path_of_file(use, raw >> 32), suffix, out);
 }
 
 const struct key line_key = {
-    .column = {"line", "Line", STYLE_NUMBER, COLUMN_BLANK_ZERO | COLUMN_RISING,
-               "The source line, as N or FILE:N; 0 where unknown"},
+    .column = {"line", "Line", STYLE_NUMBER, COLUMN_RISING,
+               "The source line, as N or FILE:N; empty where unknown"},
     .flags = KEY_POSITION,
     .needs = "file",
     .of_frame = line_of,

@@ -140,10 +140,13 @@ static const char *heading_of(const struct tree_rows *rows, const struct branch 
                               struct report *report)
 {
     const struct key_use *first = &rows->grouping.uses[0];
+    const char *value = key_use_text(first, key_use_cell(first, branch->section));
+    size_t name_length = strlen(first->name);
+    if (text_starts_with(value, first->name) && value[name_length] == ' ') /* As in "fiber 1". */
+        value += name_length + 1;
     return arena_printf(&report->arena, "%s %s: %.3f s, %.1f%%",
                         report->columns.items[rows->grouping.columns[0]].title,
-                        key_use_text(first, key_use_cell(first, branch->section)),
-                        units_seconds(branch->section_ns),
+                        *value ? value : "[none]", units_seconds(branch->section_ns),
                         report_percent(branch->section_ns, report->whole_ns));
 }
 

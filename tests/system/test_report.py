@@ -112,6 +112,17 @@ def test_the_newest_result_is_the_default_and_a_folder_is_one_result(result, hot
     assert f"{3 * count} samples" in hotspur.run("report", "z.hsp", "job.hsp").stdout
 
 
+def test_a_run_that_never_resumed_is_told_so(hotspur):
+    result = hotspur.record("sleep", "0.2", options=["--start-paused"])
+    for view in ["summary", "hotspots"]:
+        warnings = result.warnings(view)
+        assert "recording was paused" in warnings and "longer run" not in warnings
+
+
+def test_help_keeps_long_ids_apart_from_their_text(hotspur):
+    assert "slowest_start_s  " in hotspur.run("report", "--help").stdout
+
+
 def test_warnings_stay_out_of_csv(result, hotspur):
     (hotspur.folder / "cut.hsp").write_bytes(result.path.read_bytes()[:-10])
     done = hotspur.run("report", "hotspots", "--format", "csv")

@@ -334,8 +334,10 @@ static size_t compare_rows(struct world *world)
             shows(world, "depth") ? result_fixture_cell(report, row, "depth").integer : 0;
         const char *role =
             shows(world, "role") ? result_fixture_cell(report, row, "role").text : "";
-        if (strcmp(role, "self") == 0) /* The fixture does not say where functions are defined. */
+        if (strcmp(role, "self") == 0) { /* The fixture does not say where functions are defined. */
             report->rows.items[row].cells[report_find_column(report, "file")] = cell_text("");
+            report->rows.items[row].cells[report_find_column(report, "line")] = cell_integer(0);
+        }
         paths[depth + 1] = FORMAT(world, "%s%s%s", role, paths[depth], report_label(world, row));
         uint32_t id = interner_find(&world->row_names, paths[depth + 1], strlen(paths[depth + 1]));
         assert_int_not_equal(id, 0);

@@ -398,6 +398,44 @@ static void queries_share_a_profile_across_threads(void **state)
         assert_int_equal(race.kept_ns[i], i % 2 ? 4 : 3);
 }
 
+static void names_may_be_typed_as_in_the_source_or_as_shown(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+    result_fixture_add(fixture, "f(char const*, long)", 1);
+    result_fixture_add(fixture, "f(char*, long)", 2);
+    result_fixture_add(fixture, "f(map<int const*, unsigned int> const&)", 4);
+    result_fixture_add(fixture, "f()", 8);
+    result_fixture_add(fixture, "bad\xff", 16);
+    PROFILE(profile, fixture);
+    assert_int_equal(KEPT_NS(profile, "under", "f(const char*, long)"), 1);
+    assert_int_equal(KEPT_NS(profile, "filter", "function=f(const char *,long int)"), 1);
+    assert_int_equal(KEPT_NS(profile, "under", "f(char *const, const long)"), 2);
+    assert_int_equal(KEPT_NS(profile, "under", "f(const map<const int *, unsigned> &)"), 4);
+    assert_int_equal(KEPT_NS(profile, "under", "f(void)"), 8);
+    assert_refused(profile, "no function", "hotspots", "under", "f(char*, long long)");
+    assert_int_equal(KEPT_NS(profile, "under", "bad\\xff"), 16);
+    assert_int_equal(KEPT_NS(profile, "filter", "function=bad\\xff"), 16);
+}
+
+static void a_place_is_empty_only_where_nothing_tells_it(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+    result_fixture_add(fixture, "main;lambda@a.c:9", 2);
+    result_fixture_add(fixture, "main;lambda@a.c:7", 1);
+    result_fixture_add(fixture, "main", 4);
+    PROFILE(profile, fixture);
+    REPORT(callers, profile, "callers", "function", "lambda");
+    assert_int_equal(number(callers, "role", "self", "line"), 7);
+    REPORT(lines, profile, "hotspots", "group-by", "file,line");
+    assert_int_equal(result_fixture_cell(lines, 0, "file").type, CELL_EMPTY);
+    assert_int_equal(result_fixture_cell(lines, 0, "line").type, CELL_EMPTY);
+    assert_int_equal(KEPT_NS(profile, "filter", "line=0"), 4);
+    REPORT(by_fiber, profile, "top-down", "group-by", "fiber");
+    assert_non_null(strstr(by_fiber->rows.items[0].heading, "Fiber [none]:"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -416,6 +454,8 @@ int main(void)
         cmocka_unit_test(a_damaged_block_is_skipped_with_a_warning),
         cmocka_unit_test(parts_with_their_own_ids_read_as_one),
         cmocka_unit_test(queries_share_a_profile_across_threads),
+        cmocka_unit_test(names_may_be_typed_as_in_the_source_or_as_shown),
+        cmocka_unit_test(a_place_is_empty_only_where_nothing_tells_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -184,6 +184,18 @@ static void only_the_short_way_round_a_pause_is_tight(void **state)
     expect_loops(CODE("\xf3\xa4\xeb\xfc"), "..");
 }
 
+static void a_page_fault_takes_no_skid_from_the_timer(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+#define STORE "fill@a.c:2 ~1000 fill@a.c:1"
+    result_fixture_add(fixture, STORE, 2);
+    result_fixture_add(fixture, STORE ";" LIBC "handle_fault", 1);
+    CLEANUP(profile_cleanup) struct profile *profile = result_fixture_open(fixture);
+    assert_rows(ASK(profile, "hotspots", "group-by", "line", "stack-mode", "user"), "line,self_s",
+                "1,2 2,1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +208,7 @@ int main(void)
         cmocka_unit_test(kernel_time_follows_the_last_system_call_of_its_thread),
         cmocka_unit_test(stack_modes_charge_system_code_to_its_caller),
         cmocka_unit_test(only_the_short_way_round_a_pause_is_tight),
+        cmocka_unit_test(a_page_fault_takes_no_skid_from_the_timer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
