@@ -21,7 +21,13 @@ MS, KB, MB = 1e-3, 1e3, 1e6
 # The title, the name in measure(), the unit and its size, and the limit in that unit.
 FIGURES = [
     ("From `hotspur view` to the summary and the whole timeline", "first", "s", 1, 2),
-    ("A pan or zoom of all 20 tracks, 1,600 pixels wide: median", "median_move", "ms", MS, 50),
+    (
+        "A pan or zoom of all 20 tracks, 1,600 pixels wide: median",
+        "median_move",
+        "ms",
+        MS,
+        50,
+    ),
     (f"The same: slowest of {MOVE_COUNT}", "slowest_move", "ms", MS, 50),
     ("The same: largest answer", "move_bytes", "kB", KB, None),
     ("Bottom-up, by function", "function", "ms", MS, 300),
@@ -65,9 +71,14 @@ def first_screen(server: Server) -> tuple[str, float]:
 def moves(timeline: str, run_s: float) -> list[str]:
     """From the whole run down to a millisecond, each at a random place."""
     chance = random.Random(1)
-    lengths_s = [run_s * (MS / run_s) ** (i / (MOVE_COUNT - 1)) for i in range(MOVE_COUNT)]
+    lengths_s = [
+        run_s * (MS / run_s) ** (i / (MOVE_COUNT - 1)) for i in range(MOVE_COUNT)
+    ]
     ranges = [(chance.uniform(0, run_s - length_s), length_s) for length_s in lengths_s]
-    return [f"{timeline}&from={start:.9f}&to={start + length:.9f}" for start, length in ranges]
+    return [
+        f"{timeline}&from={start:.9f}&to={start + length:.9f}"
+        for start, length in ranges
+    ]
 
 
 def resident_bytes(pid: int) -> float:
@@ -78,7 +89,9 @@ def resident_bytes(pid: int) -> float:
 def measure(bench: Bench, result: str) -> dict[str, float]:
     start_s = time.monotonic()
     command = [str(bench.hotspur), "view", "--no-open", str(bench.folder / result)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
         try:
             assert process.stdout
             server = Server(process.stdout.readline().decode())
@@ -90,7 +103,9 @@ def measure(bench: Bench, result: str) -> dict[str, float]:
             return found | {
                 "median_move": statistics.median(moves_s),
                 "slowest_move": max(moves_s),
-                "move_bytes": max(len(server.fetch(move)) for move in moves(timeline, run_s)),
+                "move_bytes": max(
+                    len(server.fetch(move)) for move in moves(timeline, run_s)
+                ),
                 "function": server.time_s(tree),
                 "flame": server.time_s("tree?view=top-down&expand=all"),
                 "thread": server.time_s(f"{tree}&group-by=thread,function"),

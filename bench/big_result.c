@@ -1,7 +1,7 @@
 /* big_result.c: writes a made-up result of any size. Usage: big_result PATH SAMPLES STACKS [tasks]
  * Its stacks are a random tree over 20,000 functions, about 25 deep, run by 16 threads.
- * With `tasks` there are four nested tasks for each sample, and frames, a counter, markers, metadata
- * and relations. */
+ * With `tasks` there are four nested tasks for each sample, and frames, a counter, markers,
+ * metadata and relations. */
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -61,7 +61,8 @@ static void add_names(struct store_batch *batch)
         char name[32];
         snprintf(name, sizeof name, "task_%u", id);
         store_batch_add(batch, TABLE_STRINGS, &(struct string_row){name});
-        store_batch_add(batch, TABLE_TASK_TYPES, &(struct task_type_row){.name = id, .domain = DOMAIN});
+        store_batch_add(batch, TABLE_TASK_TYPES,
+                        &(struct task_type_row){.name = id, .domain = DOMAIN});
     }
     store_batch_add(batch, TABLE_STRINGS, &(struct string_row){"big"});
     store_batch_add(batch, TABLE_STRINGS, &(struct string_row){"load"});
@@ -69,7 +70,8 @@ static void add_names(struct store_batch *batch)
 }
 
 /* A job fills most of the millisecond around its sample. It holds two tasks, and the second of
- * those holds a third. Their names follow from the code that is sampled. Gives the task stack of the sample. */
+ * those holds a third. Their names follow from the code that is sampled. Gives the task stack of
+ * the sample. */
 static uint32_t add_job(struct annotator *annotator, const struct sample_row *sample)
 {
     static const struct {
@@ -84,8 +86,10 @@ static uint32_t add_job(struct annotator *annotator, const struct sample_row *sa
         const uint32_t names_per_shape = TASK_NAME_COUNT / JOB_TASK_COUNT;
         struct task_row *task = &tasks[i], *parent = i ? &tasks[shapes[i].parent] : NULL;
         *task = (struct task_row){
-            .start_ns = origin_ns + shapes[i].start_us * NS_PER_US + pick(&annotator->random, 10000),
-            .duration_ns = (shapes[i].end_us - shapes[i].start_us) * NS_PER_US + pick(&annotator->random, 30000),
+            .start_ns =
+                origin_ns + shapes[i].start_us * NS_PER_US + pick(&annotator->random, 10000),
+            .duration_ns = (shapes[i].end_us - shapes[i].start_us) * NS_PER_US +
+                           pick(&annotator->random, 30000),
             .id = ++annotator->last_id,
             .parent = parent ? parent->id : 0,
             .type = 1 + i * names_per_shape + hash_u64(sample->stack + i) % names_per_shape,
@@ -96,7 +100,8 @@ static uint32_t add_job(struct annotator *annotator, const struct sample_row *sa
         if (sample->time_ns - task->start_ns >= task->duration_ns)
             continue;
         store_batch_add(annotator->batch, TABLE_TASK_STACKS,
-                        &(struct task_stack_row){task_stack, task->type, task->id, .parent_task = task->parent});
+                        &(struct task_stack_row){task_stack, task->type, task->id,
+                                                 .parent_task = task->parent});
         task_stack = ++annotator->task_stack_count;
     }
     for (int i = 0; i < JOB_TASK_COUNT; i++)
@@ -111,26 +116,33 @@ static void add_frame(struct annotator *annotator, uint64_t number, uint64_t tim
     uint64_t job = annotator->last_id - JOB_TASK_COUNT + 1, load = pick(&annotator->random, 1000);
     uint64_t duration_ns = 12 * NS_PER_MS + load * 3 * NS_PER_US;
     store_batch_add(batch, TABLE_FRAMES,
-                    &(struct frame_row){time_ns - duration_ns, duration_ns, ++annotator->last_id, number, DOMAIN, .process = 1});
-    store_batch_add(batch, TABLE_COUNTER_VALUES, &(struct counter_value_row){time_ns, load, .counter = 1, .thread = 1});
+                    &(struct frame_row){time_ns - duration_ns, duration_ns, ++annotator->last_id,
+                                        number, DOMAIN, .process = 1});
+    store_batch_add(batch, TABLE_COUNTER_VALUES,
+                    &(struct counter_value_row){time_ns, load, .counter = 1, .thread = 1});
     store_batch_add(batch, TABLE_MARKERS,
-                    &(struct marker_row){time_ns, ++annotator->last_id, .name = LABEL, .scope = SCOPE_THREAD, .thread = 1});
-    store_batch_add(batch, TABLE_METADATA, &(struct metadata_row){time_ns, job, SCOPE_TASK, .key = LABEL, .number = load});
-    store_batch_add(batch, TABLE_RELATIONS,
-                    &(struct relation_row){time_ns, job, job - JOB_TASK_COUNT, RELATION_IS_DEPENDENT_ON});
+                    &(struct marker_row){time_ns, ++annotator->last_id, .name = LABEL,
+                                         .scope = SCOPE_THREAD, .thread = 1});
+    store_batch_add(batch, TABLE_METADATA,
+                    &(struct metadata_row){time_ns, job, SCOPE_TASK, .key = LABEL, .number = load});
+    store_batch_add(
+        batch, TABLE_RELATIONS,
+        &(struct relation_row){time_ns, job, job - JOB_TASK_COUNT, RELATION_IS_DEPENDENT_ON});
 }
 
 /* The threads take turns, so that each has one sample and one job in every millisecond. */
 static void annotate(struct annotator *annotator, uint64_t number, struct sample_row *sample)
 {
     sample->thread = sample->cpu = 1 + number % THREAD_COUNT;
-    sample->stack = MAX(sample->stack / THREAD_COUNT * THREAD_COUNT, THREAD_COUNT) - number % THREAD_COUNT;
+    sample->stack =
+        MAX(sample->stack / THREAD_COUNT * THREAD_COUNT, THREAD_COUNT) - number % THREAD_COUNT;
     sample->task_stack = add_job(annotator, sample);
     if (number % FRAME_SAMPLE_COUNT == FRAME_SAMPLE_COUNT - 1)
         add_frame(annotator, 1 + number / FRAME_SAMPLE_COUNT, sample->time_ns);
 }
 
-static struct error *write_result(const char *path, uint64_t sample_count, uint32_t stack_count, bool has_tasks)
+static struct error *write_result(const char *path, uint64_t sample_count, uint32_t stack_count,
+                                  bool has_tasks)
 {
     CLEANUP(os_output_cleanup) struct os_output *output = NULL;
     CLEANUP(store_writer_cleanup) struct store_writer *writer = NULL;

@@ -26,7 +26,8 @@ static void *advise(void *block, size_t size_bytes)
 
 void *memory_alloc(size_t count, size_t item_bytes)
 {
-    return advise(require(calloc(count ? count : 1, item_bytes ? item_bytes : 1)), count * item_bytes);
+    return advise(require(calloc(count ? count : 1, item_bytes ? item_bytes : 1)),
+                  count * item_bytes);
 }
 
 void *memory_resize(void *block, size_t count, size_t item_bytes)

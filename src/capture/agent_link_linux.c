@@ -12,11 +12,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/os_secret.h"
 #include "base/arena.h"
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/os_file.h"
+#include "base/os_secret.h"
 #include "base/vec.h"
 #include "capture/proc_linux.h"
 

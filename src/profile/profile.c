@@ -193,7 +193,8 @@ static bool scan_block(struct profile_scan *scan, const struct store_block *bloc
         return false;
     CLEANUP(error_cleanup)
     struct error *damage =
-        read_ahead_read(&scan->blocks, scan->part->reader, block, next && is_in_range(scan, next) ? next : NULL, &scan->rows);
+        read_ahead_read(&scan->blocks, scan->part->reader, block,
+                        next && is_in_range(scan, next) ? next : NULL, &scan->rows);
     if (damage) {
         scan->damaged_row_count += block->row_count;
         if (!scan->first_damage)
@@ -230,7 +231,8 @@ bool profile_scan_block(struct profile_scan *scan, size_t number, bool goes_back
         const struct store_block *blocks = store_reader_blocks(part->reader, scan->table, &count);
         scan->part = part;
         if (number < count)
-            return scan_block(scan, &blocks[number], goes_back && number ? &blocks[number - 1] : NULL);
+            return scan_block(scan, &blocks[number],
+                              goes_back && number ? &blocks[number - 1] : NULL);
         number -= count;
     }
     return false;

@@ -89,15 +89,15 @@ static inline const char *annotation_scope_name(uint32_t scope)
 /* As ITT spells it. */
 static inline const char *annotation_relation_name(uint32_t kind)
 {
-static const char *const names[] = {
-    [RELATION_IS_UNKNOWN] = "is_unknown",
-    [RELATION_IS_DEPENDENT_ON] = "is_dependent_on",
-    [RELATION_IS_SIBLING_OF] = "is_sibling_of",
-    [RELATION_IS_PARENT_OF] = "is_parent_of",
-    [RELATION_IS_CONTINUATION_OF] = "is_continuation_of",
-    [RELATION_IS_CHILD_OF] = "is_child_of",
-    [RELATION_IS_CONTINUED_BY] = "is_continued_by",
-    [RELATION_IS_PREDECESSOR_TO] = "is_predecessor_to",
-};
+    static const char *const names[] = {
+        [RELATION_IS_UNKNOWN] = "is_unknown",
+        [RELATION_IS_DEPENDENT_ON] = "is_dependent_on",
+        [RELATION_IS_SIBLING_OF] = "is_sibling_of",
+        [RELATION_IS_PARENT_OF] = "is_parent_of",
+        [RELATION_IS_CONTINUATION_OF] = "is_continuation_of",
+        [RELATION_IS_CHILD_OF] = "is_child_of",
+        [RELATION_IS_CONTINUED_BY] = "is_continued_by",
+        [RELATION_IS_PREDECESSOR_TO] = "is_predecessor_to",
+    };
     return names[kind < COUNT_OF(names) ? kind : RELATION_IS_UNKNOWN];
 }

@@ -79,7 +79,8 @@ static uint32_t steps_of(struct builder *builder, struct site site)
 }
 
 /* Most nodes have one child, so the first stays at the head of the list and out of the map. */
-uint32_t call_tree_add_node(struct call_tree *tree, uint32_t parent, uint32_t context, uint32_t label)
+uint32_t call_tree_add_node(struct call_tree *tree, uint32_t parent, uint32_t context,
+                            uint32_t label)
 {
     uint32_t id = (uint32_t)tree->nodes.count;
     VEC_PUSH(&tree->nodes,
@@ -172,8 +173,8 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
 
 void call_tree_sum_up(struct call_tree *tree)
 {
-    for (struct call_node *node = tree->nodes.items + tree->nodes.count - 1; node > tree->nodes.items;
-         node--) {
+    for (struct call_node *node = tree->nodes.items + tree->nodes.count - 1;
+         node > tree->nodes.items; node--) {
         node->total_ns += node->self_ns;
         tree->nodes.items[node->parent].total_ns += node->total_ns;
     }

@@ -82,7 +82,8 @@ struct error *histogram_create(const struct profile *profile, const struct query
     CLEANUP(annotation_scan_release) struct annotation_scan scan = {0};
     TRY(annotation_scan_start(profile, &asked, table, 0, histogram->report, &scan));
 
-    CLEANUP(memory_cleanup) struct histogram_bin *buckets = memory_alloc(BUCKET_COUNT, sizeof *buckets);
+    CLEANUP(memory_cleanup)
+    struct histogram_bin *buckets = memory_alloc(BUCKET_COUNT, sizeof *buckets);
     CLEANUP(durations_release) struct durations durations = {0};
     collect(&scan, buckets, &durations);
     if (durations.count)

@@ -24,7 +24,8 @@ struct grafter {
 static uint32_t child_like(struct grafter *grafter, uint32_t parent, const struct call_node *model)
 {
     uint32_t label = parent ? model->label >> 1 : 0;
-    uint32_t id = id_map_intern(&grafter->children, id_map_pair(parent, parent ? label : model->context));
+    uint32_t id =
+        id_map_intern(&grafter->children, id_map_pair(parent, parent ? label : model->context));
     if (id == grafter->out->nodes.count)
         call_tree_add_node(grafter->out, parent, model->context, label);
     grafter->out->nodes.items[id].forms |= model->forms;
@@ -65,7 +66,8 @@ void neighbour_tree_build(const struct selection *selection, struct call_labelle
     struct marking marking = {labeller, subject};
     CLEANUP(call_tree_release) struct call_tree whole = {0};
     call_tree_build(selection,
-                    (struct call_labeller){label_and_mark, &marking, labeller.joins_neighbours}, &whole);
+                    (struct call_labeller){label_and_mark, &marking, labeller.joins_neighbours},
+                    &whole);
     *out = (struct call_tree){.leaves = TAKE(whole.leaves)};
     VEC_PUSH(&out->nodes, (struct call_node){0});
 

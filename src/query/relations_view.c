@@ -60,8 +60,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
         cells[AT_TAIL] = name_of(scan, row->tail);
         cells[AT_HEAD_ID] = annotation_id_cell(scan->at.id);
         cells[AT_TAIL_ID] = annotation_id_cell(annotation_scan_id(scan, row->tail));
-        cells[AT_RELATION] =
-            cell_text(annotation_relation_name(row->kind));
+        cells[AT_RELATION] = cell_text(annotation_relation_name(row->kind));
         cells[AT_TIME_S] = cell_duration(scan->at.where.time_ns);
         for (size_t i = 0; i < COUNT_OF(sentence); i++)
             cells[AT_TIME_S + 1 + i] = cells[sentence[i]];

@@ -159,7 +159,10 @@ static void fold_block(struct selector *selector, const struct profile_scan *sca
             continue;
         if (selector->needs_no_bundles) {
             observe(selector, &sample,
-                    kernel_class == TIME_EFFECTIVE ? time_classes_of_stack(&selector->classes, row->stack) : kernel_class, 0);
+                    kernel_class == TIME_EFFECTIVE
+                        ? time_classes_of_stack(&selector->classes, row->stack)
+                        : kernel_class,
+                    0);
             continue;
         }
         uint32_t context = selector->grouping ? grouping_context(selector->grouping, &sample) : 0;
@@ -172,7 +175,8 @@ static void fold_block(struct selector *selector, const struct profile_scan *sca
         bundle->sample_count += !(row->flags & SAMPLE_TIME_ONLY);
         bundle->stitched_count += (row->flags & SAMPLE_STITCHED) != 0;
         if (selector->observer)
-            observe(selector, &sample, bundle->time_class, bundle - selector->selection->bundles.items);
+            observe(selector, &sample, bundle->time_class,
+                    bundle - selector->selection->bundles.items);
     }
 }
 

@@ -70,8 +70,7 @@ static uint32_t add_value(struct loader *loader, const struct metadata_row *row)
     text_append_string(&loader->spelling, row->text);
     uint32_t value = interner_add(&loader->values, loader->spelling.data, loader->spelling.length);
     if (value == loader->metadata->values.count)
-        VEC_PUSH(&loader->metadata->values,
-                 metadata_cell(row, loader->arena));
+        VEC_PUSH(&loader->metadata->values, metadata_cell(row, loader->arena));
     return value;
 }
 

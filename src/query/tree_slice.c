@@ -95,9 +95,9 @@ static void list_candidates(struct slicer *slicer, bool only_matches)
     slicer->candidates.count = 0;
     VEC_EACH(limb, &slicer->children.list) {
         uint64_t size = limb_size(slicer->walk, limb);
-        if (size >= slicer->least_size && (!only_matches ||
-                                           tree_search_matches(search, slicer->walk, limb) ||
-                                           tree_search_lies_below(search, slicer->walk, limb)))
+        if (size >= slicer->least_size &&
+            (!only_matches || tree_search_matches(search, slicer->walk, limb) ||
+             tree_search_lies_below(search, slicer->walk, limb)))
             VEC_PUSH(&slicer->candidates,
                      (struct candidate){limb, rank_of(slicer, limb), size, &slicer->order});
     }
@@ -132,7 +132,8 @@ static void measure(void *context, uint32_t id, uint32_t front)
     bool is_bottom_up = measurement->walk->is_bottom_up;
     struct slice_node *node = measurement->node;
     for (size_t i = 0; i < TIME_CLASS_COUNT; i++)
-        node->classes_ns[i] += (is_bottom_up ? index->self_classes_ns : index->total_classes_ns)[id][i];
+        node->classes_ns[i] +=
+            (is_bottom_up ? index->self_classes_ns : index->total_classes_ns)[id][i];
     if (!node->has_children)
         node->has_children = is_bottom_up ? nodes[id].self_ns && nodes[nodes[front].parent].parent
                                           : nodes[id].first_child != 0;
@@ -152,8 +153,8 @@ static bool should_open(const struct slicer *slicer, const struct slice_node *no
     }
 }
 
-static void add_node(struct slicer *slicer, const struct candidate *candidate, const struct slice_node *parent,
-                     bool is_hot)
+static void add_node(struct slicer *slicer, const struct candidate *candidate,
+                     const struct slice_node *parent, bool is_hot)
 {
     struct slice_node node = {
         .limb = *candidate->limb,

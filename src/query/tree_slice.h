@@ -18,8 +18,8 @@ struct tree_wishes {
     enum tree_reach reach;
     double min_percent; /* Of the limb that the walk is at. */
     uint64_t child_limit;
-    const char *sort;   /* As for --sort, or NULL. */
-    const char *search; /* Or NULL. */
+    const char *sort;         /* As for --sort, or NULL. */
+    const char *search;       /* Or NULL. */
     struct id_map open_paths; /* By their hashes. */
 };
 

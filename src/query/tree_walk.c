@@ -59,7 +59,8 @@ static void add_groups(struct tree_walk *walk, const struct limb *parent, struct
         walk->tops.list.items[place] = *top;
         if (!group || sorted[i].value != sorted[i - 1].value) {
             struct branch empty = {.context = top->context, .label = top->label, .first = place};
-            group = &VEC_PUSH(&out->list, (struct limb){empty, parent->level + 1, has_total})->branch;
+            group =
+                &VEC_PUSH(&out->list, (struct limb){empty, parent->level + 1, has_total})->branch;
         }
         group->count++;
         group->self_ns += walk->is_bottom_up ? top->self_ns : 0;

@@ -6,7 +6,8 @@
 #include "server/cache.h"
 
 /* Each of these two is defined in a NAME_api.c. */
-#define API_REQUESTS(X) X(info) X(report) X(tree) X(stacks) X(tracks) X(timeline) X(instance) X(histogram)
+#define API_REQUESTS(X) \
+    X(info) X(report) X(tree) X(stacks) X(tracks) X(timeline) X(instance) X(histogram)
 #define API_CACHES(X) X(reports) X(trees) X(timelines) X(cpu_uses) X(histograms)
 
 struct api {
@@ -27,8 +28,9 @@ struct error *api_answer(struct api *api, const char *path, struct parameters *p
                          struct json *out);
 
 /* Each writes the members of its answer. */
-#define AS_REQUEST_DECLARATION(name) \
-    struct error *api_answer_##name(struct api *api, struct parameters *parameters, struct json *out);
+#define AS_REQUEST_DECLARATION(name)                                                \
+    struct error *api_answer_##name(struct api *api, struct parameters *parameters, \
+                                    struct json *out);
 API_REQUESTS(AS_REQUEST_DECLARATION)
 
 #define AS_CACHE_DECLARATION(name) extern const struct cache_kind api_##name;

@@ -3,9 +3,9 @@
 #include <string.h>
 
 /* X(symbol, file, path in a request, type, whether it is public) */
-#define PAGE_FILES(X)                                                  \
-    X(page_html, "index.html", "/", "text/html", false)                \
-    X(page_script, "app.js", "/app.js", "text/javascript", true)       \
+#define PAGE_FILES(X)                                            \
+    X(page_html, "index.html", "/", "text/html", false)          \
+    X(page_script, "app.js", "/app.js", "text/javascript", true) \
     X(page_styles, "app.css", "/app.css", "text/css", true)
 
 #define AS_CONTENTS(symbol, file, path, type, is_public)                              \

@@ -29,8 +29,8 @@ static void destroy_timeline(void *timeline)
     timeline_destroy(timeline);
 }
 
-const struct cache_kind api_timelines = {.capacity = 1, make_timeline, destroy_timeline,
-                                         .has_no_time_limit = true};
+const struct cache_kind api_timelines = {
+    .capacity = 1, make_timeline, destroy_timeline, .has_no_time_limit = true};
 
 static struct error *make_cpu_use(const struct profile *profile, struct parameters *parameters,
                                   void **out)
@@ -105,7 +105,8 @@ static void write_track(struct json *out, const struct track *track, uint32_t id
     json_count(out, "lanes", track->spans.lanes.count);
     json_count(out, "count", track->spans.count);
     json_count(out, "hidden", track->spans.hidden_count);
-    json_cell(out, "slow_s", track->slow_ns ? cell_duration((int64_t)track->slow_ns) : (struct cell){0});
+    json_cell(out, "slow_s",
+              track->slow_ns ? cell_duration((int64_t)track->slow_ns) : (struct cell){0});
     write_value(out, "min", track->plot.whole.min);
     write_value(out, "max", track->plot.whole.max);
     json_close_object(out);
@@ -178,7 +179,8 @@ static void write_cpu(struct json *out, const double *row_ns, const struct viewp
     json_close_object(out);
 }
 
-static void write_runs(struct json *out, struct scene *scene, const struct lane *lane, bool of_frames)
+static void write_runs(struct json *out, struct scene *scene, const struct lane *lane,
+                       bool of_frames)
 {
     lane_draw(lane, &scene->viewport, &scene->runs);
     VEC_EACH(run, &scene->runs.list) {
@@ -303,7 +305,8 @@ struct error *api_answer_timeline(struct api *api, struct parameters *parameters
     double **rows_ns = ARENA_ARRAY(&scene.arena, double *, tracks->list.count);
     for (const uint32_t *id = ids; *id; id++) {
         if (cpu_use_is_on(&tracks->list.items[*id]))
-            rows_ns[*id] = ARENA_ARRAY(&scene.arena, double, TIME_CLASS_COUNT * scene.viewport.width);
+            rows_ns[*id] =
+                ARENA_ARRAY(&scene.arena, double, TIME_CLASS_COUNT *scene.viewport.width);
     }
     cpu_use_draw(scene.cpu, tracks, &scene.viewport, rows_ns);
 

@@ -71,7 +71,8 @@ static void write_share(struct json *out, const struct tree_walk *walk, uint64_t
     json_percent(out, "percent", size, walk->index->selection.time_ns);
 }
 
-static void write_more(struct json *out, const struct tree_walk *walk, const struct slice_node *node)
+static void write_more(struct json *out, const struct tree_walk *walk,
+                       const struct slice_node *node)
 {
     if (node->left_out_count == 0) {
         json_null(out, "more");

@@ -66,17 +66,20 @@ struct loading {
     _Atomic bool is_malformed;
 };
 
-static void load_blocks(struct loading *loading, size_t first, size_t end, struct column_codec *codec)
+static void load_blocks(struct loading *loading, size_t first, size_t end,
+                        struct column_codec *codec)
 {
     struct store_reader *reader = loading->reader;
     const struct store_block *blocks = reader->tables[loading->table].blocks.items;
     size_t row_bytes = schema_tables[loading->table].row_bytes;
     char *next = reader->tables[loading->table].rows + row_bytes;
-    for (size_t i = 0; i < end && !loading->is_malformed; next += blocks[i++].row_count * row_bytes) {
-        struct bytes payload = {reader->layout.file.data + blocks[i].file_offset + BLOCK_HEADER_BYTES,
+    for (size_t i = 0; i < end && !loading->is_malformed;
+         next += blocks[i++].row_count * row_bytes) {
+        struct bytes payload = {reader->layout.file.data + blocks[i].file_offset +
+                                    BLOCK_HEADER_BYTES,
                                 blocks[i].payload_bytes};
-        if (i >= first &&
-            !columns_decode(codec, loading->table, payload, blocks[i].row_count, &reader->values, next))
+        if (i >= first && !columns_decode(codec, loading->table, payload, blocks[i].row_count,
+                                          &reader->values, next))
             loading->is_malformed = true;
     }
 }
@@ -87,7 +90,8 @@ static void load_share(void *context, size_t share, unsigned worker)
     struct loading *loading = context;
     size_t count = loading->reader->tables[loading->table].blocks.count;
     CLEANUP(column_codec_release) struct column_codec codec = {0};
-    load_blocks(loading, count * share / LOADING_SHARE_COUNT, count * (share + 1) / LOADING_SHARE_COUNT, &codec);
+    load_blocks(loading, count * share / LOADING_SHARE_COUNT,
+                count * (share + 1) / LOADING_SHARE_COUNT, &codec);
 }
 
 static bool has_bytes(const struct schema_table *schema)
@@ -125,8 +129,8 @@ static struct error *load_table(struct store_reader *reader, enum table table,
 }
 
 /* `rows` starts with the row whose id is 1. */
-static bool references_hold_in(const struct store_reader *reader, enum table table, const char *rows,
-                               size_t first, size_t end)
+static bool references_hold_in(const struct store_reader *reader, enum table table,
+                               const char *rows, size_t first, size_t end)
 {
     const struct schema_table *schema = &schema_tables[table];
     for (size_t i = schema->kind == TABLE_KIND_KEYED; i < schema->column_count; i++) {

@@ -50,7 +50,8 @@ static void check_lane(const struct forest *forest, const struct lane_stack *sta
     assert_true(runs.list.count <= WIDTH);
     size_t run = 0;
     struct lane_run seen = {0};
-    for (const struct lane_span *span = forest->spans; span < forest->spans + forest->count; span++) {
+    for (const struct lane_span *span = forest->spans; span < forest->spans + forest->count;
+         span++) {
         if (span->label != depth || span->end_ns < view->from_ns || span->start_ns > view->to_ns)
             continue;
         assert_true(run < runs.list.count);
@@ -133,7 +134,8 @@ static void a_plot_keeps_each_pixels_extremes(void **state)
         struct plot_range range = {held, held, held};
         for (size_t i = 0; pixel % 3 && i < points_per_pixel; i++) {
             double value = (double)testing_random(&random, 100000) - 50000;
-            VEC_PUSH(&plot.points, (struct plot_point){(pixel * points_per_pixel + i) * step_ns, value});
+            VEC_PUSH(&plot.points,
+                     (struct plot_point){(pixel * points_per_pixel + i) * step_ns, value});
             range = (struct plot_range){fmin(range.min, value), fmax(range.max, value), value};
         }
         expected[pixel] = range;

@@ -42,8 +42,8 @@ struct cpu_use {
 
 struct collector {
     struct cpu_use *use;
-    struct id_map places;        /* By thread and fiber. Each has a user for every class. */
-    VEC(uint32_t) bundles;       /* By slice. */
+    struct id_map places;  /* By thread and fiber. Each has a user for every class. */
+    VEC(uint32_t) bundles; /* By slice. */
 };
 
 static void collector_release(struct collector *collector)
@@ -57,12 +57,13 @@ static void add_slice(void *context, const struct sample_row *sample, uint64_t c
 {
     struct collector *collector = context;
     struct cpu_use *use = collector->use;
-    size_t place = id_map_intern(&collector->places, id_map_pair(sample->thread, sample->fiber)) - 1;
+    size_t place =
+        id_map_intern(&collector->places, id_map_pair(sample->thread, sample->fiber)) - 1;
     for (enum time_class i = 0; use->users.count < (place + 1) * TIME_CLASS_COUNT; i++)
         VEC_PUSH(&use->users, (struct user){sample->thread, sample->fiber, .time_class = i});
-    VEC_PUSH(&use->slices, (struct slice){(int64_t)MIN(sample->time_ns, TIMELINE_END_NS),
-                                          MIN(cpu_ns, LENGTH_LIMIT_NS),
-                                          place * TIME_CLASS_COUNT + time_class});
+    VEC_PUSH(&use->slices,
+             (struct slice){(int64_t)MIN(sample->time_ns, TIMELINE_END_NS),
+                            MIN(cpu_ns, LENGTH_LIMIT_NS), place * TIME_CLASS_COUNT + time_class});
     VEC_PUSH(&collector->bundles, bundle);
 }
 
@@ -189,7 +190,8 @@ static void draw_stripe(void *context, size_t stripe, unsigned worker)
     const struct cpu_use *use = drawing->use;
     const int64_t from_ns = (int64_t)drawing->viewport->from_ns;
     const size_t width = drawing->viewport->width;
-    const size_t first_pixel = width * stripe / STRIPE_COUNT, end_pixel = width * (stripe + 1) / STRIPE_COUNT;
+    const size_t first_pixel = width * stripe / STRIPE_COUNT,
+                 end_pixel = width * (stripe + 1) / STRIPE_COUNT;
     const double left = (double)first_pixel, right = (double)end_pixel;
     const double pixel_ns = viewport_pixel_ns(drawing->viewport), scale = 1 / pixel_ns;
     for (size_t i = 0; i < use->chunks.count; i++) {
@@ -197,7 +199,8 @@ static void draw_stripe(void *context, size_t stripe, unsigned worker)
             (double)(use->chunks.items[i].start_ns - from_ns) * scale > right)
             continue;
         const struct slice *slice = use->slices.items + i * CHUNK_SLICE_COUNT;
-        const struct slice *last = use->slices.items + MIN((i + 1) * CHUNK_SLICE_COUNT, use->slices.count);
+        const struct slice *last =
+            use->slices.items + MIN((i + 1) * CHUNK_SLICE_COUNT, use->slices.count);
         for (; slice < last; slice++) {
             double *row_ns = drawing->targets[slice->user];
             if (!row_ns)
@@ -220,8 +223,9 @@ static void draw_pass(const struct cpu_use *use, const struct tracks *tracks,
     bool has_target = false;
     for (size_t i = 0; i < use->users.count; i++) {
         const struct user *user = &use->users.items[i];
-        double *row_ns = of_fibers ? rows_ns[track_of(tracks, TRACK_FIBER, user->fiber)]
-                                   : first_wanted_row(tracks, rows_ns, narrowest_track(tracks, user));
+        double *row_ns = of_fibers
+                             ? rows_ns[track_of(tracks, TRACK_FIBER, user->fiber)]
+                             : first_wanted_row(tracks, rows_ns, narrowest_track(tracks, user));
         targets[i] = row_ns ? row_ns + user->time_class * viewport->width : NULL;
         has_target |= row_ns != NULL;
     }

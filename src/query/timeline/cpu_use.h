@@ -20,10 +20,12 @@ uint64_t *cpu_use_totals_ns(const struct cpu_use *use, const struct tracks *trac
 static inline bool cpu_use_is_on(const struct track *track)
 {
     enum track_kind kind = track->owner.kind;
-    return kind == TRACK_ALL || kind == TRACK_PROCESS || kind == TRACK_THREAD || kind == TRACK_FIBER;
+    return kind == TRACK_ALL || kind == TRACK_PROCESS || kind == TRACK_THREAD ||
+           kind == TRACK_FIBER;
 }
 
 /* `rows` is by track id, and NULL for the tracks that are not wanted. Each of the others is zeroed,
- * and gets the CPU time in each pixel: all pixels for one enum time_class, and then for the next. */
+ * and gets the CPU time in each pixel: all pixels for one enum time_class, and then for the next.
+ */
 void cpu_use_draw(const struct cpu_use *use, const struct tracks *tracks,
                   const struct viewport *viewport, double *const *rows_ns);

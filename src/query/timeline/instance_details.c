@@ -64,7 +64,8 @@ static void place_task(const struct finder *finder, struct instance_place *place
         tracks_find(&timeline->tracks, tracks_owner_of_task(timeline->profile, task, &is_async));
     if (is_async)
         track = tracks_find(&timeline->tracks, (struct track_owner){TRACK_ASYNC, .id = track});
-    set_position(finder, timeline_span(&finder->tasks.scan, task->start_ns, task->duration_ns, task->id),
+    set_position(finder,
+                 timeline_span(&finder->tasks.scan, task->start_ns, task->duration_ns, task->id),
                  track, place);
 }
 
@@ -74,9 +75,9 @@ static void place_frame(const struct finder *finder, struct instance_place *plac
     place->kind = "frame";
     place->name = arena_printf(finder->arena, "frame %" PRIu64, frame->number);
     place->domain = frame->domain;
-    set_position(finder,
-                 timeline_span(&finder->frames.scan, frame->start_ns, frame->duration_ns, frame->id),
-                 tracks_find(&finder->timeline->tracks, tracks_owner_of_frame(frame)), place);
+    set_position(
+        finder, timeline_span(&finder->frames.scan, frame->start_ns, frame->duration_ns, frame->id),
+        tracks_find(&finder->timeline->tracks, tracks_owner_of_frame(frame)), place);
 }
 
 static void place_marker(const struct finder *finder, struct instance_place *place)
@@ -144,7 +145,8 @@ static uint64_t describe_frame(const struct finder *finder, struct instance_deta
 static uint64_t describe_marker(const struct finder *finder, struct instance_details *out)
 {
     out->thread = thread_cell(finder, finder->marker->thread);
-    return annotation_id(finder->timeline->profile, finder->markers.scan.part, finder->marker->task);
+    return annotation_id(finder->timeline->profile, finder->markers.scan.part,
+                         finder->marker->task);
 }
 
 static void find_metadata(struct finder *finder, struct instance_details *out)

@@ -60,8 +60,9 @@ void lane_release(struct lane *lane)
 static void unpack(const struct lane *lane, const struct lane_chunk *chunk,
                    struct lane_span out[CHUNK_SPAN_COUNT])
 {
-    struct cursor in = cursor_over((struct bytes){(uint8_t *)lane->packed.data + chunk->offset_bytes,
-                                                  lane->packed.length - chunk->offset_bytes});
+    struct cursor in =
+        cursor_over((struct bytes){(uint8_t *)lane->packed.data + chunk->offset_bytes,
+                                   lane->packed.length - chunk->offset_bytes});
     struct lane_span span = {.start_ns = chunk->whole.span.end_ns};
     for (size_t i = 0; i < chunk->whole.count; i++) {
         span.end_ns = span.start_ns - cursor_uleb(&in);

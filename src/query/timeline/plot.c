@@ -13,7 +13,8 @@ static const struct plot_range no_range = {NAN, NAN, NAN};
 
 static void widen(struct plot_range *range, struct plot_range later)
 {
-    *range = (struct plot_range){fmin(range->min, later.min), fmax(range->max, later.max), later.last};
+    *range =
+        (struct plot_range){fmin(range->min, later.min), fmax(range->max, later.max), later.last};
 }
 
 /* Of the points from `first` up to `end`, by the chunks that there are so far. */

@@ -59,7 +59,8 @@ static struct track *track_of(struct builder *builder, const struct task_row *ta
         return builder->last_track;
 
     bool is_async = false;
-    struct track *track = tracks_need(tracks, tracks_owner_of_task(tracks->profile, task, &is_async));
+    struct track *track =
+        tracks_need(tracks, tracks_owner_of_task(tracks->profile, task, &is_async));
     uint32_t id = (uint32_t)(track - tracks->list.items);
     builder->last_task = *task;
     builder->last_kind = kind;
@@ -70,7 +71,8 @@ static struct track *track_of(struct builder *builder, const struct task_row *ta
 
 static struct lane_span span_of_task(const struct builder *builder, const struct task_row *task)
 {
-    struct lane_span span = timeline_span(&builder->scan, task->start_ns, task->duration_ns, task->id);
+    struct lane_span span =
+        timeline_span(&builder->scan, task->start_ns, task->duration_ns, task->id);
     span.label = builder->timeline->types.first_alike[task->type];
     return span;
 }
@@ -103,7 +105,8 @@ static void hold_frames(struct builder *builder)
 {
     const struct frame_row *rows = builder->scan.rows;
     for (const struct frame_row *row = rows; row < rows + builder->scan.row_count; row++) {
-        struct lane_span span = timeline_span(&builder->scan, row->start_ns, row->duration_ns, row->id);
+        struct lane_span span =
+            timeline_span(&builder->scan, row->start_ns, row->duration_ns, row->id);
         span.label = row->number << 1 | !(row->flags & TASK_UNENDED);
         lane_stack_hold(&tracks_need(&builder->timeline->tracks, tracks_owner_of_frame(row))->spans,
                         &span);
@@ -138,8 +141,9 @@ static void hold_markers(struct builder *builder)
         span.label = (uint64_t)profile_count(timeline->profile, TABLE_TASK_TYPES) +
                      id_map_intern(&builder->marker_labels, id_map_pair(row->name, row->domain));
         if (span.label == timeline->names.count)
-            VEC_PUSH(&timeline->names, (struct timeline_name){
-                                           annotation_name(timeline->profile, row->name), row->domain});
+            VEC_PUSH(
+                &timeline->names,
+                (struct timeline_name){annotation_name(timeline->profile, row->name), row->domain});
         struct track_owner owner = tracks_owner_of_marker(timeline->profile, row);
         lane_stack_hold(&tracks_need(&timeline->tracks, owner)->markers, &span);
     }

@@ -49,7 +49,8 @@ static void describe_system_track(struct tracks *tracks, struct track *track)
         track->parent = id_of(tracks, TRACK_PROCESS, thread->process);
     } else {
         name_by_key(tracks, &fiber_key, track);
-        track->parent = id_of(tracks, TRACK_PROCESS, ROW(profile, fiber_row, TABLE_FIBERS, id)->process);
+        track->parent =
+            id_of(tracks, TRACK_PROCESS, ROW(profile, fiber_row, TABLE_FIBERS, id)->process);
     }
 }
 
@@ -139,7 +140,11 @@ void tracks_release(struct tracks *tracks)
 uint32_t *tracks_in_order(const struct tracks *tracks)
 {
     size_t count = tracks->list.count;
-    CLEANUP(vec_release) VEC(struct { uint64_t rank; uint32_t id; }) ranked = {0};
+    CLEANUP(vec_release)
+    VEC(struct {
+        uint64_t rank;
+        uint32_t id;
+    }) ranked = {0};
     VEC_EXTEND(&ranked, count - 1);
     for (uint32_t id = 1; id < count; id++) {
         struct track_owner owner = tracks->list.items[id].owner;
@@ -166,7 +171,8 @@ uint32_t *tracks_in_order(const struct tracks *tracks)
 static struct track_owner process_of(const struct profile *profile, enum track_kind kind,
                                      uint32_t thread)
 {
-    return (struct track_owner){kind, .id = ROW(profile, thread_row, TABLE_THREADS, thread)->process};
+    return (struct track_owner){kind,
+                                .id = ROW(profile, thread_row, TABLE_THREADS, thread)->process};
 }
 
 struct track_owner tracks_owner_of_task(const struct profile *profile, const struct task_row *task,

@@ -35,7 +35,7 @@ struct track_owner {
 
 struct track {
     struct track_owner owner;
-    uint32_t parent;    /* Below its own id, or 0. */
+    uint32_t parent; /* Below its own id, or 0. */
     const char *name;
     const char *filter; /* Keeps what is on it, or NULL. */
     uint64_t start_ns, end_ns;
