@@ -34,6 +34,7 @@ async function keySeconds(key: string): Promise<number> {
     dispatchEvent(new KeyboardEvent("keydown", { key: pressed }));
     do await new Promise((resume) => setTimeout(resume));
     while (document.querySelector('[aria-busy="true"]'));
+    await new Promise(requestAnimationFrame);
     return (performance.now() - startMs) / 1000;
   }, key);
   await settle(page);

@@ -1,6 +1,6 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { parentPath, type Tree, type TreeView } from "../api/tree";
-import { Canvas, type Surface } from "../canvas/Canvas";
+import { Canvas, Highlight, type Surface } from "../canvas/Canvas";
 import { colourOf, hashOf } from "../canvas/palette";
 import {
   contains,
@@ -74,7 +74,7 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
     height: LEVEL_PX - 1,
   });
   const barAt = (point: Point) => bars.find((bar) => contains(boxOf(bar), point, 0.5));
-  const draw = (surface: Surface) => {
+  const drawBars = (surface: Surface) => {
     for (const bar of bars) {
       const box = boxOf(bar);
       if (box.y < -LEVEL_PX || box.y > surface.height) continue;
@@ -82,10 +82,11 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
       fillBox(surface, box, colourOfBar(bar, search !== "", surface));
       surface.context.globalAlpha = 1;
       labelBox(surface, box, labelOf(bar, box.width), surface.palette.onFill);
-      if (bar === hover?.bar) outlineBox(surface, box, surface.palette.text);
     }
     if (selected?.node) outlineBox(surface, boxOf(selected), surface.palette.text, 2);
   };
+
+  const draw = useCallback(drawBars, [bars, selected, search, room, topPx]);
 
   useLayoutEffect(() => ref.current?.focus(), []);
   // Of the frames above the one zoomed to, only the nearest stay in view.
@@ -140,7 +141,10 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
         }}
         class="canvas-room"
       >
-        <Canvas class="pinned" {...size} draw={draw} />
+        <div class="pinned">
+          <Canvas {...size} draw={draw} />
+          {hover && bars.includes(hover.bar) && <Highlight box={boxOf(hover.bar)} />}
+        </div>
       </div>
       {hover && <Tooltip {...hover} tip={tipOf(hover.bar, tree)} />}
     </div>

@@ -34,7 +34,8 @@ type ReportRows = ReturnType<typeof useReportRows>;
 /** Where a row leads: to its instance on the timeline, or to its source. */
 export function detailOf(row: ReportRow): RouteChange | null {
   const id = numberIn(row, "slowest_id") ?? numberIn(row, "id");
-  const startS = numberIn(row, "slowest_start_s") ?? numberIn(row, "start_s");
+  const startS =
+    numberIn(row, "slowest_start_s") ?? numberIn(row, "start_s") ?? numberIn(row, "time_s");
   const durationS = numberIn(row, "max_s") ?? numberIn(row, "duration_s");
   if (id !== null && startS !== null) return toInstance(id, startS, durationS ?? 0);
   const name = textIn(row, "function");

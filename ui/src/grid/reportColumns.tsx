@@ -21,7 +21,7 @@ const WIDEST_PX = 240;
 const MEASURED_ROWS = 200;
 const LABEL = /(^|_)(id|line|frame|cpu|rank)$/;
 
-function cellText({ id, kind, is_moment }: ReportColumn, value: Cell | undefined): string {
+export function cellText({ id, kind, is_moment }: ReportColumn, value: Cell | undefined): string {
   if (typeof value !== "number") return kind === "path" ? baseName(value ?? "") : (value ?? "");
   if (is_moment) return formatMoment(value);
   if (kind === "duration" || id.endsWith("_s")) return formatDuration(value);

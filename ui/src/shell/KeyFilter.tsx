@@ -8,23 +8,29 @@ import { navigate, useRoute } from "../state/route";
 
 const OFFERED_COUNT = 500;
 
+function useValues(view: string, key: string, isWanted: boolean): string[] {
+  const request = reportRequest(view, { "group-by": key, limit: OFFERED_COUNT });
+  const rows = useAnswer(isWanted ? request : null).value?.rows ?? [];
+  return rows.map((row) => textIn(row, key)).filter(Boolean);
+}
+
 /** Chooses one value of a key. The values are fetched when the user comes near. */
 export function KeyFilter({ name }: { name: string }) {
   const { filter } = useRoute();
-  const [isWanted, setWanted] = useState(false);
-  const request = reportRequest(name === "task" ? "tasks" : "hotspots", {
-    "group-by": name,
-    limit: OFFERED_COUNT,
-  });
-  const rows = useAnswer(isWanted ? request : null).value?.rows ?? [];
-  const values = rows.map((row) => textIn(row, name)).filter(Boolean);
+  const [isNear, setNear] = useState(false);
+  const [isFocused, setFocused] = useState(false);
+  const sampled = useValues("hotspots", name, isNear || isFocused);
+  // A task may have no samples of its own. Listing them all takes longer, so it comes second.
+  const values = [
+    ...new Set([...sampled, ...useValues("tasks", name, isFocused && name === "task")]),
+  ];
   const current = filter.find((one) => equalityKey(one) === name);
   const onChange = (value: string) =>
     navigate(
       value ? filteredBy(`${name}=${value}`) : { filter: filter.filter((one) => one !== current) },
     );
   return (
-    <span onPointerEnter={() => setWanted(true)} onFocusIn={() => setWanted(true)}>
+    <span onPointerEnter={() => setNear(true)} onFocusIn={() => setFocused(true)}>
       <Select
         label={capitalised(name)}
         value={current?.slice(name.length + 1) ?? ""}

@@ -108,6 +108,7 @@ export function amend(change: RouteChange): void {
 
 export const linkTo = (change: RouteChange): string => fragmentOf(changed(change));
 export const currentRoute = (): Route => store.value;
+export const onRouteChange = (listener: () => void) => store.subscribe(listener);
 export const useRoute = (): Route => useStore(store);
 
 /** The list with `item` added, or taken out if it was there. */

@@ -1,17 +1,20 @@
 // Light or dark: the system's choice, unless the URL has one.
-import { useRoute } from "./route";
+import { currentRoute, onRouteChange } from "./route";
 import { Store, useStore } from "./store";
 
 export type Theme = "light" | "dark";
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-const systemTheme = new Store<Theme>(prefersDark.matches ? "dark" : "light");
-prefersDark.addEventListener("change", ({ matches }) =>
-  systemTheme.set(matches ? "dark" : "light"),
-);
 
-export function useTheme(): Theme {
-  const { theme } = useRoute();
-  const usual = useStore(systemTheme);
-  return theme === "light" || theme === "dark" ? theme : usual;
+function chosenTheme(): Theme {
+  const { theme } = currentRoute();
+  if (theme === "light" || theme === "dark") return theme;
+  return prefersDark.matches ? "dark" : "light";
 }
+
+const store = new Store(chosenTheme());
+const update = () => store.set(chosenTheme());
+prefersDark.addEventListener("change", update);
+onRouteChange(update);
+
+export const useTheme = (): Theme => useStore(store);

@@ -1,17 +1,15 @@
 // The summary's cards that ask for their own numbers.
 import { useRef } from "preact/hooks";
-import { numberIn, reportRequest, textIn } from "../api/report";
+import { reportRequest, textIn } from "../api/report";
 import { ALL_TRACK, timelineRequest } from "../api/timeline";
 import { useAnswer } from "../api/useAnswer";
 import { Canvas, type Surface } from "../canvas/Canvas";
 import { fillBox } from "../canvas/shapes";
-import { formatNumber } from "../common/format";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
 import { useSize } from "../common/useSize";
 import { filteredBy, queryOptions } from "../state/filters";
 import { useRoute } from "../state/route";
-import { useViewOptions } from "../state/useViewOptions";
 import { coresOf, drawCpu } from "../timeline/plots";
 import { drawRuler } from "../timeline/ruler";
 import { CpuLegend } from "../timeline/TimelineTools";
@@ -23,26 +21,6 @@ const CHART_PX = 84;
 const RULER_PX = 18;
 const PIXELS_PER_VALUE = 4;
 
-export function TopTasks() {
-  const { options } = useViewOptions("tasks");
-  const answer = useAnswer(reportRequest("tasks", { ...options, limit: TOP_COUNT }));
-  return (
-    <Card title="Top tasks" aside={<Link to={{ view: "tasks" }}>All tasks</Link>}>
-      <Loaded answer={answer}>
-        {({ rows }) => (
-          <TopList
-            rows={rows}
-            name="task"
-            measure="total_s"
-            aside={(row) => `× ${formatNumber(numberIn(row, "count") ?? 0)}`}
-            leadsTo={(_, index) => ({ view: "tasks", row: String(index) })}
-          />
-        )}
-      </Loaded>
-    </Card>
-  );
-}
-
 export function TopThreads() {
   const options = { ...queryOptions(useRoute()), "group-by": "thread", limit: TOP_COUNT };
   const all = <Link to={{ view: "bottom-up", group: "thread,function,module" }}>By thread</Link>;
@@ -53,8 +31,7 @@ export function TopThreads() {
           <TopList
             rows={rows}
             name="thread"
-            measure="self_s"
-            aside={() => ""}
+
             leadsTo={(row) => ({
               view: "bottom-up",
               ...filteredBy(`thread=${textIn(row, "thread")}`),

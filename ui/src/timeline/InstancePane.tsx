@@ -8,7 +8,7 @@ import { capitalised, formatDuration, formatMoment, formatNumber } from "../comm
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
 import { Pane } from "../common/Pane";
-import { queryOptions } from "../state/filters";
+import { filteredBy, queryOptions } from "../state/filters";
 import { hasCode, toSource } from "../state/links";
 import { amend, NO_FILTERS, useRoute } from "../state/route";
 import { around, spanText, timeFilter } from "../state/span";
@@ -42,7 +42,12 @@ function factsOf(one: Instance, runS: number): Fact[] {
     ["Start", start_s !== null && formatMoment(start_s)],
     ["Thread", one.thread],
     ["Domain", domain],
-    ["Group", one.group],
+    [
+      "Group",
+      one.group && (
+        <Link to={{ view: "tasks", ...filteredBy(`group=${one.group}`) }}>{one.group}</Link>
+      ),
+    ],
     ["Parent", one.parent && link(one.parent)],
     ...one.relations.map(({ relation, is_head, other }): Fact => [
       RELATIONS[relation]?.[is_head ? 0 : 1] ?? capitalised(relation),

@@ -30,7 +30,7 @@ export function TimelinePanel({ isPage = false }: { isPage?: boolean }) {
   );
   return (
     <Split
-      direction="row"
+      direction={isPage ? "column" : "row"}
       share={0.27}
       first={timeline}
       second={instance && <InstancePane answer={answer} runS={runS} />}

@@ -1,5 +1,5 @@
-import { useLayoutEffect, useState } from "preact/hooks";
-import { Canvas } from "../canvas/Canvas";
+import { useCallback, useLayoutEffect, useState } from "preact/hooks";
+import { Canvas, Highlight, type Surface } from "../canvas/Canvas";
 import { pointOf, type Point } from "../canvas/shapes";
 import { drawScene } from "./draw";
 import { pointerPart } from "./navigation";
@@ -17,6 +17,7 @@ export function TrackCanvas({
   runS: number;
 }) {
   const [hover, setHover] = useState<{ point: Point; client: Point }>();
+  const draw = useCallback((surface: Surface) => drawScene(surface, scene), [scene]);
   const mark = hover && markAt(scene, hover.point);
   useLayoutEffect(() => {
     pointerPart.set(hover ? hover.point.x / scene.width : null);
@@ -34,11 +35,8 @@ export function TrackCanvas({
         }}
         onPointerLeave={() => setHover(undefined)}
       >
-        <Canvas
-          width={scene.width}
-          height={height}
-          draw={(surface) => drawScene(surface, scene, mark)}
-        />
+        <Canvas width={scene.width} height={height} draw={draw} />
+        {mark && <Highlight box={mark.box} />}
       </div>
       {hover && <TimelineTip scene={scene} mark={mark} {...hover} />}
     </>

@@ -15,6 +15,7 @@ function asideOf(scene: Scene, row: TrackRow): string {
   if (hidden > 0) return `${formatNumber(hidden)} too deep`;
   if (kind === "counter") return max === null ? "" : `max ${formatCompact(max)}`;
   if (kind === "all") return cpu && coresOf(cpu) > 1 ? `${coresOf(cpu)} cores` : "1 core";
+  if (kind === "regions" || kind === "async") return "";
   return kind === "thread" || kind === "process" ? formatDuration(cpu_s) : kind;
 }
 

@@ -58,19 +58,12 @@ export function TrackList({ tracks, runS, selected, isMain }: Props) {
     tracks: near.map(({ track }) => track.id).join(","),
   });
   const { value: data, error, isCurrent } = useAnswer(width > 1 ? request : null, true);
-  const kept = { fromS: Number(route.from), toS: route.to ? Number(route.to) : Infinity };
-  const range = parseSpan(route.range);
-  const scene: Scene = {
-    view,
-    width,
-    scrollPx,
-    rows,
-    data,
-    pauses: tracks.pauses,
-    kept,
-    range,
-    selected,
-  };
+  const { from, to, range } = route;
+  const scene = useMemo((): Scene => {
+    const kept = { fromS: Number(from), toS: to ? Number(to) : Infinity };
+    const { pauses } = tracks;
+    return { view, width, scrollPx, rows, data, pauses, kept, range: parseSpan(range), selected };
+  }, [view.fromS, view.toS, width, scrollPx, rows, data, tracks, from, to, range, selected]);
 
   useLayoutEffect(() => {
     if (isMain) ref.current?.focus();

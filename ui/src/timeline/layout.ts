@@ -2,7 +2,7 @@
 import type { Track } from "../api/timeline";
 
 export const LANE_PX = 17;
-export const MARKERS_PX = 11;
+export const MARKERS_PX = 12;
 export const HEADING_PX = 22;
 const CPU_PX = { all: 36, other: 18 };
 const COUNTER_PX = 38;

@@ -15,22 +15,22 @@ export const coresOf = (cpu: Cpu): number =>
 /** `box` covers the time of the whole list, which may reach past the canvas. */
 export function drawCpu({ context, palette }: Surface, cpu: Cpu, box: Box, cores: number): void {
   const count = Math.max(...CPU_CLASSES.map((name) => cpu[name].length));
-  const [stepPx, bottom] = [box.width / count, box.y + box.height];
+  const xAt = (index: number) => Math.round(box.x + (index * box.width) / count);
+  const percents = new Float32Array(count);
+  const heightsPx = CPU_CLASSES.map((name) => {
+    cpu[name].forEach((percent, i) => (percents[i] = (percents[i] ?? 0) + percent));
+    const heights = percents.map((sum) => Math.ceil(Math.min(1, sum / (100 * cores)) * box.height));
+    return { name, heights };
+  });
   // The highest class is drawn first, from the floor up, and the lower ones over it.
-  for (const [index, name] of [...CPU_CLASSES.entries()].reverse()) {
-    if (cpu[name].length === 0) continue;
-    const stacked = CPU_CLASSES.slice(0, index + 1).map((part) => cpu[part]);
-    context.beginPath();
-    context.moveTo(box.x, bottom);
-    for (let i = 0; i < count; i++) {
-      const percent = stacked.reduce((sum, values) => sum + (values[i] ?? 0), 0);
-      const y = bottom - Math.min(1, percent / (100 * cores)) * box.height;
-      context.lineTo(box.x + i * stepPx, y);
-      context.lineTo(box.x + (i + 1) * stepPx, y);
-    }
-    context.lineTo(box.x + box.width, bottom);
+  for (const { name, heights } of heightsPx.filter(({ name }) => cpu[name].length).reverse()) {
     context.fillStyle = palette[name];
-    context.fill();
+    for (let first = 0, end = 1; first < count; first = end++) {
+      const height = heights[first] ?? 0;
+      while (heights[end] === height) end++;
+      const x = xAt(first);
+      if (height > 0) context.fillRect(x, box.y + box.height - height, xAt(end) - x, height);
+    }
   }
 }
 

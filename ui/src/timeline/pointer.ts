@@ -1,4 +1,5 @@
 // What the mouse does on the timeline.
+import type { Item } from "../api/timeline";
 import { pointOf } from "../canvas/shapes";
 import { drag } from "../common/drag";
 import { clamp } from "../common/numbers";
@@ -10,12 +11,27 @@ import { markAt, timeAt, type Scene } from "./scene";
 const ZOOM_PER_WHEEL_PX = 0.004;
 const LINE_PX = 20;
 const MIDDLE_BUTTON = 1;
+const DOUBLE_CLICK_MS = 400;
+const DOUBLE_CLICK_PX = 4;
 
 type On<E> = E & { currentTarget: HTMLElement };
 
+// A first click may open a pane and so move the tasks, which is why the second goes by the first.
+let lastClick: { event: PointerEvent; item: Item } | undefined;
+
+function click(event: PointerEvent, item: Item | undefined): void {
+  const first = lastClick;
+  lastClick = item && { event, item };
+  const isSecond =
+    first &&
+    event.timeStamp - first.event.timeStamp < DOUBLE_CLICK_MS &&
+    Math.hypot(event.x - first.event.x, event.y - first.event.y) < DOUBLE_CLICK_PX;
+  if (isSecond) navigate({ zoom: spanText(around(first.item.startS, first.item.durationS)) });
+  else amend({ range: "", instance: String(item?.id ?? "") });
+}
+
 /** `hasMarks` is false on the ruler, where the plain wheel zooms as well. */
 export function pointerHandlers(scene: Scene, runS: number, hasMarks: boolean) {
-  const markOf = (event: On<MouseEvent>) => (hasMarks ? markAt(scene, pointOf(event)) : undefined);
   const onPointerDown = (event: On<PointerEvent>) => {
     if (event.shiftKey || event.button === MIDDLE_BUTTON) {
       event.preventDefault();
@@ -23,16 +39,13 @@ export function pointerHandlers(scene: Scene, runS: number, hasMarks: boolean) {
       return;
     }
     if (event.button !== 0) return;
-    const [{ x }, mark] = [pointOf(event), markOf(event)];
+    const { x, y } = pointOf(event);
+    const mark = hasMarks ? markAt(scene, { x, y }) : undefined;
     const move = (dx: number) => {
       const [a, b] = [timeAt(scene, x), timeAt(scene, clamp(x + dx, 0, scene.width))];
       amend({ range: spanText({ fromS: Math.min(a, b), toS: Math.max(a, b) }) });
     };
-    drag(event, { move, click: () => amend({ range: "", instance: String(mark?.item.id ?? "") }) });
-  };
-  const onDblClick = (event: On<MouseEvent>) => {
-    const item = markOf(event)?.item;
-    if (item) navigate({ zoom: spanText(around(item.startS, item.durationS)) });
+    drag(event, { move, click: () => click(event, mark?.item) });
   };
   const onWheel = (event: On<WheelEvent>) => {
     const unitPx = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PX;
@@ -43,5 +56,5 @@ export function pointerHandlers(scene: Scene, runS: number, hasMarks: boolean) {
     else return;
     event.preventDefault();
   };
-  return { onPointerDown, onDblClick, onWheel };
+  return { onPointerDown, onWheel };
 }

@@ -38,7 +38,7 @@ export const timeAt = ({ view, width }: Scale, x: number): number =>
 export const contentOf = (scene: Scene, row: TrackRow) =>
   scene.data?.tracks.find(({ id }) => id === row.track.id);
 
-/** Cut at the canvas's edges, so that a long task keeps its name in view. */
+/** In whole pixels, and cut at the canvas's edges, so that a long task keeps its name in view. */
 export function spanBox(
   scene: Scene,
   startS: number,
@@ -46,8 +46,8 @@ export function spanBox(
   y: number,
   height: number,
 ) {
-  const x = Math.max(-2, xOf(scene, startS));
-  const right = Math.min(scene.width + 2, xOf(scene, startS + durationS));
+  const x = Math.max(-2, Math.round(xOf(scene, startS)));
+  const right = Math.min(scene.width + 2, Math.round(xOf(scene, startS + durationS)));
   return { x, y, width: Math.max(1, right - x), height };
 }
 

@@ -18,11 +18,7 @@ function Hitches({ filter }: { filter: string[] }) {
   const options = { ...queryOptions(route), filter: filtersWith(route.filter, filter) };
   return (
     <Pane title="What takes longer in the slowest 1%">
-      <Loaded
-        answer={useAnswer(
-          reportRequest("hitches", { ...options, sort: "total_delta_s", limit: HITCH_COUNT }),
-        )}
-      >
+      <Loaded answer={useAnswer(reportRequest("hitches", { ...options, limit: HITCH_COUNT }))}>
         {(report) =>
           report.rows.length > 0 ? (
             <SmallGrid

@@ -1,19 +1,13 @@
-import { useInfo } from "../api/info";
-import { numberIn, reportRequest, textIn, type Report, type Section } from "../api/report";
+import { numberIn, reportRequest, type Report, type Section } from "../api/report";
 import { useAnswer } from "../api/useAnswer";
 import { Figures, type Figure } from "../charts/Figures";
-import { Facts } from "../common/Facts";
 import { formatDuration, formatNumber } from "../common/format";
-import { Icon } from "../common/Icon";
-import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
 import { NoSamples } from "../common/notices";
-import { filteredBy, queryOptions } from "../state/filters";
-import { hasCode, toSource } from "../state/links";
-import { useRoute, type RouteChange } from "../state/route";
-import { Card } from "../summary/Card";
-import { ThreadUse, TopTasks, TopThreads } from "../summary/cards";
-import { TopList } from "../summary/TopList";
+import { queryOptions } from "../state/filters";
+import { useRoute } from "../state/route";
+import { ThreadUse, TopThreads } from "../summary/cards";
+import { FactCard, TableCard } from "../summary/sections";
 
 /** Each is shown unless it is zero. */
 const FIGURES = [
@@ -38,97 +32,38 @@ function figuresOf({ rows }: Report): Figure[] {
   });
 }
 
-function TopFunctions({ report }: { report: Report }) {
-  const table = report.sections.find((section) =>
-    section.table?.columns.includes("function"),
-  )?.table;
-  return (
-    <Card title="Top functions" aside={<Link to={{ view: "bottom-up" }}>All functions</Link>}>
-      {table ? (
-        <TopList
-          rows={table.rows}
-          name="function"
-          measure="self_s"
-          aside={(row) => textIn(row, "module")}
-          leadsTo={(row) => {
-            const name = textIn(row, "function");
-            return hasCode(name) ? toSource(name) : { view: "bottom-up", search: name };
-          }}
-        />
-      ) : (
-        <NoSamples />
-      )}
-    </Card>
-  );
-}
-
-const FACT_DETAILS: Record<string, RouteChange> = {
-  Stacks: { view: "top-down" },
-  Paused: { view: "timeline" },
-  Frames: { view: "frames" },
-};
-
-/** A label such as [kernel] is a row of the profile, which leads to the threads that have it. */
-function detailOf(label: string): RouteChange | undefined {
-  if (!label || hasCode(label)) return FACT_DETAILS[label];
-  return { view: "hotspots", group: "thread", ...filteredBy(`function=${label}`) };
-}
-
-function FactCard({ section, warnings }: { section: Section; warnings: readonly string[] }) {
-  return (
-    <Card
-      title={section.title ?? "The run"}
-      aside={
-        section.holds_warnings && (
-          <Link to={{ view: "bottom-up", group: "module,function" }}>By module</Link>
-        )
-      }
-    >
-      {section.holds_warnings &&
-        warnings.map((warning) => (
-          <p key={warning} class="warning">
-            <Icon name="warning" />
-            {warning}
-          </p>
-        ))}
-      <Facts
-        facts={section.facts.map(({ label, text }) => {
-          const to = detailOf(label ?? "");
-          return [to ? <Link to={to}>{label}</Link> : label, text];
-        })}
-      />
-    </Card>
-  );
-}
-
 /** Commands to type next are for the terminal. */
-const isForPage = ({ facts, holds_warnings }: Section) =>
-  holds_warnings || facts.some(({ is_command }) => !is_command);
+const hasFacts = ({ facts, holds_warnings }: Section) =>
+  holds_warnings || (facts.length > 0 && facts.every(({ is_command }) => !is_command));
+
+function Summary({ report }: { report: Report }) {
+  const { sections, warnings } = report;
+  const trustFirst = (a: Section, b: Section) =>
+    Number(b.holds_warnings) - Number(a.holds_warnings);
+  return (
+    <div class="scrolls summary">
+      <Figures figures={figuresOf(report)} />
+      <div class="cards">
+        {sections.map(
+          ({ title, table }) =>
+            table && <TableCard key={title} title={title ?? ""} table={table} />,
+        )}
+        {report.whole_s > 0 ? <TopThreads /> : <NoSamples />}
+      </div>
+      <div class="cards">
+        <ThreadUse />
+        {sections
+          .filter(hasFacts)
+          .sort(trustFirst)
+          .map((section) => (
+            <FactCard key={section.title} section={section} warnings={warnings} />
+          ))}
+      </div>
+    </div>
+  );
+}
 
 export function SummaryPage() {
   const answer = useAnswer(reportRequest("summary", { ...queryOptions(useRoute()), brief: "on" }));
-  const { has } = useInfo();
-  return (
-    <Loaded answer={answer}>
-      {(report) => (
-        <div class="scrolls summary">
-          <Figures figures={figuresOf(report)} />
-          <div class="cards">
-            <TopFunctions report={report} />
-            {has.tasks && <TopTasks />}
-            <TopThreads />
-          </div>
-          <div class="cards">
-            <ThreadUse />
-            {report.sections
-              .filter(isForPage)
-              .sort((a, b) => Number(b.holds_warnings) - Number(a.holds_warnings))
-              .map((section) => (
-                <FactCard key={section.title} section={section} warnings={report.warnings} />
-              ))}
-          </div>
-        </div>
-      )}
-    </Loaded>
-  );
+  return <Loaded answer={answer}>{(report) => <Summary report={report} />}</Loaded>;
 }

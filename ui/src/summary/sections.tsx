@@ -1,0 +1,102 @@
+// The sections of the engine's summary, as cards.
+import { textIn, type Report, type ReportRow, type Section } from "../api/report";
+import { Facts, type Fact } from "../common/Facts";
+import { Icon } from "../common/Icon";
+import { Link } from "../common/Link";
+import { cellText } from "../grid/reportColumns";
+import { filteredBy } from "../state/filters";
+import { hasCode, toSource } from "../state/links";
+import type { RouteChange } from "../state/route";
+import { Card } from "./Card";
+import { TopList } from "./TopList";
+
+function toFunction(row: ReportRow): RouteChange {
+  const name = textIn(row, "function");
+  return hasCode(name) ? toSource(name) : { view: "bottom-up", search: name };
+}
+
+const toTask = (row: ReportRow): RouteChange => ({
+  view: "bottom-up",
+  ...filteredBy(`task=${textIn(row, "task")}`),
+});
+
+/** Rankings, by their first column. */
+const RANKINGS = [
+  {
+    name: "function",
+    aside: "module",
+    leadsTo: toFunction,
+    all: "bottom-up",
+    label: "All functions",
+  },
+  { name: "task", aside: "domain", leadsTo: toTask, all: "tasks", label: "All tasks" },
+];
+
+function PlainTable({ table: { layout, rows } }: { table: Report }) {
+  const columns = layout.filter(({ is_detail }) => !is_detail);
+  return (
+    <table class="plain-table">
+      <tr>
+        {columns.map(({ id, title }) => (
+          <th key={id}>{title}</th>
+        ))}
+      </tr>
+      {rows.map((row, index) => (
+        <tr key={index}>
+          {columns.map((column) => (
+            <td key={column.id}>{cellText(column, row.cells[column.id])}</td>
+          ))}
+        </tr>
+      ))}
+    </table>
+  );
+}
+
+export function TableCard({ title, table }: { title: string; table: Report }) {
+  const ranking = RANKINGS.find(({ name }) => name === table.columns[0]);
+  if (!ranking) {
+    const aside = title.startsWith("Frames") && <Link to={{ view: "frames" }}>All frames</Link>;
+    return (
+      <Card title={title} aside={aside}>
+        <PlainTable table={table} />
+      </Card>
+    );
+  }
+  const { name, aside, leadsTo, all, label } = ranking;
+  return (
+    <Card title={title} aside={<Link to={{ view: all }}>{label}</Link>}>
+      <TopList rows={table.rows} name={name} aside={aside} leadsTo={leadsTo} />
+    </Card>
+  );
+}
+
+const FACT_DETAILS: Partial<Record<string, RouteChange>> = {
+  Stacks: { view: "top-down" },
+  Paused: { view: "timeline" },
+};
+
+/** A label such as [kernel] is a row of the profile, which leads to the threads that have it. */
+function factOf(label: string, text: string): Fact {
+  const to = hasCode(label)
+    ? FACT_DETAILS[label]
+    : { view: "hotspots", group: "thread", ...filteredBy(`function=${label}`) };
+  return [to ? <Link to={to}>{label}</Link> : label, text];
+}
+
+export function FactCard({ section, warnings }: { section: Section; warnings: readonly string[] }) {
+  const { title, facts, holds_warnings } = section;
+  const byModule = <Link to={{ view: "bottom-up", group: "module,function" }}>By module</Link>;
+  return (
+    <Card title={title ?? "The run"} aside={holds_warnings && byModule}>
+      {holds_warnings &&
+        warnings.map((warning) => (
+          <p key={warning} class="warning">
+            <Icon name="warning" />
+            {warning}
+          </p>
+        ))}
+      <Facts facts={facts.flatMap(({ label, text }) => (label ? [factOf(label, text)] : []))} />
+      {facts.map(({ label, text }) => !label && <p key={text}>{text}</p>)}
+    </Card>
+  );
+}
