@@ -52,9 +52,5 @@ export const stacksRequest = (options: Parameters) => request("stacks", stacks, 
 /** The column that a tree is ordered by, and that its children divide. */
 export const sizeColumn = (view: TreeView) => (view === "bottom-up" ? "self" : "total");
 
-export const childPath = (path: string, key: string): string => (path ? `${path}.${key}` : key);
-export const parentPath = (path: string): string => path.replace(/\.?[^.]*$/, "");
-export const isWithin = (path: string, top: string): boolean => `${path}.`.startsWith(`${top}.`);
-
 /** The function that has a source and callers, if the node is one. */
 export const functionOf = (one: TreeNode | undefined): string => one?.values.function ?? "";

@@ -82,7 +82,7 @@ export function CodePane({ listing, selected, isLinked, onSelect, isMain }: Prop
         // Headings are passed over.
         const next = row.row
           ? row
-          : (rows[index < selected ? index - 1 : index + 1] ?? rows[selected]);
+          : ((index < selected ? rows[index - 1] : null) ?? rows[index + 1]);
         if (next) onSelect(next);
       }}
       onOpen={onOpen}

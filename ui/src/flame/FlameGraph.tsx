@@ -1,5 +1,5 @@
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { parentPath, type Tree, type TreeView } from "../api/tree";
+import type { Tree, TreeView } from "../api/tree";
 import { Canvas, Highlight, type Surface } from "../canvas/Canvas";
 import { colourOf, hashOf } from "../canvas/palette";
 import {
@@ -19,6 +19,7 @@ import { Tooltip, type Tip } from "../common/Tooltip";
 import { useSize } from "../common/useSize";
 import { hasCode } from "../state/links";
 import { amend, navigate, useRoute } from "../state/route";
+import { parentPath } from "../tree/paths";
 import { barsOf, type Bar } from "./layout";
 
 const LEVEL_PX = 19;

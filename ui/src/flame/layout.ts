@@ -1,5 +1,6 @@
 // Places a tree's nodes as the bars of a flame graph.
-import { childPath, sizeColumn, type Tree, type TreeNode, type TreeView } from "../api/tree";
+import { sizeColumn, type Tree, type TreeNode, type TreeView } from "../api/tree";
+import { childPath } from "../tree/paths";
 
 export interface Bar {
   path: string;

@@ -1,7 +1,8 @@
-import { functionOf, parentPath, sizeColumn, type Tree } from "../api/tree";
+import { functionOf, sizeColumn, type Tree } from "../api/tree";
 import { Grid } from "../grid/Grid";
 import { hasCode, toSource } from "../state/links";
 import { amend, navigate, useRoute, type RouteChange } from "../state/route";
+import { parentPath } from "./paths";
 import type { TreeRow } from "./rows";
 import { treeColumns } from "./treeColumns";
 import type { TreeState } from "./useTree";

@@ -1,6 +1,6 @@
-// A tree's answer as the rows of a grid, and the set of open nodes that asks for it.
-import { childPath, isWithin, parentPath } from "../api/tree";
+// A tree's answer as the rows of a grid.
 import type { LeftOut, Tree, TreeNode } from "../api/tree";
+import { childPath } from "./paths";
 
 /** A node, or the last row under one, which stands for the children that were left out. */
 export interface TreeRow {
@@ -28,16 +28,4 @@ export function rowsOf(tree: Tree, start = ""): TreeRow[] {
   }
   closeDownTo(0);
   return rows;
-}
-
-// An open path opens all above it, so only the deepest ones are listed.
-
-export function withOpened(open: readonly string[], path: string): string[] {
-  if (!path || open.some((other) => isWithin(other, path))) return [...open];
-  return [...open.filter((other) => !isWithin(path, other)), path];
-}
-
-export function withClosed(open: readonly string[], path: string): string[] {
-  const others = open.filter((other) => !isWithin(other, path));
-  return withOpened(others, parentPath(path));
 }

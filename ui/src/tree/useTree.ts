@@ -1,11 +1,12 @@
 // One call tree's rows, with its open nodes and its selection kept in the route.
 import { useMemo, useState } from "preact/hooks";
 import { ask } from "../api/client";
-import { isWithin, parentPath, treeRequest, type TreeView } from "../api/tree";
+import { treeRequest, type TreeView } from "../api/tree";
 import { useAnswer } from "../api/useAnswer";
 import { queryOptions } from "../state/filters";
 import { amend, useRoute } from "../state/route";
-import { rowsOf, withClosed, withOpened, type TreeRow } from "./rows";
+import { isWithin, parentPath, withClosed, withOpened } from "./paths";
+import { rowsOf, type TreeRow } from "./rows";
 
 const FIRST_CHILD_LIMIT = 200;
 const MATCH_LIMIT = 20_000;

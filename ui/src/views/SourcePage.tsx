@@ -7,7 +7,7 @@ import { FunctionChooser, useFunctionChoice, type FunctionChoice } from "../comm
 import { FunctionLinks } from "../common/FunctionLinks";
 import { useKeys } from "../common/keys";
 import { Loaded } from "../common/Loaded";
-import { Empty, NoSamples, Warnings } from "../common/notices";
+import { Empty, NoSamples, Notice, Warnings } from "../common/notices";
 import { matchesSearch, SearchBox } from "../common/SearchBox";
 import { Split } from "../common/Split";
 import { UnitControls } from "../grid/cells";
@@ -59,11 +59,13 @@ function Panes({ code }: { code: Code }) {
             onSelect={code.select}
             isMain
           />
+        ) : listing.rows.length === 0 ? (
+          <Empty title="No samples">None fell in this function.</Empty>
         ) : (
-          <Empty title="No source">
+          <Notice title="No source">
             This function has no line information. Build it with <code>-g</code> and record again,
             or install its debug files and run <code>hotspur resolve</code>.
-          </Empty>
+          </Notice>
         )
       }
     </Loaded>
