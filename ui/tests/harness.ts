@@ -18,13 +18,13 @@ export function run(folder: string, command: string, ...words: string[]): string
   return execFileSync(command, words, { cwd: folder, encoding: "utf8", maxBuffer: 1 << 28 });
 }
 
-/** Builds tests/workloads/engine.c in `folder`, and gives the path of its recording there. */
+/** Builds tests/workloads/engine.c in `folder`, and gives the name of its recording there. */
 export function recordEngine(folder: string, ...words: string[]): string {
   const source = ["tests/workloads/engine.c", "-Iinclude", "-pthread", "-lm"];
   const itt = hasItt ? [`-I${ITT}/include`, ITT_STUB] : [];
   run(ROOT, "gcc", "-O2", "-g", ...source, ...itt, "-o", join(folder, "engine"));
   run(folder, HOTSPUR, "record", "-q", "-o", "engine.hsp", "--", "./engine", ...words);
-  return join(folder, "engine.hsp");
+  return "engine.hsp";
 }
 
 export interface Server {

@@ -5,11 +5,12 @@ import { join } from "node:path";
 import { launch, recordEngine, ROOT, serve, settle } from "../tests/harness";
 
 const FRAME_COUNT = "400";
+const ZOOM_STEP_COUNT = 10;
 
 const folder = mkdtempSync(join(tmpdir(), "hotspur-"));
 const server = await serve(folder, recordEngine(folder, FRAME_COUNT));
 const browser = await launch();
-const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
 
 async function press(...keys: string[]): Promise<void> {
   for (const key of keys) {
@@ -22,7 +23,7 @@ async function press(...keys: string[]): Promise<void> {
 const save = (name: string) => page.screenshot({ path: join(ROOT, "docs/images", `${name}.png`) });
 
 await page.goto(`${server.url}#view=bottom-up`);
-await press("h", "w", "w", "w", "w", "w", "w", "w", "w");
+await press("ArrowDown", "ArrowRight", ...Array<string>(ZOOM_STEP_COUNT).fill("w"));
 await save("bottom-up");
 
 await page.setViewportSize({ width: 1280, height: 520 });

@@ -21,7 +21,7 @@ export function CodeText({ row, search }: { row: CodeRow; search: string }) {
   );
   return (
     <>
-      <span class="code-text">
+      <span class="code-text" title={row.row ? undefined : row.file}>
         {row.tokens.map(({ text, kind }) => {
           const callee = calleeAt(text);
           const marked = <Marked text={text} search={search} />;

@@ -1,5 +1,6 @@
 // The rows of the source and assembly panes.
 import { numberIn, textIn, type Report, type ReportRow } from "../api/report";
+import { baseName } from "../common/format";
 import { assemblyTokens, sourceTokens, type Token } from "./syntax";
 
 /** A line or an instruction; or, without a `row`, a heading. */
@@ -40,7 +41,7 @@ function listingOf(report: Report, rows: CodeRow[]): Listing {
   return { report, rows, longest: mostOf(widthOf), mostHeat: mostOf(heatOf) };
 }
 
-const HEADING = { file: "", line: null, address: "", callees: [], startsBlock: false };
+const HEADING = { line: null, address: "", callees: [], startsBlock: false };
 
 function withHeadings(report: Report, tokens: Token[][], headingOf: (row: ReportRow) => string) {
   return report.rows.flatMap((row, index): CodeRow[] => {
@@ -54,7 +55,7 @@ function withHeadings(report: Report, tokens: Token[][], headingOf: (row: Report
       startsBlock: row.heading !== null,
     };
     const text = headingOf(row);
-    return text ? [{ ...HEADING, tokens: [{ kind: "plain", text }] }, own] : [own];
+    return text ? [{ ...HEADING, file: own.file, tokens: [{ kind: "plain", text }] }, own] : [own];
   });
 }
 
@@ -64,7 +65,10 @@ export function sourceListing(report: Report): Listing {
   );
   return listingOf(
     report,
-    withHeadings(report, sourceTokens(lines), (row) => row.heading ?? ""),
+    withHeadings(report, sourceTokens(lines), (row) => {
+      const file = textIn(row, "file");
+      return row.heading?.replace(file, () => baseName(file)) ?? "";
+    }),
   );
 }
 

@@ -3,6 +3,7 @@ import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { messageOf } from "../api/client";
 import { useInfo } from "../api/info";
 import { capitalised } from "../common/format";
+import { Icon } from "../common/Icon";
 import { useKeys } from "../common/keys";
 import { Failure } from "../common/notices";
 import { Split } from "../common/Split";
@@ -38,7 +39,7 @@ export function Workspace() {
       />
       {hasDock && dock !== "on" && (
         <button class="closed-dock" title="Show it (t)" onClick={() => amend({ dock: "on" })}>
-          Timeline
+          Timeline <Icon name="up" />
         </button>
       )}
     </>

@@ -2,6 +2,7 @@
 import type { Counter, Cpu, Track } from "../api/timeline";
 import type { Surface } from "../canvas/Canvas";
 import type { Box } from "../canvas/shapes";
+import { clamp } from "../common/numbers";
 
 export const CPU_CLASSES = ["effective", "spin", "overhead"] as const;
 
@@ -19,7 +20,9 @@ export function drawCpu({ context, palette }: Surface, cpu: Cpu, box: Box, cores
   const percents = new Float32Array(count);
   const heightsPx = CPU_CLASSES.map((name) => {
     cpu[name].forEach((percent, i) => (percents[i] = (percents[i] ?? 0) + percent));
-    const heights = percents.map((sum) => Math.ceil(Math.min(1, sum / (100 * cores)) * box.height));
+    const heights = percents.map(
+      (sum) => sum && clamp(Math.round((sum / (100 * cores)) * box.height), 1, box.height),
+    );
     return { name, heights };
   });
   // The highest class is drawn first, from the floor up, and the lower ones over it.
