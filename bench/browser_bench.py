@@ -1,4 +1,4 @@
-"""The viewer as Chromium shows it, on a large result and one a tenth its size, beside speedscope."""
+"""The viewer in Chromium, on a large result and one a tenth its size, beside speedscope."""
 
 import csv
 import subprocess
