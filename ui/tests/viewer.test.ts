@@ -238,7 +238,11 @@ void describe("the viewer", () => {
   );
 
   test("jumps to the slowest frame and the slowest task", async () => {
-    await open("view=frames");
+    await open("view=frames&filter=task=Physics&under=main");
+    assert.match(
+      await page.locator(".warnings").first().innerText(),
+      /ignores: task=Physics, under main/,
+    );
     assert.match(
       await page.locator(".figure").first().innerText(),
       new RegExp(`\\b${FRAME_COUNT}$`),

@@ -34,7 +34,13 @@ const tree = object({
   nodes: list(node),
 });
 
-const frame = object({ function: text, module: text, file: text, line: number, is_inlined: flag });
+const frame = object({
+  function: text,
+  module: or(text, ""),
+  file: or(text, ""),
+  line: or(number, null),
+  is_inlined: flag,
+});
 const stack = object({ time_s: number, percent: number, frames: list(frame) });
 const stacks = object({ count: number, time_s: number, stacks: list(stack) });
 

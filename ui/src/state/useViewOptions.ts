@@ -2,8 +2,10 @@ import { useInfo } from "../api/info";
 import { queryOptions } from "./filters";
 import { useRoute } from "./route";
 
-const UNAPPLIED =
-  "Filters on functions, modules and lines choose samples, so they do not apply here.";
+/** A frame covers all the threads of its process. */
+const NOT_OF_FRAMES = ["thread", "fiber", "task", "own_task", "group", "track"];
+
+const keyOf = (filter: string) => /^\w+/.exec(filter)?.[0] ?? "";
 
 /** The query options that a view can take. A task has no stack, so it ignores filters on one. */
 export function useViewOptions(view: string) {
@@ -11,9 +13,15 @@ export function useViewOptions(view: string) {
   const { views, keys } = useInfo();
   if (!views.find(({ name }) => name === view)?.lists_annotations)
     return { options: all, warnings: [] };
-  const isOnStack = (filter: string) =>
-    keys.some(({ name, of }) => of === "frame" && name === /^\w+/.exec(filter)?.[0]);
-  const filter = all.filter.filter((one) => !isOnStack(one));
-  const isPartial = all.under.length > 0 || filter.length < all.filter.length;
-  return { options: { ...all, filter, under: [] }, warnings: isPartial ? [UNAPPLIED] : [] };
+  const unusable = [
+    ...keys.filter(({ of }) => of === "frame").map(({ name }) => name),
+    ...(view === "frames" ? NOT_OF_FRAMES : []),
+  ];
+  const filter = all.filter.filter((one) => !unusable.includes(keyOf(one)));
+  const ignored = [
+    ...all.filter.filter((one) => !filter.includes(one)),
+    ...all.under.map((name) => `under ${name}`),
+  ];
+  const warning = `This list is not of samples, so it ignores: ${ignored.join(", ")}.`;
+  return { options: { ...all, filter, under: [] }, warnings: ignored.length > 0 ? [warning] : [] };
 }
