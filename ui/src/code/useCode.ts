@@ -24,8 +24,8 @@ export function useCode(name: string) {
   const instructions = assembly.value?.rows ?? [];
 
   const chosen = instructions.findIndex(({ address }) => address && address === route.address);
-  const named = { file: route.file, line: route.line ? Number(route.line) : null };
-  const place = instructions[chosen] ?? (named.file ? named : lines[hottest(lines)]);
+  const named = { file: route.file, line: Number(route.line) || null };
+  const place = instructions[chosen] ?? (route.line ? named : lines[hottest(lines)]);
   const isAtPlace = ({ row, file, line }: CodeRow) =>
     row !== undefined && file === place?.file && line === place.line;
   const hasLines = lines.some(({ line }) => line !== null);
@@ -37,7 +37,6 @@ export function useCode(name: string) {
     lineIndex: lines.findIndex(isAtPlace),
     instructionIndex:
       chosen >= 0 ? chosen : hottest(instructions, hasLines ? isAtPlace : undefined),
-    select: ({ file, line, address }: CodeRow) =>
-      amend({ file, line: String(line ?? ""), address }),
+    select: ({ file, line, address }: CodeRow) => amend({ file, line: String(line ?? 0), address }),
   };
 }
