@@ -45,6 +45,8 @@ static void begin_stage(const char *name, int frame, int stage)
 {
 #ifdef HAS_ITT
     __itt_domain *domain = __itt_domain_create("default");
+    if (!domain)
+        return;
     __itt_id id = {1, frame, stage}, earlier = {1, frame, stage - 1};
     __itt_id_create(domain, id);
     __itt_task_begin(domain, id, __itt_null, __itt_string_handle_create(name));
@@ -59,7 +61,9 @@ static void begin_stage(const char *name, int frame, int stage)
 static void end_stage(void)
 {
 #ifdef HAS_ITT
-    __itt_task_end(__itt_domain_create("default"));
+    __itt_domain *domain = __itt_domain_create("default");
+    if (domain)
+        __itt_task_end(domain);
 #else
     HOTSPUR_END();
 #endif
