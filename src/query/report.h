@@ -51,7 +51,7 @@ int cell_compare(const struct cell *a, const struct cell *b);
 /* How text shows a column. */
 enum column_style {
     STYLE_TEXT,     /* Cut at its end where there is no room. */
-    STYLE_FUNCTION, /* Loses template arguments first, and then its middle. */
+    STYLE_FUNCTION, /* Loses parameters, then template arguments, and then its middle. */
     STYLE_PATH,     /* Loses its leading folders. */
     STYLE_CODE,     /* Tabs are expanded; cut at its end. */
     STYLE_NUMBER,   /* Set to the right, and never cut. */

@@ -5,6 +5,7 @@
 
 #include "base/template_name.h"
 #include "base/utf8.h"
+#include "render/signature_parts.h"
 
 enum {
     TAB_WIDTH = 4,
@@ -123,6 +124,22 @@ static void append_function(struct text *out, const char *name, size_t width, co
     append_cut(out, name, width, strstr(name, "::") ? 0 : width / 2, gap);
 }
 
+/* A task may be named by a whole signature. Its parameters go first, and its return type next. */
+static void append_signature(struct text *out, const char *text, size_t width, const char *gap)
+{
+    struct signature_parts parts;
+    CLEANUP(text_release) struct text brief = {0};
+    if (signature_parts_find(text, &parts)) {
+        text_append(&brief, text, parts.parameters_offset);
+        text_printf(&brief, "(%s)", gap);
+        text = brief.data + (display_width(brief.data) > width ? parts.name_offset : 0);
+    }
+    if (display_width(text) <= width)
+        text_append_string(out, text);
+    else
+        append_function(out, text, width, gap);
+}
+
 /* Whole folders go first. A base name that is still too long keeps its start. */
 static void append_path(struct text *out, const char *path, size_t width, const char *gap)
 {
@@ -140,7 +157,7 @@ void display_append_shortened(struct text *out, const char *text, enum column_st
     if (display_width(text) <= width)
         text_append_string(out, text);
     else if (style == STYLE_FUNCTION)
-        append_function(out, text, width, gap);
+        append_signature(out, text, width, gap);
     else if (style == STYLE_PATH)
         append_path(out, text, width, gap);
     else

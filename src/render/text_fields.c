@@ -70,6 +70,10 @@ void text_fields_choose(const struct report *report, struct text_fields *out)
                        (report->is_tree && place_of(report->columns.items, field->column) == 2))
             name = field;
     }
+    VEC_EACH(field, &out->list) { /* The marks and branches are about the function, not a task. */
+        if (strcmp(column_of(out, field)->id, "function") == 0)
+            name = field;
+    }
     if (!name)
         return;
     name->holds_name = true;

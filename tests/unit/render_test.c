@@ -83,6 +83,9 @@ static void long_names_lose_what_matters_least(void **state)
         {"stream<long, int>::operator<< <int>", STYLE_FUNCTION, 26, "stream<…>::operator<< <…>"},
         {"outer::inner::table::find", STYLE_FUNCTION, 16, "…::table::find"},
         {"compress_block_fast", STYLE_FUNCTION, 13, "compre…k_fast"},
+        {"void cv::blur(Array, int (*)(int)) const", STYLE_FUNCTION, 20, "void cv::blur(…)"},
+        {"pair<int, T> f::operator()(T) [with T = g(int)]", STYLE_FUNCTION, 18, "f::operator()(…)"},
+        {"outer::inner::table::operator()", STYLE_FUNCTION, 20, "…::table::operator()"},
         {"/home/me/src/main.c", STYLE_PATH, 12, "…/src/main.c"},
         {"/home/me/src/main.c", STYLE_PATH, 11, "…/main.c"},
         {"/home/me/src/main.c", STYLE_PATH, 7, "main.c"},
@@ -185,6 +188,18 @@ static void a_terminal_opens_a_long_table_at_its_focus(void **state)
     assert_holds(piped, "1100");
 }
 
+static void the_inline_mark_stands_beside_the_function(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+    result_fixture_add(fixture, "host@a.c:1|inner@a.c:2", 1);
+    CLEANUP(profile_cleanup) struct profile *profile = result_fixture_open(fixture);
+    CLEANUP(report_cleanup)
+    struct report *report = ASK(profile, "text:hotspots", "group-by", "task,function");
+    OUTPUT(text, render_text(report, &(struct os_terminal){0}, out));
+    assert_holds(text, "inner [inlined]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +210,7 @@ int main(void)
         cmocka_unit_test(text_draws_the_tree_and_marks_inlines),
         cmocka_unit_test(text_folds_a_long_recursion),
         cmocka_unit_test(a_terminal_opens_a_long_table_at_its_focus),
+        cmocka_unit_test(the_inline_mark_stands_beside_the_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
