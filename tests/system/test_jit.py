@@ -36,12 +36,17 @@ def record(hotspur, folder):
 
 
 def callers_of(result, function):
-    """Self seconds of a function, by its caller. A broken stack has none."""
+    """Self seconds of a function, by its caller. A broken stack has none.
+
+    A few are left out: the last samples' code may be gone before the recorder can read it.
+    """
     times = {}
     for stack, seconds in result.stacks().items():
         if stack[-1] == function:
             caller = stack[-2] if stack[0] == "_start" else None
             times[caller] = times.get(caller, 0) + seconds
+    if times.get(None, 0) < 0.15 * sum(times.values()):
+        times.pop(None, None)
     return times
 
 
