@@ -62,9 +62,10 @@ static void push_from_memory(struct machine *machine, unsigned width_bytes)
 /* The constants come as unsigned and signed pairs of 1, 2, 4 and 8 bytes. */
 static void push_constant(struct machine *machine, unsigned form)
 {
-    unsigned width_bytes = 1U << (form / 2);
+    static const unsigned widths_bytes[] = {1, 2, 4, 8};
+    unsigned width_bytes = widths_bytes[form / 2];
     uint64_t value = cursor_uint(&machine->code, width_bytes);
-    uint64_t sign_bit = form % 2 ? 1ULL << (8 * width_bytes - 1) : 0;
+    uint64_t sign_bit = form % 2 ? 0x80ULL << (8 * (width_bytes - 1) % 64) : 0;
     push(machine, (value ^ sign_bit) - sign_bit);
 }
 
