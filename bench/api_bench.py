@@ -71,14 +71,9 @@ def first_screen(server: Server) -> tuple[str, float]:
 def moves(timeline: str, run_s: float) -> list[str]:
     """From the whole run down to a millisecond, each at a random place."""
     chance = random.Random(1)
-    lengths_s = [
-        run_s * (MS / run_s) ** (i / (MOVE_COUNT - 1)) for i in range(MOVE_COUNT)
-    ]
+    lengths_s = [run_s * (MS / run_s) ** (i / (MOVE_COUNT - 1)) for i in range(MOVE_COUNT)]
     ranges = [(chance.uniform(0, run_s - length_s), length_s) for length_s in lengths_s]
-    return [
-        f"{timeline}&from={start:.9f}&to={start + length:.9f}"
-        for start, length in ranges
-    ]
+    return [f"{timeline}&from={start:.9f}&to={start + length:.9f}" for start, length in ranges]
 
 
 def resident_bytes(pid: int) -> float:
@@ -89,9 +84,7 @@ def resident_bytes(pid: int) -> float:
 def measure(bench: Bench, result: str) -> dict[str, float]:
     start_s = time.monotonic()
     command = [str(bench.hotspur), "view", "--no-open", str(bench.folder / result)]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             assert process.stdout
             server = Server(process.stdout.readline().decode())
@@ -103,9 +96,7 @@ def measure(bench: Bench, result: str) -> dict[str, float]:
             return found | {
                 "median_move": statistics.median(moves_s),
                 "slowest_move": max(moves_s),
-                "move_bytes": max(
-                    len(server.fetch(move)) for move in moves(timeline, run_s)
-                ),
+                "move_bytes": max(len(server.fetch(move)) for move in moves(timeline, run_s)),
                 "function": server.time_s(tree),
                 "flame": server.time_s("tree?view=top-down&expand=all"),
                 "thread": server.time_s(f"{tree}&group-by=thread,function"),

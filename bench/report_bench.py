@@ -11,12 +11,8 @@ STACK_COUNT = 100_000
 SQLITE_ROW_COUNT = 500_000
 
 
-def make_result(
-    bench: Bench, name: str, sample_count: int, stack_count: int, *more: str
-) -> None:
-    libraries = [
-        ROOT / "build" / f"libhotspur_{layer}.a" for layer in ("store", "base")
-    ]
+def make_result(bench: Bench, name: str, sample_count: int, stack_count: int, *more: str) -> None:
+    libraries = [ROOT / "build" / f"libhotspur_{layer}.a" for layer in ("store", "base")]
     flags = ["-I", ROOT / "src", "-D_GNU_SOURCE", *libraries, "-lzstd", "-lz", "-lm"]
     writer = bench.build("bench/big_result.c", *map(str, flags))
     bench.run(writer, name, str(sample_count), str(stack_count), *more)
@@ -33,9 +29,7 @@ def sqlite_row_ns() -> float:
     rows = ((i % 16, i * 7919 % 20000, 1000000) for i in range(SQLITE_ROW_COUNT))
     database.executemany("insert into samples values (?, ?, ?)", rows)
     start_s = time.monotonic()
-    database.execute(
-        "select function, sum(weight) from samples group by function"
-    ).fetchall()
+    database.execute("select function, sum(weight) from samples group by function").fetchall()
     return (time.monotonic() - start_s) * 1e9 / SQLITE_ROW_COUNT
 
 
@@ -57,14 +51,8 @@ def run(bench: Bench) -> Iterator[Figure]:
         ours_ns <= 20,
     )
     name = "The same, against a result a tenth the size"
-    yield times_as_much(
-        name, large_s, report_s(bench, "hotspots", "small.hsp"), "s", 10
-    )
-    regroup_s = report_s(
-        bench, "hotspots", "large.hsp", "--group-by", "thread,function"
-    )
+    yield times_as_much(name, large_s, report_s(bench, "hotspots", "small.hsp"), "s", 10)
+    regroup_s = report_s(bench, "hotspots", "large.hsp", "--group-by", "thread,function")
     yield Figure("The same, grouped by thread and function", amount(regroup_s, "s"))
     varied_s = report_s(bench, "bottom-up", "varied.hsp")
-    yield Figure(
-        "`bottom-up` on 5 million samples of 1 million stacks", amount(varied_s, "s")
-    )
+    yield Figure("`bottom-up` on 5 million samples of 1 million stacks", amount(varied_s, "s"))

@@ -98,7 +98,7 @@ static struct error *make(const struct cache *cache, struct parameters *paramete
         profile = profile_with_deadline(profile, os_clock_monotonic_ns() + TIME_LIMIT_S * NS_PER_S,
                                         &parameters->arena);
     TRY(cache->kind->make(profile, parameters, out));
-    if (!profile_is_overdue(profile))
+    if (cache->kind->has_no_time_limit || !profile_is_overdue(profile))
         return NULL;
     cache->kind->destroy(TAKE(*out));
     return error_new(ERROR_TIMEOUT,

@@ -152,7 +152,8 @@ struct error *api_answer_tracks(struct api *api, struct parameters *parameters, 
     return NULL;
 }
 
-static void write_cpu(struct json *out, const double *row_ns, const struct viewport *viewport)
+static void write_cpu(struct json *out, const double *row_ns, const struct viewport *viewport,
+                      uint32_t thread_count)
 {
     static const char *const names[] = {
         [TIME_EFFECTIVE] = "effective", [TIME_SPIN] = "spin", [TIME_OVERHEAD] = "overhead"};
@@ -175,7 +176,7 @@ static void write_cpu(struct json *out, const double *row_ns, const struct viewp
             sum_ns += row_ns[i * width + pixel];
         peak_ns = MAX(peak_ns, sum_ns);
     }
-    json_tenths(out, "peak", peak_ns * to_tenths);
+    json_tenths(out, "peak", MIN(peak_ns, thread_count * viewport_pixel_ns(viewport)) * to_tenths);
     json_close_object(out);
 }
 
@@ -224,10 +225,12 @@ static void write_plot(struct json *out, struct scene *scene, const struct plot 
 static void write_drawing(struct json *out, struct scene *scene, uint32_t id, const double *cpu_ns)
 {
     const struct track *track = &scene->timeline->tracks.list.items[id];
+    bool is_serial = track->owner.kind == TRACK_THREAD || track->owner.kind == TRACK_FIBER;
     json_open_object(out, NULL);
     json_count(out, "id", id);
     if (cpu_ns)
-        write_cpu(out, cpu_ns, &scene->viewport);
+        write_cpu(out, cpu_ns, &scene->viewport,
+                  is_serial ? 1 : profile_count(scene->timeline->profile, TABLE_THREADS));
     else
         json_null(out, "cpu");
     json_open_array(out, "lanes");

@@ -22,9 +22,7 @@ class Server:
 
     def fetch(self, target, method="GET", headers=None):
         """Gives the response, with its text in `body`."""
-        connection = http.client.HTTPConnection(
-            "127.0.0.1", self.port, timeout=TIMEOUT_S
-        )
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
         with contextlib.closing(connection):
             connection.request(method, target, headers=headers or {})
             response = connection.getresponse()
@@ -33,13 +31,8 @@ class Server:
 
     def ask(self, request, status=200, **parameters):
         """A list repeats its parameter. `group_by` stands for group-by, and `from_` for from."""
-        named = {
-            name.strip("_").replace("_", "-"): value
-            for name, value in parameters.items()
-        }
-        response = self.fetch(
-            f"/api/{request}?{urlencode({**named, 'token': self.token}, True)}"
-        )
+        named = {name.strip("_").replace("_", "-"): value for name, value in parameters.items()}
+        response = self.fetch(f"/api/{request}?{urlencode({**named, 'token': self.token}, True)}")
         assert response.status == status, response.body
         return json.loads(response.body)
 

@@ -16,9 +16,7 @@ def game(executable, shared_folder, workloads):
     folder = shared_folder / "api"
     folder.mkdir()
     folder.chmod(0o777)
-    return Hotspur(executable, folder).record(
-        workloads.build("game.c", f"-I{ROOT / 'include'}")
-    )
+    return Hotspur(executable, folder).record(workloads.build("game.c", f"-I{ROOT / 'include'}"))
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +45,7 @@ def with_paths(rows, key):
 
 
 def whole_tree(server, view, **parameters):
-    tree = server.ask(
-        "tree", view=view, expand="all", min_percent=0, limit="all", **parameters
-    )
+    tree = server.ask("tree", view=view, expand="all", min_percent=0, limit="all", **parameters)
     return tree["nodes"]
 
 
@@ -60,9 +56,7 @@ def draw(server, kind, **parameters):
 
 
 def cpu_s(drawing):
-    percents = sum(
-        sum(drawing["cpu"][name]) for name in ["effective", "spin", "overhead"]
-    )
+    percents = sum(sum(drawing["cpu"][name]) for name in ["effective", "spin", "overhead"])
     return percents / 100 * (drawing["to_s"] - drawing["from_s"]) / drawing["width"]
 
 
@@ -71,9 +65,7 @@ def test_every_view_equals_the_command_lines(server, game):
     assert {"summary", "asm", "tasks"} < {view["name"] for view in views}
     for view in views:
         function = {"function": "collide"} if view["needs_function"] else {}
-        expected = game.json(
-            view["name"], *(f"--function={name}" for name in function.values())
-        )
+        expected = game.json(view["name"], *(f"--function={name}" for name in function.values()))
         answer = server.ask("report", view=view["name"], **function)
         assert {name: answer[name] for name in expected} == expected
         assert set(answer["columns"]) <= set(by("id", answer["layout"]))
@@ -82,9 +74,7 @@ def test_every_view_equals_the_command_lines(server, game):
 
 def test_a_report_takes_repeated_options_and_gives_shares(server, game):
     filters = ["task=Physics", "function!=integrate"]
-    answer = server.ask(
-        "report", view="hotspots", filter=filters, under="main", from_=0.01
-    )
+    answer = server.ask("report", view="hotspots", filter=filters, under="main", from_=0.01)
     options = [*(f"--filter={text}" for text in filters), "--under=main", "--from=0.01"]
     assert answer["rows"] and answer["rows"] == game.rows("hotspots", *options)
     assert answer["whole_s"] == approx(sum(row["self_s"] for row in answer["rows"]))
@@ -92,9 +82,7 @@ def test_a_report_takes_repeated_options_and_gives_shares(server, game):
         assert hint["percent"]["self_s"] == approx(
             100 * row["self_s"] / answer["whole_s"], abs=1e-3
         )
-    assert by("title", server.ask("report", brief="on")["sections"])["Top tasks"][
-        "table"
-    ]["rows"]
+    assert by("title", server.ask("report", brief="on")["sections"])["Top tasks"]["table"]["rows"]
 
 
 @pytest.mark.parametrize("view", ["top-down", "bottom-up"])
@@ -102,11 +90,8 @@ def test_a_report_takes_repeated_options_and_gives_shares(server, game):
 def test_a_whole_tree_equals_the_command_lines(server, game, view, mode):
     nodes = whole_tree(server, view, group_by="function", stack_mode=mode)
     rows = game.rows(view, "--group-by=function", f"--stack-mode={mode}")
-    assert {
-        path: (n["self"], n["total"]) for path, n in with_paths(nodes, "name").items()
-    } == {
-        path: (row["self_s"], row["total_s"])
-        for path, row in with_paths(rows, "function").items()
+    assert {path: (n["self"], n["total"]) for path, n in with_paths(nodes, "name").items()} == {
+        path: (row["self_s"], row["total_s"]) for path, row in with_paths(rows, "function").items()
     }
     for node, after in zip(nodes, [*nodes[1:], {"depth": 0}]):
         assert node["has_children"] == (after["depth"] > node["depth"])
@@ -124,9 +109,7 @@ def test_a_tree_opens_piece_by_piece(server, view):
         "depth": 0,
         "is_hot": by("key", piece["nodes"])[deepest[-1]]["is_hot"],
     }
-    opened = server.ask(
-        "tree", view=view, open=[".".join(deepest), "unknown"], **grouping
-    )
+    opened = server.ask("tree", view=view, open=[".".join(deepest), "unknown"], **grouping)
     expected = [path for path in nodes if path[:-1] == deepest[: len(path) - 1]]
     assert list(with_paths(opened["nodes"], "key")) == expected
 
@@ -144,10 +127,7 @@ def test_what_a_tree_leaves_out_is_counted(server, game):
     tree = server.ask("tree", view="bottom-up", limit=2, unit="samples")
     assert tree["whole"] == game.summary()["samples"]
     assert len(tree["nodes"]) == 2
-    assert (
-        sum(node["self"] for node in tree["nodes"]) + tree["more"]["size"]
-        == tree["whole"]
-    )
+    assert sum(node["self"] for node in tree["nodes"]) + tree["more"]["size"] == tree["whole"]
 
 
 def test_the_hot_path_and_a_search_lead_to_a_function(server, game):
@@ -165,28 +145,20 @@ def test_the_hot_path_and_a_search_lead_to_a_function(server, game):
     assert found["matched"]["size"] == approx(totals["draw_near"] + totals["draw_far"])
 
 
-@pytest.mark.parametrize(
-    "role, function", [("caller", "collide"), ("callee", "render")]
-)
+@pytest.mark.parametrize("role, function", [("caller", "collide"), ("callee", "render")])
 def test_trees_of_neighbours_equal_the_callers_view(server, game, role, function):
     expected = Counter()
     for row in game.rows("callers", "--function", function):
         if row["role"] == role:
             expected[row["function"]] += row["total_s"]
     nodes = server.ask("tree", view=role + "s", function=function)["nodes"]
-    assert expected and {node["name"]: node["total"] for node in nodes} == approx(
-        dict(expected)
-    )
+    assert expected and {node["name"]: node["total"] for node in nodes} == approx(dict(expected))
 
 
 def test_a_rows_stacks_have_the_lines_of_the_calls(server):
     node = by("name", server.ask("tree", view="bottom-up")["nodes"])["collide"]
     answer = server.ask("stacks", view="bottom-up", path=node["key"])
-    assert (
-        answer["time_s"]
-        == node["self"]
-        == approx(sum(s["time_s"] for s in answer["stacks"]))
-    )
+    assert answer["time_s"] == node["self"] == approx(sum(s["time_s"] for s in answer["stacks"]))
     source = (ROOT / "tests/workloads/game.c").read_text().splitlines()
     leaf, *callers = answer["stacks"][0]["frames"][:3]
     calls = [source[frame["line"] - 1].strip() for frame in callers]
@@ -222,21 +194,15 @@ def test_each_task_is_drawn_at_its_time_and_depth(server, game):
 def test_a_narrow_timeline_merges_tasks_and_loses_none(server, game):
     lanes = draw(server, "thread", width=20)["lanes"]
     assert all(len(lane) <= 20 for lane in lanes)
-    assert sum(item[COUNT] for lane in lanes for item in lane) == len(
-        game.rows("instances")
-    )
+    assert sum(item[COUNT] for lane in lanes for item in lane) == len(game.rows("instances"))
 
 
 def test_frames_markers_and_counters_are_drawn(server, game):
     frames = sorted(game.rows("frames"), key=lambda frame: frame["duration_s"])
-    slow = [
-        item[2] for item in draw(server, "frames", width=8192)["lanes"][0] if item[SLOW]
-    ]
+    slow = [item[2] for item in draw(server, "frames", width=8192)["lanes"][0] if item[SLOW]]
     assert slow == sorted(frame["frame"] for frame in frames[-2:])
     markers = draw(server, "thread", width=8192)["markers"]
-    assert [item[0] for item in markers] == [
-        row["time_s"] for row in game.rows("markers")
-    ]
+    assert [item[0] for item in markers] == [row["time_s"] for row in game.rows("markers")]
     plot = draw(server, "counter", width=1)["counter"]
     assert plot == {"min": [-150], "max": [49], "last": [-150]}
 
@@ -264,15 +230,9 @@ def test_a_histogram_counts_each_duration_in_its_bin(server, game):
     ]:
         rows = game.rows(view, "--filter", text)
         histogram = server.ask("histogram", of=of, filter=text, bins=12)
-        assert (
-            1 < len(histogram["bins"]) <= 12 and histogram["count"] == len(rows) == 200
-        )
+        assert 1 < len(histogram["bins"]) <= 12 and histogram["count"] == len(rows) == 200
         for each in histogram["bins"]:
-            inside = [
-                row
-                for row in rows
-                if each["from_s"] <= row["duration_s"] < each["to_s"]
-            ]
+            inside = [row for row in rows if each["from_s"] <= row["duration_s"] < each["to_s"]]
             assert each["count"] == len(inside)
         slowest = max(rows, key=lambda row: row["duration_s"])
         assert histogram["slowest"]["start_s"] == slowest["start_s"]
@@ -280,15 +240,11 @@ def test_a_histogram_counts_each_duration_in_its_bin(server, game):
 
 def test_several_results_keep_their_instances_apart(game):
     with serving(game.hotspur, "view", game.path, game.path) as both:
-        threads = [
-            track for track in both.ask("tracks")["tracks"] if track["kind"] == "thread"
-        ]
+        threads = [track for track in both.ask("tracks")["tracks"] if track["kind"] == "thread"]
         assert len(threads) == 2
         for thread in threads:
             item = both.ask("timeline", tracks=thread["id"])["tracks"][0]["lanes"][0][0]
-            assert (
-                both.ask("instance", id=item[ID])["instance"]["track"] == thread["id"]
-            )
+            assert both.ask("instance", id=item[ID])["instance"]["track"] == thread["id"]
 
 
 def test_relations_give_the_places_of_their_other_ends(scenario):
@@ -343,9 +299,7 @@ def test_pauses_add_up_to_the_summarys(scenario):
     with viewing(result) as server:
         pauses = server.ask("tracks")["pauses"]
     assert len(pauses) == 3
-    assert sum(pause["duration_s"] for pause in pauses) == approx(
-        result.summary()["paused_s"]
-    )
+    assert sum(pause["duration_s"] for pause in pauses) == approx(result.summary()["paused_s"])
 
 
 def test_odd_names_stay_text(scenario):

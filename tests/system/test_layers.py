@@ -26,9 +26,7 @@ ALLOWED = {
     "cli": "wire store object isa unwind symbols capture analysis record profile query render "
     "server",
 }
-OS_HEADERS = re.compile(
-    r"#include <((?:sys|linux|asm)/.*|(?:unistd|pthread|fcntl|windows)\.h)>"
-)
+OS_HEADERS = re.compile(r"#include <((?:sys|linux|asm)/.*|(?:unistd|pthread|fcntl|windows)\.h)>")
 
 
 def sources():
@@ -43,8 +41,7 @@ def test_includes_point_one_way():
         for path, text in sources()
         for header in re.findall(r'#include "(.*)"', text)
         if ".." in header
-        or header.split("/")[0]
-        not in ["base", path.parts[0], *ALLOWED[path.parts[0]].split()]
+        or header.split("/")[0] not in ["base", path.parts[0], *ALLOWED[path.parts[0]].split()]
     ]
     assert not wrong
 

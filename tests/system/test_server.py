@@ -16,9 +16,7 @@ def result(executable, shared_folder, workloads):
     folder = shared_folder / "server"
     folder.mkdir()
     folder.chmod(0o777)
-    return Hotspur(executable, folder).record(
-        workloads.build("shared_work.c", "-pthread")
-    )
+    return Hotspur(executable, folder).record(workloads.build("shared_work.c", "-pthread"))
 
 
 @pytest.fixture(scope="module")
@@ -57,9 +55,7 @@ def test_the_page_is_built_in_and_confined(server):
     assert page.status == 200 and "app.js" in page.body
     policy = page.getheader("Content-Security-Policy")
     assert "default-src 'none'" in policy and "unsafe" not in policy
-    assert page.getheader("Referrer-Policy") == "no-referrer" and not page.getheader(
-        "Set-Cookie"
-    )
+    assert page.getheader("Referrer-Policy") == "no-referrer" and not page.getheader("Set-Cookie")
     script = server.fetch("/app.js")
     assert script.getheader("Content-Type").startswith("text/javascript")
     assert script.body and server.token not in script.body
@@ -78,14 +74,9 @@ def test_the_page_is_built_in_and_confined(server):
         ("127.0.0.1:9000", "null", 403),
     ],
 )
-def test_a_forwarded_port_may_ask_and_another_site_may_not(
-    server, host, origin, status
-):
+def test_a_forwarded_port_may_ask_and_another_site_may_not(server, host, origin, status):
     headers = {"Host": host, **({"Origin": origin} if origin else {})}
-    assert (
-        server.fetch(f"/api/info?token={server.token}", headers=headers).status
-        == status
-    )
+    assert server.fetch(f"/api/info?token={server.token}", headers=headers).status == status
 
 
 def test_it_listens_on_loopback_alone(server):
@@ -93,9 +84,7 @@ def test_it_listens_on_loopback_alone(server):
         sockets = [line.split() for line in table]
     listening = [row[1] for row in sockets if row[3] == "0A"]
     port = f":{server.port:04X}"
-    assert [address for address in listening if address.endswith(port)] == [
-        "0100007F" + port
-    ]
+    assert [address for address in listening if address.endswith(port)] == ["0100007F" + port]
 
 
 def test_it_reads_no_file_but_the_result(server, result):
@@ -133,9 +122,7 @@ def test_a_wrong_request_is_explained(server, request_name, parameters, status, 
 
 def test_an_oversized_request_is_refused(server):
     with contextlib.suppress(ConnectionError):  # It may hang up before all is sent.
-        assert (
-            server.fetch(f"/api/info?token={server.token}{'&' * 70000}").status >= 400
-        )
+        assert server.fetch(f"/api/info?token={server.token}{'&' * 70000}").status >= 400
     assert server.ask("info")["views"]
 
 
@@ -145,9 +132,7 @@ def test_stalled_and_parallel_requests_hold_up_nobody(server):
 
     with contextlib.ExitStack() as stalled, ThreadPoolExecutor(8) as pool:
         for _ in range(6):
-            connection = stalled.enter_context(
-                socket.create_connection(("127.0.0.1", server.port))
-            )
+            connection = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port)))
             connection.sendall(b"GET /api/info")
         assert set(pool.map(whole_s, range(80))) == {server.ask("tree")["whole"]}
 
@@ -161,11 +146,7 @@ def test_each_run_has_its_own_token_and_tells_how_to_forward_its_port(server, re
 
 def test_a_busy_port_is_named(server, result):
     done = result.hotspur.run("view", result.path, "--port", server.port, status=1)
-    assert (
-        f"port {server.port}" in done.stderr
-        and "in use" in done.stderr
-        and not done.stdout
-    )
+    assert f"port {server.port}" in done.stderr and "in use" in done.stderr and not done.stdout
 
 
 def test_a_damaged_result_is_refused_or_served_with_a_warning(hotspur, result, folder):
@@ -178,9 +159,7 @@ def test_a_damaged_result_is_refused_or_served_with_a_warning(hotspur, result, f
     assert "cut.hsp" in cut.errors and "incomplete" in cut.errors
 
 
-def test_the_browser_gets_the_url_with_no_shell_between(
-    hotspur, result, browser, folder
-):
+def test_the_browser_gets_the_url_with_no_shell_between(hotspur, result, browser, folder):
     command = {"BROWSER": f"/no/such/browser:{browser} $HOME;"}
     with serving(hotspur, "view", result.path, env=command) as opened:
         assert (folder / "opened").read_text().splitlines() == ["$HOME;", opened.url]
@@ -188,9 +167,7 @@ def test_the_browser_gets_the_url_with_no_shell_between(
 
 def test_record_view_serves_the_result_and_keeps_the_status(hotspur, browser, folder):
     command = ["record", "--view", "--", "sh", "-c", "echo out; exit 3"]
-    with serving(
-        hotspur, *command, stream="stderr", status=3, env={"BROWSER": browser}
-    ) as opened:
+    with serving(hotspur, *command, stream="stderr", status=3, env={"BROWSER": browser}) as opened:
         assert (folder / "opened").read_text().strip() == opened.url
         info = opened.ask("info")
         assert (info["name"], info["warnings"]) == ("r000.hsp", [])

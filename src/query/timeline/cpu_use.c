@@ -8,8 +8,9 @@
 #include "query/view.h"
 
 enum {
-    LENGTH_BITS = 38, /* 275 s. */
-    USER_BITS = 64 - LENGTH_BITS,
+    LENGTH_BITS = 36, /* 68 s. */
+    STRETCH_BITS = 6,
+    USER_BITS = 64 - LENGTH_BITS - STRETCH_BITS,
     CHUNK_SLICE_COUNT = 1024
 };
 
@@ -19,7 +20,18 @@ enum {
 struct slice {
     int64_t end_ns;
     uint64_t length_ns : LENGTH_BITS;
+    uint64_t stretch : STRETCH_BITS; /* It is spread over this many times its length. */
     uint64_t user : USER_BITS;
+};
+
+static int64_t span_of(const struct slice *slice)
+{
+    return (int64_t)slice->length_ns * (int64_t)slice->stretch;
+}
+
+/* The time between a thread's last two rows from the system's accounts. */
+struct interval {
+    uint64_t start_ns, end_ns;
 };
 
 /* What the slices of one colour on one set of tracks have in common. */
@@ -42,14 +54,31 @@ struct cpu_use {
 
 struct collector {
     struct cpu_use *use;
-    struct id_map places;  /* By thread and fiber. Each has a user for every class. */
-    VEC(uint32_t) bundles; /* By slice. */
+    struct id_map places;       /* By thread and fiber. Each has a user for every class. */
+    VEC(uint32_t) bundles;      /* By slice. */
+    struct interval *intervals; /* By thread. */
 };
 
 static void collector_release(struct collector *collector)
 {
     id_map_release(&collector->places);
     vec_release(&collector->bundles);
+    free(collector->intervals);
+}
+
+/* Time that no sample stands for lies somewhere between the samples of its interval. Drawn in one
+ * piece at the end, it would pile up on them. */
+static uint64_t stretch_of(struct interval *interval, const struct sample_row *sample,
+                           uint64_t cpu_ns)
+{
+    if (!interval->end_ns)
+        interval->start_ns = interval->end_ns = sample->time_ns - MIN(sample->time_ns, cpu_ns) + 1;
+    if (!(sample->flags & SAMPLE_TIME_ONLY) || !cpu_ns)
+        return 1;
+    if (sample->time_ns > interval->end_ns)
+        *interval = (struct interval){interval->end_ns, sample->time_ns};
+    uint64_t stretch = (interval->end_ns - interval->start_ns) / cpu_ns;
+    return MAX(1, MIN(stretch, (1 << STRETCH_BITS) - 1));
 }
 
 static void add_slice(void *context, const struct sample_row *sample, uint64_t cpu_ns,
@@ -63,7 +92,9 @@ static void add_slice(void *context, const struct sample_row *sample, uint64_t c
         VEC_PUSH(&use->users, (struct user){sample->thread, sample->fiber, .time_class = i});
     VEC_PUSH(&use->slices,
              (struct slice){(int64_t)MIN(sample->time_ns, TIMELINE_END_NS),
-                            MIN(cpu_ns, LENGTH_LIMIT_NS), place * TIME_CLASS_COUNT + time_class});
+                            MIN(cpu_ns, LENGTH_LIMIT_NS),
+                            stretch_of(&collector->intervals[sample->thread], sample, cpu_ns),
+                            place * TIME_CLASS_COUNT + time_class});
     VEC_PUSH(&collector->bundles, bundle);
 }
 
@@ -86,7 +117,7 @@ static void sum_up(struct cpu_use *use)
         if (i % CHUNK_SLICE_COUNT == 0)
             VEC_PUSH(&use->chunks, (struct chunk){INT64_MAX, 0});
         struct chunk *chunk = &use->chunks.items[i / CHUNK_SLICE_COUNT];
-        chunk->start_ns = MIN(chunk->start_ns, slice->end_ns - (int64_t)slice->length_ns);
+        chunk->start_ns = MIN(chunk->start_ns, slice->end_ns - span_of(slice));
         chunk->end_ns = MAX(chunk->end_ns, slice->end_ns);
         use->users.items[slice->user].total_ns += slice->length_ns;
     }
@@ -102,6 +133,8 @@ struct error *cpu_use_create(const struct profile *profile, const struct query *
     use->report = report_create();
     TRY(query_prepare(profile, &asked, use->report, &profile));
     CLEANUP(collector_release) struct collector collector = {.use = use};
+    collector.intervals =
+        memory_alloc((size_t)profile_count(profile, TABLE_THREADS) + 1, sizeof(struct interval));
     const struct sample_observer observer = {add_slice, drop_slices, &collector};
     TRY(selection_observe(profile, &asked, &observer, use->report));
     sum_up(use);
@@ -206,11 +239,13 @@ static void draw_stripe(void *context, size_t stripe, unsigned worker)
             if (!row_ns)
                 continue;
             double length_ns = (double)(int64_t)slice->length_ns;
-            double end = (double)(slice->end_ns - from_ns) * scale, start = end - length_ns * scale;
+            double end = (double)(slice->end_ns - from_ns) * scale,
+                   start = end - (double)span_of(slice) * scale;
             if (start >= left && end < right && (int64_t)start == (int64_t)end)
                 row_ns[(int64_t)end] += length_ns;
             else
-                spread(row_ns, MAX(start, left), MIN(end, right), pixel_ns);
+                spread(row_ns, MAX(start, left), MIN(end, right),
+                       pixel_ns / (double)slice->stretch);
         }
     }
 }

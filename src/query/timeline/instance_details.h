@@ -34,8 +34,8 @@ struct instance_details {
     VEC(struct instance_value) metadata;     /* The final value of each key, up to the limit. */
     VEC(struct instance_relation) relations; /* Up to the limit. */
     uint64_t relation_count;
-    VEC(const char *)
-        filters; /* With its time range, they keep its samples. Empty if it has none. */
+    /* With its time range, they keep its samples. Empty if it has none. */
+    VEC(const char *) filters;
     struct arena arena;
 };
 
