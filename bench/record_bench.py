@@ -8,7 +8,8 @@ from statistics import median
 from harness import ROOT, Bench, Figure, Word, times_as_much, times_less
 
 PERF_RECORD = ["perf", "record", "-q", "-e", "cpu-clock", "-o", "perf.data"]
-PERF_STACKS = ["-F", "1000", "--call-graph", "dwarf,65528"]
+# Recent kernels give an ordinary user no stacks without --user-callchains. Its rings are as ours.
+PERF_STACKS = ["-F", "1000", "--call-graph", "dwarf,65528", "--user-callchains", "-m", "4M"]
 COMPILE = "clang++ -O2 -DWIDE_TOO -c regex.cpp -o /dev/null"
 WANTED_CPU_S = 10
 
@@ -38,7 +39,9 @@ def compiler(bench: Bench) -> Iterator[Figure]:
     recording = bench.record(*workload)
     report = bench.run(usage, "sh", "-c", f"{bench.hotspur} report bottom-up r.hsp >/dev/null")
     perf_recording = bench.run(*PERF_RECORD, *PERF_STACKS, *workload)
-    perf_report = bench.run(usage, "sh", "-c", "perf report --stdio --no-children >/dev/null")
+    perf_report = bench.run(
+        usage, "sh", "-c", "perf report --stdio --no-children --no-inline >/dev/null"
+    )
     target, summary = recording.numbers(), bench.summary()
 
     name = f"Whole stacks, clang ({summary['samples']:,} samples)"
