@@ -22,7 +22,7 @@ static size_t bucket_of(uint64_t duration_ns)
 
 static uint64_t bucket_start_ns(size_t bucket)
 {
-    size_t shift = MAX(bucket >> PRECISION_BITS, 1) - 1;
+    size_t shift = (MAX(bucket >> PRECISION_BITS, 1) - 1) % 64;
     return (uint64_t)(bucket - (shift << PRECISION_BITS)) << shift;
 }
 

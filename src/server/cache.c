@@ -32,7 +32,7 @@ struct cache *cache_create(const struct cache_kind *kind, const struct profile *
     return cache;
 }
 
-/* This and the next four need the lock. */
+/* This and the next three need the lock. */
 static void disown(const struct cache *cache, struct cache_entry *entry)
 {
     if (--entry->owner_count > 0)
@@ -56,16 +56,11 @@ static bool unlist(struct cache *cache, const struct cache_entry *unwanted)
     return kept_count < old_count;
 }
 
-static void evict(struct cache *cache, struct cache_entry *entry)
-{
-    if (unlist(cache, entry))
-        disown(cache, entry);
-}
-
 static struct cache_entry *find(const struct cache *cache, const struct parameters *parameters)
 {
     VEC_EACH(entry, &cache->entries) {
-        if (parameters_are_equal(&(*entry)->asked, parameters))
+        const struct parameters asked = (*entry)->asked;
+        if (parameters_are_equal(&asked, parameters))
             return *entry;
     }
     return NULL;
@@ -73,8 +68,11 @@ static struct cache_entry *find(const struct cache *cache, const struct paramete
 
 static struct cache_entry *add(struct cache *cache, const struct parameters *parameters)
 {
-    if (cache->entries.count == cache->kind->capacity)
-        evict(cache, cache->entries.items[0]);
+    if (cache->entries.count == cache->kind->capacity) {
+        struct cache_entry *oldest = cache->entries.items[0];
+        unlist(cache, oldest);
+        disown(cache, oldest);
+    }
     struct cache_entry *entry = MEMORY_NEW(struct cache_entry);
     parameters_copy(parameters, &entry->asked);
     parameters_copy(parameters, &entry->given);
@@ -115,8 +113,8 @@ static struct error *fill(struct cache *cache, struct cache_entry *entry)
     struct error *error = make(cache, &entry->given, &value);
     os_monitor_lock(cache->monitor);
     entry->value = value;
-    if (error)
-        evict(cache, entry);
+    if (error && unlist(cache, entry))
+        entry->owner_count--; /* The caller's loan remains. */
     os_monitor_wake_all(cache->monitor);
     return error;
 }

@@ -31,11 +31,10 @@ static void run_prepend(struct lane_run *run, const struct lane_run *earlier)
 void lane_prepend(struct lane *lane, const struct lane_span *span)
 {
     struct lane_run run = run_of(span);
-    struct lane_chunk *chunk =
-        lane->chunks.count ? &lane->chunks.items[lane->chunks.count - 1] : NULL;
+    size_t count = lane->chunks.count;
     struct lane_span next = lane->earliest;
-    if (chunk && chunk->whole.count < CHUNK_SPAN_COUNT) {
-        run_prepend(&chunk->whole, &run);
+    if (count > 0 && lane->chunks.items[count - 1].whole.count < CHUNK_SPAN_COUNT) {
+        run_prepend(&lane->chunks.items[count - 1].whole, &run);
     } else {
         VEC_PUSH(&lane->chunks, (struct lane_chunk){run, lane->packed.length});
         next = (struct lane_span){.start_ns = span->end_ns};

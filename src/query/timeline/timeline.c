@@ -127,9 +127,12 @@ static void mark_slow_frames(struct track *track)
     }
     VEC_SORT_BY_KEY(&ranked);
     size_t usual_count = ranked.count - frame_set_slow_count(ranked.count);
-    for (size_t i = 0; i < usual_count; i++)
-        ranked.items[i].span->label ^= 1;
-    track->slow_ns = ranked.count ? ranked.items[usual_count].duration_ns : 0;
+    VEC_EACH(frame, &ranked) {
+        if (frame < ranked.items + usual_count)
+            frame->span->label ^= 1;
+        else if (frame == ranked.items + usual_count)
+            track->slow_ns = frame->duration_ns;
+    }
 }
 
 static void hold_markers(struct builder *builder)
