@@ -58,6 +58,8 @@ def compiler(bench: Bench) -> Iterator[Figure]:
     perf_own = perf_recording.cpu_s / perf_recording.numbers()["cpu_s"] - 1
     name = "Recorder's CPU time, with resolving, to the target's"
     yield Figure(name, f"{own:.1%}", f"{perf_own:.1%}", "", "< 4%", own < 0.04)
+    sampling = summary["recorder_cpu_s"] / target["cpu_s"]
+    yield Figure("The part of that before the target's exit", f"{sampling:.1%}")
     error = summary["cpu_s"] / target["cpu_s"] - 1
     name = "Total CPU time, to `getrusage`"
     yield Figure(name, f"{error:+.2%}", "", "", "within 3%", abs(error) <= 0.03)

@@ -17,7 +17,7 @@
 #define ALL_RINGS_BYTES (256 * MIB)
 #define SMALLEST_COPY_BYTES (2 * KIB)
 #define RECORD_OVERHEAD_BYTES 256
-#define USUAL_DRAIN_NS (10 * NS_PER_MS)
+#define LONGEST_DRAIN_NS (24 * NS_PER_MS)
 
 int perf_access_open(const struct perf_event_attr *event, uint32_t pid, int cpu)
 {
@@ -93,7 +93,8 @@ static void fit_plan(struct perf_plan *plan, uint64_t ring_bytes, uint32_t frequ
         (uint32_t)MIN(MAX(copy_bytes, SMALLEST_COPY_BYTES), (uint64_t)PERF_LARGEST_COPY_BYTES);
     uint64_t held_ns =
         ring_bytes / (plan->stack_copy_bytes + RECORD_OVERHEAD_BYTES) * NS_PER_S / frequency_hz;
-    plan->drain_every_ns = MIN(held_ns / 4, USUAL_DRAIN_NS);
+    plan->drain_every_ns =
+        MIN(frequency_hz > 1000 ? held_ns / 4 : held_ns * 3 / 8, LONGEST_DRAIN_NS);
 }
 
 bool perf_access_shrink(struct perf_plan *plan, uint32_t frequency_hz)

@@ -98,6 +98,7 @@ struct module *modules_for_map(struct modules *modules, const struct capture_eve
 {
     if (map_event->map.kind == CAPTURE_MAP_VDSO)
         return vdso_module(modules, map_event);
+    modules->has_anonymous_code |= map_event->map.kind == CAPTURE_MAP_ANONYMOUS;
     if (map_event->map.kind == CAPTURE_MAP_ANONYMOUS)
         return NULL;
     struct module *module = file_module(modules, map_event);

@@ -40,7 +40,7 @@ struct modules {
     struct module *kernel, *vdsos[2];
     struct arena arena;
     uint32_t module_count, address_count;
-    bool has_noted_32_bit;
+    bool has_noted_32_bit, has_anonymous_code;
 };
 
 void modules_release(struct modules *modules);

@@ -24,7 +24,9 @@
 #define FLOOD_WITHIN_NS (15 * NS_PER_MS)
 /* A stack that goes past its copy is finished from live memory, so the sooner the better. */
 #define HURRIED_DRAIN_NS NS_PER_MS
-#define HURRY_FOR_NS (20 * NS_PER_MS)
+#define HURRY_FOR_NS (10 * NS_PER_MS)
+#define WATCHFUL_DRAIN_NS (10 * NS_PER_MS)
+#define RELAX_AFTER_NS (300 * NS_PER_MS)
 
 struct recorder {
     const struct record_options *options;
@@ -131,16 +133,26 @@ static void drain_until(struct recorder *recorder, uint64_t until_ns)
     commit_if_due(recorder);
 }
 
+static uint64_t time_to_next_drain_ns(const struct recorder *recorder)
+{
+    const struct transcriber *transcriber = recorder->transcriber;
+    /* At the start, files are opened and the first deep stacks are seen without delay too. */
+    uint64_t calm_ns =
+        recorder->now_ns - MAX(transcriber->walker.last_overflow_ns, recorder->start_ns);
+    if (calm_ns < HURRY_FOR_NS || agent_host_is_busy(&recorder->agents, recorder->now_ns))
+        return HURRIED_DRAIN_NS;
+    /* Each drain starts with cold caches, so fewer cost less. Agents and JIT code cannot wait. */
+    bool may_relax = calm_ns > RELAX_AFTER_NS && !recorder->agents.has_met_agent &&
+                     !transcriber->modules.has_anonymous_code;
+    uint64_t longest_ns = recorder->collector->drain_every_ns;
+    return may_relax ? longest_ns : MIN(longest_ns, WATCHFUL_DRAIN_NS);
+}
+
 bool recorder_step(struct recorder *recorder)
 {
     struct collector *collector = recorder->collector;
     struct stack_walker *walker = &recorder->transcriber->walker;
-    /* At the start, files are opened and the first deep stacks are seen without delay too. */
-    bool hurries =
-        recorder->now_ns - MAX(walker->last_overflow_ns, recorder->start_ns) < HURRY_FOR_NS ||
-        agent_host_is_busy(&recorder->agents, recorder->now_ns);
-    bool has_news =
-        collector->wait(collector, hurries ? HURRIED_DRAIN_NS : collector->drain_every_ns);
+    bool has_news = collector->wait(collector, time_to_next_drain_ns(recorder));
 
     recorder->has_exited = target_poll(recorder->target, has_news, &recorder->exit);
     uint64_t now_ns = os_clock_monotonic_ns();

@@ -7,7 +7,7 @@
 #include "record/embedding/embedding_state.h"
 #include "store/code_index.h"
 
-static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 80;
+static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 48;
 /* A caller's code explains less than the code that ran, so its time counts this much less. */
 static const uint64_t CALLER_DISCOUNT = 16;
 
