@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import ROOT, Hotspur, margin
+from harness import NOBODY, ROOT, Hotspur, margin
 
 SPLIT = ROOT / "examples" / "split.c"
 
@@ -130,9 +130,10 @@ def test_many_short_processes(hotspur, lifecycle):
     assert_total_is_true(result)
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="it needs a user whose locked memory no test shares")
 def test_thousands_of_threads_under_tight_limits(hotspur, lifecycle):
     limits = ["prlimit", "--nofile=256", "--memlock=65536"]
-    result = hotspur.record(lifecycle, "many_threads", prefix=limits)
+    result = hotspur.record(lifecycle, "many_threads", prefix=limits, user=NOBODY - 1)
     # Their stacks are freed in the exit, which the workload cannot count.
     assert result.summary()["cpu_s"] == pytest.approx(result.truth()["cpu"], rel=0.1)
     assert len(result.times(key="thread")) == 2001 or "lost" in result.warnings()
