@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/bytes.h"
+#include "capture/sampled_event.h"
 
 enum {
     /* rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip: DWARF's order. */
@@ -23,12 +24,19 @@ enum capture_kind {
     CAPTURE_LOST_SAMPLES,
     CAPTURE_LOST_RECORDS, /* Any of the other events may be missing. */
     CAPTURE_THROTTLE,
+    CAPTURE_DECLARATION,
+    CAPTURE_TOTALS,
 };
 
 struct capture_sample {
     uint32_t cpu;
-    uint64_t weight_ns;
-    struct bytes kernel_frames; /* 64-bit addresses, innermost first. Empty in user code. */
+    uint64_t weight_ns; /* For event 0, the collector's clock. */
+    uint32_t event;
+    uint64_t period; /* For any other: how much of it the sample stands for. */
+    const struct capture_count *others;
+    size_t other_count;
+    struct capture_access access; /* Zeroed if there is none. */
+    struct bytes kernel_frames;   /* 64-bit addresses, innermost first. Empty in user code. */
     bool has_registers, is_32_bit;
     uint64_t registers[CAPTURE_REGISTER_COUNT]; /* Of user code. */
     struct bytes stack;                         /* From the stack pointer up. */
@@ -66,6 +74,8 @@ struct capture_event {
         const char *name; /* For an exec or a rename. */
         uint32_t cpu;     /* For a missed tick. */
         struct capture_map map;
+        struct capture_declaration declaration;
+        struct capture_totals totals;
         struct capture_cpu_time cpu_time;
         struct {
             uint64_t since_ns, count;

@@ -6,7 +6,6 @@
 #include "record/notes.h"
 
 enum {
-    CPU_CLOCK_EVENT_ID = 1,
     FIRST_THREAD_ID = 1,
     MISSED_TICK_LIMIT = 1 << 14
 };
@@ -22,10 +21,11 @@ struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel)
         .processes = {.batch = batch, .modules = &transcriber->modules, .jit = &transcriber->jit},
         .walker = {.stacks.batch = batch, .walk.modules = &transcriber->modules},
         .ledger = {.period_ns = period_ns, .samples_kernel = samples_kernel},
+        .events.batch = batch,
     };
     transcriber->annotations = annotations_create(&transcriber->processes, &transcriber->pauses);
-    store_batch_add(batch, TABLE_EVENTS,
-                    &(struct event_row){"cpu-clock", period_ns, EVENT_WEIGHS_NS});
+    if (period_ns)
+        sampled_events_add_clock(&transcriber->events, period_ns);
     store_batch_set_statistic(batch, STATISTIC_KERNEL_SAMPLED, samples_kernel);
     return transcriber;
 }
@@ -49,11 +49,11 @@ static void add_sample(struct transcriber *transcriber, const struct capture_eve
     struct walked_stack stack = stack_walker_walk(&transcriber->walker, thread, event);
     struct sample_row row = {
         .time_ns = event->time_ns,
-        .weight =
-            cpu_ledger_weigh(&transcriber->ledger, &thread->account, event->sample->weight_ns),
+        .weight = event->sample->event ? event->sample->period
+                                       : cpu_ledger_weigh(&transcriber->ledger, &thread->account,
+                                                          event->sample->weight_ns),
         .thread = thread->row.id,
         .cpu = event->sample->cpu,
-        .event = CPU_CLOCK_EVENT_ID,
         .stack = stack.id,
         .flags = stack.sample_flags,
     };
@@ -61,7 +61,7 @@ static void add_sample(struct transcriber *transcriber, const struct capture_eve
         !annotations_stamp(transcriber->annotations, thread, &transcriber->walker.walk, stack.end,
                            &row))
         return;
-    store_batch_add(transcriber->batch, TABLE_SAMPLES, &row);
+    sampled_events_add_sample(&transcriber->events, event->sample, row);
     transcriber->sample_count++;
 }
 
@@ -71,7 +71,7 @@ static void add_time(struct transcriber *transcriber, struct sample_row row, enu
     if (weight_ns == 0)
         return;
     row.weight = weight_ns;
-    row.event = CPU_CLOCK_EVENT_ID;
+    row.event = transcriber->events.clock_id;
     row.stack = stack_walker_pseudo_stack(&transcriber->walker, kind);
     row.flags = SAMPLE_TIME_ONLY;
     store_batch_add(transcriber->batch, TABLE_SAMPLES, &row);
@@ -152,6 +152,12 @@ static void receive(void *context, const struct capture_event *event)
         store_batch_add(
             transcriber->batch, TABLE_LOSSES,
             &(struct loss_row){event->lost.since_ns, event->time_ns, event->lost.count});
+        break;
+    case CAPTURE_DECLARATION:
+        sampled_events_declare(&transcriber->events, &event->declaration);
+        break;
+    case CAPTURE_TOTALS:
+        sampled_events_add_totals(&transcriber->events, &event->totals);
         break;
     case CAPTURE_THROTTLE:
         transcriber->throttle_count++;

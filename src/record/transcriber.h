@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/annotations/annotations.h"
+#include "record/sampled_events.h"
 
 struct transcriber {
     struct store_batch *batch;
@@ -11,12 +12,14 @@ struct transcriber {
     struct processes processes;
     struct stack_walker walker;
     struct cpu_ledger ledger;
+    struct sampled_events events;
     struct pauses pauses;
     struct annotations *annotations;
     uint64_t latest_ns;
     uint64_t sample_count, lost_record_count, throttle_count;
 };
 
+/* `period_ns` is that of the collector's own clock, or 0 for a stream that declares every event. */
 struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel);
 void transcriber_destroy(struct transcriber *transcriber);
 

@@ -28,6 +28,8 @@
     T(LOSSES, loss, "losses", LIST)                            \
     T(PAUSES, pause, "pauses", LIST)                           \
     T(NOTES, note, "notes", LIST)                              \
+    T(EVENT_TOTALS, event_total, "event_totals", KEYED)        \
+    T(DATA_ACCESSES, data_access, "data_accesses", LIST)       \
     T(SAMPLES, sample, "samples", EVENTS)                      \
     T(TRACKS, track, "tracks", LIST)                           \
     T(TASK_TYPES, task_type, "task_types", LIST)               \
@@ -143,6 +145,21 @@
 /* Warnings from the recorder that every summary repeats. */
 #define NOTES_COLUMNS(X, row) X(row, TEXT, text, NONE)
 
+/* A counter's own account of the run. Where it took turns with others, it ran for less time than
+ * it was enabled, and its samples stand for that much more. */
+#define EVENT_TOTALS_COLUMNS(X, row) \
+    X(row, REF, event, EVENTS)       \
+    X(row, U64, count, NONE)         \
+    X(row, U64, lost_samples, NONE)  \
+    X(row, U64, enabled_ns, NONE)    \
+    X(row, U64, running_ns, NONE)
+
+/* The memory access that a precise sample caught. `source` is Linux's perf_mem_data_src. */
+#define DATA_ACCESSES_COLUMNS(X, row) \
+    X(row, U64, data_vaddr, NONE)     \
+    X(row, U64, source, NONE)         \
+    X(row, U32, latency_cycles, NONE)
+
 /* Nearly, but not exactly, in order of time. enum sample_flag. */
 #define SAMPLES_COLUMNS(X, row)          \
     X(row, TIME, time_ns, NONE)          \
@@ -153,7 +170,8 @@
     X(row, REF, stack, STACKS)           \
     X(row, REF, fiber, FIBERS)           \
     X(row, REF, task_stack, TASK_STACKS) \
-    X(row, U32, flags, NONE)
+    X(row, U32, flags, NONE)             \
+    X(row, REF, data_access, DATA_ACCESSES)
 
 /* Annotations. Tasks, frames and markers share one series of 64-bit instance ids, counting from 1.
  * A program can refer to an instance before it begins, or to one that never does. So an instance id

@@ -84,8 +84,9 @@ enum wait_site_flag {
 };
 
 enum sample_flag {
-    SAMPLE_STITCHED = 1 << 0,  /* The outer frames were not in the sample's own stack copy. */
-    SAMPLE_TIME_ONLY = 1 << 1, /* Adds time from the system's accounts; no sample was taken. */
+    SAMPLE_STITCHED = 1 << 0,   /* The outer frames were not in the sample's own stack copy. */
+    SAMPLE_TIME_ONLY = 1 << 1,  /* Adds time from the system's accounts; no sample was taken. */
+    SAMPLE_COUNT_ONLY = 1 << 2, /* Likewise adds what a counter saw beyond its samples. */
 };
 
 enum task_kind {
