@@ -4,8 +4,29 @@
 #include "capture/event.h"
 #include "capture/target.h"
 
+enum collector_kind {
+    COLLECTOR_AUTO,
+    COLLECTOR_PERF,
+    COLLECTOR_PTRACE,
+};
+
+/* What to measure besides where CPU time goes. */
+enum analysis {
+    ANALYSIS_THREADING = 1 << 0,
+    ANALYSIS_MEMORY_ACCESS = 1 << 1,
+    ANALYSIS_UARCH = 1 << 2,
+};
+
+struct collector_options {
+    enum collector_kind kind;
+    uint32_t frequency_hz; /* 0 leaves it to the collector. */
+    unsigned analyses;
+    bool is_system_wide; /* Every process, and not the target alone. */
+};
+
 struct collector {
     const char *name;
+    uint32_t frequency_hz;
     uint64_t period_ns;      /* The usual weight of a sample. */
     uint64_t drain_every_ns; /* Waiting longer risks losing samples. */
     uint64_t stack_copy_bytes;
@@ -20,8 +41,9 @@ struct collector {
     void (*destroy)(struct collector *collector);
 };
 
-/* Follows a target that has not started yet, with all its threads and children to come. */
-struct error *collector_open(const struct target *target, uint32_t frequency_hz,
+/* Follows a target, with all its threads and children to come. A command must not have started yet.
+ * Of running processes, the first drain gives a CAPTURE_THREAD_FOUND for each thread. */
+struct error *collector_open(struct target *target, const struct collector_options *options,
                              struct collector **out);
 
 static inline void collector_close(struct collector *collector)

@@ -15,6 +15,7 @@ enum {
 enum capture_kind {
     CAPTURE_SAMPLE,
     CAPTURE_THREAD_START, /* Also starts a process, if `parent.pid` is another. */
+    CAPTURE_THREAD_FOUND, /* It was alive before. Its name and mappings are read from it. */
     CAPTURE_THREAD_END,
     CAPTURE_EXEC, /* The process starts again, with one thread and no mappings. */
     CAPTURE_RENAME,

@@ -27,6 +27,7 @@
 enum {
     FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack. */
     READY_LIMIT = 16,
+    DEFAULT_FREQUENCY_HZ = 1000,
 };
 
 struct stream {
@@ -298,12 +299,14 @@ static struct error *start(struct perf_collector *perf, const struct target *tar
     return NULL;
 }
 
-struct error *collector_open(const struct target *target, uint32_t frequency_hz,
+struct error *collector_open(struct target *target, const struct collector_options *options,
                              struct collector **out)
 {
+    uint32_t frequency_hz = options->frequency_hz ? options->frequency_hz : DEFAULT_FREQUENCY_HZ;
     struct perf_collector *perf = MEMORY_NEW(struct perf_collector);
     perf->collector = (struct collector){
         .name = "perf",
+        .frequency_hz = frequency_hz,
         .period_ns = (uint64_t)(PERIOD_DETUNING * (double)NS_PER_S / frequency_hz),
         .wait = perf_wait,
         .drain = perf_drain,

@@ -1,6 +1,8 @@
 #include "capture/proc_linux.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -73,4 +75,31 @@ bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint
     uint64_t scheduled_ns = strtoull(text_string(&text), NULL, 10);
     *cpu_ns_out = MAX(scheduled_ns, user_ns + *system_ns_out);
     return true;
+}
+
+bool proc_has_exited(uint32_t pid)
+{
+    CLEANUP(text_release) struct text status = {0};
+    if (!proc_read(&status, "/proc/%" PRIu32 "/status", pid))
+        return kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+    const char *state = proc_field(&status, "State"), *threads = proc_field(&status, "Threads");
+    return state && (*state == 'Z' || *state == 'X') && threads && strtoul(threads, NULL, 10) <= 1;
+}
+
+struct thread_visitor {
+    void (*visit)(void *context, uint32_t tid);
+    void *context;
+};
+
+static void visit_thread(void *context, const char *name)
+{
+    const struct thread_visitor *visitor = context;
+    visitor->visit(visitor->context, (uint32_t)strtoul(name, NULL, 10));
+}
+
+void proc_each_thread(uint32_t pid, void (*visit)(void *context, uint32_t tid), void *context)
+{
+    char folder[32];
+    snprintf(folder, sizeof folder, "/proc/%" PRIu32 "/task", pid);
+    error_destroy(os_file_list(folder, visit_thread, &(struct thread_visitor){visit, context}));
 }

@@ -15,6 +15,11 @@ const char *proc_field(const struct text *text, const char *name);
 /* A number under /proc/sys/kernel, or `fallback` where the kernel lacks it. */
 int64_t proc_kernel_setting(const char *name, int64_t fallback);
 
+/* True also while it waits to be reaped, but not if only its first thread has ended. */
+bool proc_has_exited(uint32_t pid);
+/* Calls `visit` with the id of each thread of the process. */
+void proc_each_thread(uint32_t pid, void (*visit)(void *context, uint32_t tid), void *context);
+
 bool proc_ignores_signal(uint32_t pid, int number);
 
 /* The totals since the thread started. For a running thread they lag by up to a scheduler tick. */

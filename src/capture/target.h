@@ -1,5 +1,5 @@
-/* target.h: the command that is launched and recorded. Threads: one; and create it before any other
- * thread starts, because it takes over the process's signals. */
+/* target.h: what is recorded: a command that we launch, or running processes. Threads: one; and
+ * create it before any other thread starts, because it takes over the process's signals. */
 #pragma once
 
 #include <stdbool.h>
@@ -22,18 +22,26 @@ bool target_find_program(const char *command, struct text *path_out);
 /* Makes the process, and holds it before the command. It inherits our streams, and our environment
  * with the "NAME=VALUE" `settings`, which end with NULL or are NULL. */
 struct error *target_create(char *const *argv, char *const *settings, struct target **out);
+/* Stands for running processes, or for none. Fails with the reason if one cannot be recorded. */
+struct error *target_attach(const uint32_t *pids, size_t count, struct target **out);
 /* A target that was never started ends; any other runs on. */
 void target_destroy(struct target *target);
 DEFINE_CLEANUP(target, target_destroy)
 
+/* The command's process, or 0 if the target is attached. */
 uint32_t target_pid(const struct target *target);
+/* The attached processes, without some that have exited. */
+const uint32_t *target_attached_pids(const struct target *target, size_t *count_out);
 
 /* Runs the command. If that fails, *status_out is what a shell would exit with. */
 struct error *target_start(struct target *target, int *status_out);
 
 /* Passes on requests to end, such as Ctrl-C, and tells whether the target has exited. A target that
  * ignores Ctrl-C is terminated; so is one that gets a second soon after, and a third kills it.
+ * Attached processes get no signal: such a request ends the wait for them, with status 0.
  * Without `has_news` it makes no system call, as a rule. */
 bool target_poll(struct target *target, bool has_news, struct target_exit *out);
+/* Ends the command and the given descendants, and waits for it. Death by our signal is status 0. */
+void target_end(struct target *target, const uint32_t *pids, size_t count, struct target_exit *out);
 /* Polls until it has exited. */
 void target_wait(struct target *target, struct target_exit *out);

@@ -16,6 +16,8 @@
 #include "base/os_clock.h"
 #include "base/os_file.h"
 #include "base/units.h"
+#include "base/vec.h"
+#include "capture/attach_checks_linux.h"
 #include "capture/proc_linux.h"
 
 enum {
@@ -26,6 +28,8 @@ enum {
 };
 #define IGNORED_INTERRUPT_GRACE_NS NS_PER_S
 #define REPEATED_INTERRUPT_NS (3 * NS_PER_S)
+#define TERMINATION_GRACE_NS (3 * NS_PER_S)
+#define LOOK_FOR_EXITS_EVERY_NS (20 * NS_PER_MS)
 
 struct target {
     const char *command;
@@ -36,6 +40,8 @@ struct target {
     bool is_running;
     unsigned interrupt_count;
     uint64_t interrupted_ns;
+    VEC(uint32_t) attached_pids;
+    uint64_t looked_ns;
 };
 
 static void run_child(int gate, char *const *argv, char *const *settings)
@@ -94,11 +100,27 @@ struct error *target_create(char *const *argv, char *const *settings, struct tar
     return NULL;
 }
 
+struct error *target_attach(const uint32_t *pids, size_t count, struct target **out)
+{
+    CLEANUP(target_cleanup) struct target *target = MEMORY_NEW(struct target);
+    *target = (struct target){.gate = -1, .signals = -1};
+    sigprocmask(SIG_BLOCK, NULL, &target->previous_mask);
+    for (size_t i = 0; i < count; i++) {
+        TRY(attach_checks_run(pids[i]));
+        VEC_PUSH(&target->attached_pids, pids[i]);
+    }
+    TRY(prepare_recorder(target));
+    *out = TAKE(target);
+    return NULL;
+}
+
 void target_destroy(struct target *target)
 {
     if (!target)
         return;
-    close(target->gate);
+    if (target->gate >= 0)
+        close(target->gate);
+    vec_release(&target->attached_pids);
     if (target->pid > 0 && !target->is_running)
         waitpid(target->pid, NULL, 0);
     if (target->signals >= 0) {
@@ -115,6 +137,12 @@ void target_destroy(struct target *target)
 uint32_t target_pid(const struct target *target)
 {
     return (uint32_t)target->pid;
+}
+
+const uint32_t *target_attached_pids(const struct target *target, size_t *count_out)
+{
+    *count_out = target->attached_pids.count;
+    return target->attached_pids.items;
 }
 
 int target_descriptor(const struct target *target)
@@ -170,6 +198,8 @@ bool target_find_program(const char *command, struct text *path_out)
 
 struct error *target_start(struct target *target, int *status_out)
 {
+    if (!target->pid)
+        return NULL;
     int failure = 0;
     send(target->gate, "", 1, MSG_NOSIGNAL);
     if (recv(target->gate, &failure, sizeof failure, MSG_WAITALL) == sizeof failure)
@@ -219,8 +249,32 @@ static uint64_t timeval_ns(struct timeval time)
     return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
+static bool have_attached_ended(struct target *target)
+{
+    uint64_t now_ns = os_clock_monotonic_ns();
+    if (!target->attached_pids.count || now_ns - target->looked_ns < LOOK_FOR_EXITS_EVERY_NS)
+        return false;
+    target->looked_ns = now_ns;
+    uint32_t *pids = target->attached_pids.items;
+    while (target->attached_pids.count && proc_has_exited(pids[target->attached_pids.count - 1]))
+        target->attached_pids.count--;
+    return target->attached_pids.count == 0;
+}
+
+static bool poll_attached(struct target *target, bool has_news, struct target_exit *out)
+{
+    struct signalfd_siginfo request;
+    bool is_requested = false;
+    while (has_news && read(target->signals, &request, sizeof request) == sizeof request)
+        is_requested |= request.ssi_signo != SIGCHLD;
+    *out = (struct target_exit){0};
+    return is_requested || have_attached_ended(target);
+}
+
 bool target_poll(struct target *target, bool has_news, struct target_exit *out)
 {
+    if (!target->pid)
+        return poll_attached(target, has_news, out);
     struct signalfd_siginfo request;
     bool child_changed = false;
     while (has_news && read(target->signals, &request, sizeof request) == sizeof request) {
@@ -243,8 +297,32 @@ bool target_poll(struct target *target, bool has_news, struct target_exit *out)
     return true;
 }
 
+static bool wait_until(struct target *target, uint64_t deadline_ns, struct target_exit *out)
+{
+    while (!target_poll(target, true, out)) {
+        if (os_clock_monotonic_ns() > deadline_ns)
+            return false;
+        poll(&(struct pollfd){.fd = target->signals, .events = POLLIN}, 1, WAIT_STEP_MS);
+    }
+    return true;
+}
+
 void target_wait(struct target *target, struct target_exit *out)
 {
-    while (!target_poll(target, true, out))
-        poll(&(struct pollfd){.fd = target->signals, .events = POLLIN}, 1, WAIT_STEP_MS);
+    wait_until(target, UINT64_MAX, out);
+}
+
+void target_end(struct target *target, const uint32_t *pids, size_t count, struct target_exit *out)
+{
+    kill(target->pid, SIGTERM);
+    for (size_t i = 0; i < count; i++) {
+        if (pids[i] != target_pid(target))
+            kill((pid_t)pids[i], SIGTERM);
+    }
+    if (!wait_until(target, os_clock_monotonic_ns() + TERMINATION_GRACE_NS, out)) {
+        kill(target->pid, SIGKILL);
+        target_wait(target, out);
+    }
+    if (out->status == STATUS_SIGNAL_BASE + SIGTERM || out->status == STATUS_SIGNAL_BASE + SIGKILL)
+        out->status = 0;
 }

@@ -2,56 +2,8 @@
 #include "cli/commands.h"
 #include "cli/print_summary.h"
 #include "cli/progress_line.h"
+#include "cli/record_options.h"
 #include "cli/serve.h"
-
-enum {
-    DEFAULT_FREQUENCY_HZ = 1000,
-    HIGHEST_FREQUENCY_HZ = 50000,
-};
-
-static const struct option_spec options[] = {
-    {"output", 'o', "RESULT", "Write here (default: r000.hsp, or the next free number)"},
-    {"force", 0, NULL, "Replace RESULT if it exists"},
-    {"frequency", 'F', "HZ", "Samples for each second of CPU time, up to 50000 (default: 1000)"},
-    {"collector", 0, "auto|perf", "How to take samples (default: auto)"},
-    {"analysis", 0, "hotspots", "What to measure (default: hotspots)"},
-    {"no-sources", 0, NULL, "Leave source files out of the result"},
-    {"no-resolve", 0, NULL, "Leave the names in files to a later 'hotspur resolve'"},
-    {"no-agent", 0, NULL, "Ignore the program's annotations, and load nothing into it"},
-    {"start-paused", 0, NULL, "Record nothing until the program calls __itt_resume"},
-    {"view", 0, NULL, "Then open the result in the browser, as 'hotspur view' does"},
-    {"quiet", 'q', NULL, "Show no progress and no summary"},
-    {0},
-};
-
-static struct error *check_choice(const struct arguments *arguments, const char *name,
-                                  const char *choices)
-{
-    const char *value = arguments_value(arguments, name);
-    unsigned unused = 0;
-    return value ? option_parse_choice(name, value, choices, &unused) : NULL;
-}
-
-static struct error *read_options(const struct arguments *arguments, struct record_options *out)
-{
-    if (arguments->words.count == 0)
-        return error_new(ERROR_USAGE, "name the command to record: hotspur record -- ./app ARGS");
-    uint64_t frequency_hz = DEFAULT_FREQUENCY_HZ;
-    const char *frequency = arguments_value(arguments, "frequency");
-    if (frequency)
-        TRY(option_parse_count("frequency", frequency, 1, HIGHEST_FREQUENCY_HZ, &frequency_hz));
-    TRY(check_choice(arguments, "collector", "auto|perf"));
-    TRY(check_choice(arguments, "analysis", "hotspots"));
-    *out = (struct record_options){
-        .argv = arguments->words.items,
-        .frequency_hz = (uint32_t)frequency_hz,
-        .resolver.leaves_files = arguments_value(arguments, "no-resolve"),
-        .no_agent = arguments_value(arguments, "no-agent"),
-        .starts_paused = arguments_value(arguments, "start-paused"),
-        .resolver.no_sources = arguments_value(arguments, "no-sources"),
-    };
-    return NULL;
-}
 
 /* Where the result goes. Until the command runs, nothing that was there is touched. */
 struct destination {
@@ -133,10 +85,10 @@ static struct error *record(const struct record_options *record_options,
 
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
-    struct record_options record_options;
+    CLEANUP(record_options_release) struct record_options record_options = {0};
     CLEANUP(destination_release) struct destination destination = {0};
     bool is_quiet = arguments_value(arguments, "quiet");
-    TRY(read_options(arguments, &record_options));
+    TRY(record_options_read(arguments, &record_options));
     TRY(create_destination(arguments, &destination));
     TRY(record(&record_options, &destination, is_quiet, status_out));
     if (!is_quiet) {
@@ -160,7 +112,7 @@ const struct command record_command = {
         "source text of the functions that matter.\n"
         "Exits with the command's status; with 127 if it is not found, 126 if it cannot\n"
         "be run, and 125 if hotspur itself fails.\n",
-    .options = {options},
+    .options = {record_option_specs},
     .examples = "  hotspur record -- bzip2 -k big.tar\n"
                 "  hotspur record -o game.hsp -F 4000 -- ./game --level 3\n"
                 "  hotspur record --no-sources -- make -j8\n",

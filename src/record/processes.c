@@ -110,7 +110,7 @@ static void apply_map(void *context, const struct capture_event *event)
         jit_sources_add(&processes_jit_space(process)->sources, event);
 }
 
-/* For a thread whose start was lost. */
+/* For a thread whose start was lost, or came before the recording. */
 static struct thread *adopt_thread(struct processes *processes, const struct capture_event *event)
 {
     CLEANUP(text_release) struct text live_name = {0};
@@ -134,7 +134,8 @@ struct thread *processes_thread(struct processes *processes, const struct captur
     }
     if (!thread)
         thread = adopt_thread(processes, event);
-    if (thread->process->has_stale_mappings && event->kind == CAPTURE_SAMPLE) {
+    if (thread->process->has_stale_mappings &&
+        (event->kind == CAPTURE_SAMPLE || event->kind == CAPTURE_THREAD_FOUND)) {
         thread->process->has_stale_mappings = false;
         live_process_list_maps(event, &(struct capture_sink){apply_map, processes});
     }
@@ -205,6 +206,9 @@ void processes_apply(struct processes *processes, const struct capture_event *ev
     switch (event->kind) {
     case CAPTURE_THREAD_START:
         apply_start(processes, event);
+        break;
+    case CAPTURE_THREAD_FOUND:
+        processes_thread(processes, event);
         break;
     case CAPTURE_THREAD_END:
         apply_end(processes, event);

@@ -6,7 +6,6 @@
 #include "base/os_clock.h"
 #include "base/os_thread.h"
 #include "base/units.h"
-#include "capture/collector.h"
 #include "capture/machine.h"
 #include "record/agent_host.h"
 #include "record/committer.h"
@@ -48,7 +47,7 @@ static struct error *commit_facts(struct recorder *recorder)
     run_facts_add(batch, recorder->options->argv);
     run_facts_add_anchor(batch);
     store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
-    store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->options->frequency_hz);
+    store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->collector->frequency_hz);
     store_batch_set_statistic(batch, STATISTIC_NO_SOURCES, recorder->options->resolver.no_sources);
     return store_writer_commit(recorder->writer, batch);
 }
@@ -65,15 +64,23 @@ static void submit(struct recorder *recorder)
                      &transcriber->jit.names);
 }
 
+static struct error *open_target(struct recorder *recorder)
+{
+    const struct record_options *options = recorder->options;
+    if (!options->argv)
+        return target_attach(options->pids.items, options->pids.count, &recorder->target);
+    char *const *settings =
+        options->no_agent ? NULL : agent_host_open(&recorder->agents, options->argv[0]);
+    return target_create(options->argv, settings, &recorder->target);
+}
+
 struct error *recorder_create(const struct record_options *options, struct os_output *output,
                               struct recorder **out)
 {
     CLEANUP(recorder_cleanup) struct recorder *recorder = MEMORY_NEW(struct recorder);
     recorder->options = options;
-    char *const *settings =
-        options->no_agent ? NULL : agent_host_open(&recorder->agents, options->argv[0]);
-    TRY(target_create(options->argv, settings, &recorder->target));
-    TRY(collector_open(recorder->target, options->frequency_hz, &recorder->collector));
+    TRY(open_target(recorder));
+    TRY(collector_open(recorder->target, &options->collector, &recorder->collector));
     TRY(store_writer_create(output, &recorder->writer));
     TRY(commit_facts(recorder));
     recorder->transcriber =

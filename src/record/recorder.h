@@ -2,11 +2,14 @@
 #pragma once
 
 #include "base/os_file.h"
+#include "capture/collector.h"
 #include "record/resolver.h"
 
 struct record_options {
-    char *const *argv;
-    uint32_t frequency_hz;
+    char *const *argv;              /* NULL when no command is launched. */
+    VEC(uint32_t) pids;             /* Running processes to attach to. */
+    uint64_t delay_ns, duration_ns; /* A duration of 0 is no limit. It follows the delay. */
+    struct collector_options collector;
     bool no_agent, starts_paused;
     struct resolver_options resolver;
 };

@@ -7,7 +7,7 @@
 void run_facts_add(struct store_batch *batch, char *const *argv)
 {
     CLEANUP(text_release) struct text command = {0};
-    for (char *const *word = argv; *word; word++) {
+    for (char *const *word = argv; word && *word; word++) {
         text_append_string(&command, word == argv ? "" : " ");
         shell_word_append(&command, *word);
     }

@@ -1,0 +1,132 @@
+#include "cli/record_options.h"
+
+#include <string.h>
+
+enum {
+    HIGHEST_FREQUENCY_HZ = 50000,
+};
+
+/* In the order of enum collector_kind. */
+#define COLLECTORS "auto|perf"
+/* After the first, in the order of enum analysis. */
+#define ANALYSES "hotspots|threading|memory-access|uarch"
+
+const struct option_spec record_option_specs[] = {
+    {"output", 'o', "RESULT", "Write here (default: r000.hsp, or the next free number)"},
+    {"force", 0, NULL, "Replace RESULT if it exists"},
+    {"pid", 'p', "PID[,PID]", "Attach to running processes, and leave them running"},
+    {"system", 0, NULL, "Record every process on the machine, where that is permitted"},
+    {"duration", 0, "S", "Stop after recording for this long, and end the command"},
+    {"delay", 0, "S", "Record nothing for this long at first"},
+    {"start-paused", 0, NULL, "Record nothing until __itt_resume or 'hotspur control'"},
+    {"frequency", 'F', "HZ", "Samples for each second of CPU time, up to 50000 (default: 1000)"},
+    {"collector", 0, COLLECTORS, "How to take samples (default: auto)"},
+    {"analysis", 0, "LIST", "Any of hotspots (the default), threading, memory-access, uarch"},
+    {"no-sources", 0, NULL, "Leave source files out of the result"},
+    {"no-resolve", 0, NULL, "Leave the names in files to a later 'hotspur resolve'"},
+    {"no-agent", 0, NULL, "Ignore the program's annotations, and load nothing into it"},
+    {"view", 0, NULL, "Then open the result in the browser, as 'hotspur view' does"},
+    {"quiet", 'q', NULL, "Show no progress and no summary"},
+    {0},
+};
+
+static struct error *add_analysis(const char *name, struct record_options *out)
+{
+    unsigned position = 0;
+    TRY(option_parse_choice("analysis", name, ANALYSES, &position));
+    out->collector.analyses |= (1U << position) >> 1;
+    return NULL;
+}
+
+static struct error *add_pid(const char *number, struct record_options *out)
+{
+    uint64_t pid = 0;
+    TRY(option_parse_count("pid", number, 1, INT32_MAX, &pid));
+    VEC_EACH(known, &out->pids) {
+        if (*known == pid)
+            return NULL;
+    }
+    VEC_PUSH(&out->pids, (uint32_t)pid);
+    return NULL;
+}
+
+/* Calls `add` with each item of each comma list that was given for the option. */
+static struct error *read_lists(const struct arguments *arguments, const char *name,
+                                struct error *(*add)(const char *, struct record_options *),
+                                struct record_options *out)
+{
+    CLEANUP(text_release) struct text item = {0};
+    VEC_EACH(given, &arguments->options) {
+        if (strcmp(given->option->name, name) != 0)
+            continue;
+        for (const char *at = given->value; at;
+             at = at[item.length] ? at + item.length + 1 : NULL) {
+            text_set_length(&item, 0);
+            text_append(&item, at, strcspn(at, ","));
+            TRY(add(text_string(&item), out));
+        }
+    }
+    return NULL;
+}
+
+static struct error *read_target(const struct arguments *arguments, struct record_options *out)
+{
+    out->argv = arguments->words.count ? arguments->words.items : NULL;
+    out->collector.is_system_wide = arguments_value(arguments, "system");
+    TRY(read_lists(arguments, "pid", add_pid, out));
+    if (out->pids.count && out->argv)
+        return error_new(ERROR_USAGE, "give either --pid or a command; to record running "
+                                      "processes for a set time, add --duration");
+    if (out->pids.count && out->collector.is_system_wide)
+        return error_new(ERROR_USAGE, "give either --pid or --system, which covers every process");
+    if (!out->argv && !out->pids.count && !out->collector.is_system_wide)
+        return error_new(ERROR_USAGE, "name the command to record: hotspur record -- ./app ARGS; "
+                                      "or attach to a running one with --pid");
+    return NULL;
+}
+
+static struct error *read_times(const struct arguments *arguments, struct record_options *out)
+{
+    const char *delay = arguments_value(arguments, "delay");
+    const char *duration = arguments_value(arguments, "duration");
+    if (delay)
+        TRY(option_parse_seconds("delay", delay, &out->delay_ns));
+    if (duration)
+        TRY(option_parse_seconds("duration", duration, &out->duration_ns));
+    if (duration && !out->duration_ns)
+        return error_new(ERROR_USAGE, "--duration must be above 0; leave it out for no limit");
+    out->starts_paused = arguments_value(arguments, "start-paused");
+    return NULL;
+}
+
+static struct error *read_collector(const struct arguments *arguments, struct record_options *out)
+{
+    uint64_t frequency_hz = 0;
+    const char *frequency = arguments_value(arguments, "frequency");
+    if (frequency)
+        TRY(option_parse_count("frequency", frequency, 1, HIGHEST_FREQUENCY_HZ, &frequency_hz));
+    out->collector.frequency_hz = (uint32_t)frequency_hz;
+
+    unsigned kind = COLLECTOR_AUTO;
+    const char *collector = arguments_value(arguments, "collector");
+    if (collector)
+        TRY(option_parse_choice("collector", collector, COLLECTORS, &kind));
+    out->collector.kind = kind;
+    return read_lists(arguments, "analysis", add_analysis, out);
+}
+
+struct error *record_options_read(const struct arguments *arguments, struct record_options *out)
+{
+    TRY(read_target(arguments, out));
+    TRY(read_times(arguments, out));
+    TRY(read_collector(arguments, out));
+    out->no_agent = arguments_value(arguments, "no-agent");
+    out->resolver.leaves_files = arguments_value(arguments, "no-resolve");
+    out->resolver.no_sources = arguments_value(arguments, "no-sources");
+    return NULL;
+}
+
+void record_options_release(struct record_options *options)
+{
+    vec_release(&options->pids);
+}
