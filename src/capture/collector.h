@@ -32,6 +32,8 @@ struct collector {
     uint64_t stack_copy_bytes;
     bool samples_kernel;
 
+    /* Optional. The recording begins, and a command is about to start. */
+    void (*start)(struct collector *collector);
     /* Returns early if there is much to drain. False if the target has no news for a poll. */
     bool (*wait)(struct collector *collector, uint64_t timeout_ns);
     /* Delivers every event up to `until_ns`, which must have passed before the call. */

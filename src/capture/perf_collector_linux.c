@@ -4,16 +4,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/units.h"
-#include "capture/missed_ticks.h"
-#include "capture/perf_access_linux.h"
-#include "capture/perf_records_linux.h"
-#include "capture/perf_ring_linux.h"
+#include "capture/perf_scope_linux.h"
 #include "capture/target_linux.h"
 #include "capture/thread_clocks_linux.h"
 
@@ -30,44 +26,25 @@ enum {
     DEFAULT_FREQUENCY_HZ = 1000,
 };
 
-struct stream {
-    int descriptor;
-    uint32_t cpu;
-    bool has_samples;
-    struct perf_ring ring;
-    struct bytes next;
-    uint64_t next_ns, previous_ns;
-    uint64_t lost_count;
-    struct missed_ticks ticks; /* In a stream of samples, which follows its CPU's other one. */
-};
-
 struct perf_collector {
     struct collector collector; /* First, so that its address is ours. */
     int poller, target_descriptor;
-    bool counts_losses;
-    VEC(struct stream) streams;
-    VEC(struct stream *) due; /* Those with records for this drain, as a heap by time. */
-    uint64_t first_tick_ns;   /* No CPU has one due earlier. */
+    bool counts_losses, starts_at_exec;
+    struct perf_streams streams;
+    struct perf_scope scope;
+    VEC(struct perf_stream *) due; /* Those with records for this drain, as a heap by time. */
+    uint64_t first_tick_ns;        /* No CPU has one due earlier. */
     struct perf_decoder decoder;
     struct thread_clocks clocks;
 };
 
-static void close_streams(struct perf_collector *perf)
-{
-    VEC_EACH(stream, &perf->streams) {
-        perf_ring_unmap(&stream->ring);
-        close(stream->descriptor);
-    }
-    perf->streams.count = 0;
-}
-
 static void perf_destroy(struct collector *collector)
 {
     struct perf_collector *perf = (struct perf_collector *)collector;
-    close_streams(perf);
+    perf_streams_release(&perf->streams);
+    perf_scope_release(&perf->scope);
     if (perf->poller >= 0)
         close(perf->poller);
-    vec_release(&perf->streams);
     vec_release(&perf->due);
     text_release(&perf->decoder.name);
     thread_clocks_release(&perf->clocks);
@@ -86,15 +63,20 @@ static bool perf_wait(struct collector *collector, uint64_t timeout_ns)
     struct epoll_event ready[READY_LIMIT];
     int count = epoll_wait(perf->poller, ready, READY_LIMIT, (int)MAX(timeout_ns / NS_PER_MS, 1));
     bool has_news = false;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         has_news |= ready[i].data.fd == perf->target_descriptor;
-        if (ready[i].events & EPOLLHUP) /* It would stay ready for ever. */
-            epoll_ctl(perf->poller, EPOLL_CTL_DEL, ready[i].data.fd, NULL);
-    }
     return has_news;
 }
 
-static void emit_loss(struct perf_collector *perf, struct stream *stream, uint64_t time_ns,
+static void deliver(struct perf_collector *perf, const struct capture_event *event,
+                    const struct capture_sink *sink)
+{
+    perf_scope_observe(&perf->scope, event);
+    thread_clocks_observe(&perf->clocks, event, sink);
+    capture_emit(sink, event);
+}
+
+static void emit_loss(struct perf_collector *perf, struct perf_stream *stream, uint64_t time_ns,
                       uint64_t count, const struct capture_sink *sink)
 {
     struct capture_event event = {
@@ -103,11 +85,10 @@ static void emit_loss(struct perf_collector *perf, struct stream *stream, uint64
         .lost = {stream->previous_ns, count},
     };
     stream->lost_count += count;
-    thread_clocks_observe(&perf->clocks, &event, sink);
-    capture_emit(sink, &event);
+    deliver(perf, &event, sink);
 }
 
-static void follow_ticks(struct perf_collector *perf, struct stream *stream,
+static void follow_ticks(struct perf_collector *perf, struct perf_stream *stream,
                          enum perf_record_kind kind, const struct capture_event *event)
 {
     struct missed_ticks *ticks = &stream[!stream->has_samples].ticks;
@@ -130,58 +111,62 @@ static void settle_ticks(struct perf_collector *perf, uint64_t time_ns,
                          const struct capture_sink *sink)
 {
     while (perf->first_tick_ns < time_ns) {
-        struct stream *first = NULL;
-        VEC_EACH(stream, &perf->streams) {
+        struct perf_stream *first = NULL;
+        VEC_EACH(stream, &perf->streams.all) {
             if (stream->ticks.due_ns && (!first || stream->ticks.due_ns < first->ticks.due_ns))
                 first = stream;
         }
         perf->first_tick_ns = first ? first->ticks.due_ns : UINT64_MAX;
         if (first && first->ticks.due_ns < time_ns)
-            missed_ticks_settle(&first->ticks, first->next.size_bytes ? first->next_ns : UINT64_MAX,
+            missed_ticks_settle(&first->ticks,
+                                first->next.size_bytes ? first->next_origin.time_ns : UINT64_MAX,
                                 sink);
     }
 }
 
-static void deliver_next(struct perf_collector *perf, struct stream *stream,
+static void deliver_next(struct perf_collector *perf, struct perf_stream *stream,
                          const struct capture_sink *sink)
 {
     struct capture_event event;
     enum perf_record_kind kind = perf_records_decode(&perf->decoder, stream->next, &event);
+    bool is_loss = kind == PERF_RECORDS_EVENT && event.kind == CAPTURE_LOST_SAMPLES;
+    if (!is_loss && !perf_scope_keeps_next(&perf->scope, stream))
+        kind = PERF_RECORDS_IGNORED;
     if (kind != PERF_RECORDS_IGNORED && !perf->collector.samples_kernel) {
         settle_ticks(perf, event.time_ns, sink);
         follow_ticks(perf, stream, kind, &event);
     }
     if (kind == PERF_RECORDS_SWITCH_IN || kind == PERF_RECORDS_SWITCH_OUT) {
         thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_RECORDS_SWITCH_IN);
-    } else if (kind == PERF_RECORDS_EVENT && event.kind == CAPTURE_LOST_SAMPLES) {
+    } else if (is_loss) {
         emit_loss(perf, stream, event.time_ns, event.lost.count, sink);
     } else if (kind == PERF_RECORDS_EVENT) {
         perf->decoder.sample.cpu = stream->cpu;
         perf->decoder.sample.weight_ns = perf->collector.period_ns;
-        thread_clocks_observe(&perf->clocks, &event, sink);
-        capture_emit(sink, &event);
+        deliver(perf, &event, sink);
     }
-    stream->previous_ns = stream->next_ns;
+    stream->previous_ns = stream->next_origin.time_ns;
     perf_ring_consume(&stream->ring, stream->next);
 }
 
-static bool is_due(struct stream *stream, uint64_t until_ns)
+static bool is_due(struct perf_stream *stream, uint64_t until_ns)
 {
     stream->next = perf_ring_peek(&stream->ring);
     if (!stream->next.size_bytes)
         return false;
-    stream->next_ns = perf_records_time_ns(stream->next);
-    return stream->next_ns <= until_ns;
+    stream->next_origin = perf_records_origin(stream->next);
+    return stream->next_origin.time_ns <= until_ns;
 }
 
 static void sift_down(struct perf_collector *perf, size_t position)
 {
-    struct stream **heap = perf->due.items;
+    struct perf_stream **heap = perf->due.items;
     for (size_t child = 2 * position + 1; child < perf->due.count; child = 2 * position + 1) {
-        child += child + 1 < perf->due.count && heap[child + 1]->next_ns < heap[child]->next_ns;
-        if (heap[position]->next_ns <= heap[child]->next_ns)
+        child += child + 1 < perf->due.count &&
+                 heap[child + 1]->next_origin.time_ns < heap[child]->next_origin.time_ns;
+        if (heap[position]->next_origin.time_ns <= heap[child]->next_origin.time_ns)
             return;
-        struct stream *later = heap[position];
+        struct perf_stream *later = heap[position];
         heap[position] = heap[child];
         heap[child] = later;
         position = child;
@@ -193,7 +178,8 @@ static void sift_down(struct perf_collector *perf, size_t position)
 static void merge_streams(struct perf_collector *perf, uint64_t until_ns,
                           const struct capture_sink *sink)
 {
-    VEC_EACH(stream, &perf->streams) {
+    perf_scope_announce(&perf->scope, sink);
+    VEC_EACH(stream, &perf->streams.all) {
         perf_ring_refresh(&stream->ring);
         if (is_due(stream, until_ns))
             VEC_PUSH(&perf->due, stream);
@@ -220,57 +206,47 @@ static void perf_drain(struct collector *collector, uint64_t until_ns,
 static void perf_finish(struct collector *collector, const struct capture_sink *sink)
 {
     struct perf_collector *perf = (struct perf_collector *)collector;
-    VEC_EACH(stream, &perf->streams)
-        ioctl(stream->descriptor, PERF_EVENT_IOC_DISABLE, 0);
+    perf_streams_disable(&perf->streams);
     uint64_t now_ns = os_clock_monotonic_ns();
     merge_streams(perf, now_ns, sink);
 
     /* A ring tells of a loss only with its next record, and there may have been none. */
-    VEC_EACH(stream, &perf->streams) {
-        struct {
-            uint64_t value, lost_count;
-        } totals;
-        if (read(stream->descriptor, &totals, sizeof totals) == sizeof totals &&
-            totals.lost_count > stream->lost_count)
-            emit_loss(perf, stream, now_ns, totals.lost_count - stream->lost_count, sink);
+    VEC_EACH(stream, &perf->streams.all) {
+        uint64_t lost_count = perf_stream_lost_count(stream);
+        if (lost_count > stream->lost_count)
+            emit_loss(perf, stream, now_ns, lost_count - stream->lost_count, sink);
     }
     thread_clocks_finish(&perf->clocks, now_ns, sink);
 }
 
-/* Sets *memory_refused_out instead of failing, where smaller rings may work. */
-static struct error *open_streams(struct perf_collector *perf, uint32_t pid,
-                                  const struct perf_plan *plan, bool *memory_refused_out)
+static int follow_thread(void *context, uint32_t tid)
 {
-    *memory_refused_out = false;
-    for (uint32_t i = 0; i < 2 * plan->cpu_count && !*memory_refused_out; i++) {
-        struct stream stream = {.cpu = i / 2,
-                                .has_samples = i % 2,
-                                .previous_ns = os_clock_monotonic_ns(),
-                                .ticks = {.period_ns = perf->collector.period_ns, .cpu = i / 2}};
-        uint64_t ring_bytes =
-            stream.has_samples ? plan->sample_ring_bytes : plan->tracking_ring_bytes;
+    struct perf_collector *perf = context;
+    VEC_EACH(stream, &perf->streams.all) {
         struct perf_event_attr event =
-            stream.has_samples
-                ? perf_records_sample_event(perf->collector.period_ns, plan->stack_copy_bytes,
+            stream->has_samples
+                ? perf_records_sample_event(perf->collector.period_ns,
+                                            (uint32_t)perf->collector.stack_copy_bytes,
                                             perf->collector.samples_kernel)
                 : perf_records_tracking_event();
         event.read_format = perf->counts_losses ? FORMAT_LOST : 0;
-        event.watermark = 1;
-        event.wakeup_watermark = (uint32_t)(ring_bytes / 2);
-
-        stream.descriptor = perf_access_open(&event, pid, (int)stream.cpu);
-        if (stream.descriptor < 0 && errno == ENODEV) /* The CPU is offline. */
-            continue;
-        if (stream.descriptor < 0)
-            return perf_access_explain(errno);
-        *memory_refused_out = !perf_ring_map(&stream.ring, stream.descriptor, ring_bytes);
-        VEC_PUSH(&perf->streams, stream);
+        event.enable_on_exec = perf->starts_at_exec;
+        event.exclude_idle = tid == PERF_EVERY_THREAD;
+        if (perf_stream_add(stream, &event, tid) < 0)
+            return errno;
     }
-    return NULL;
+    return 0;
 }
 
-static struct error *start(struct perf_collector *perf, const struct target *target,
-                           uint32_t frequency_hz)
+static void perf_start(struct collector *collector)
+{
+    struct perf_collector *perf = (struct perf_collector *)collector;
+    if (!perf->starts_at_exec)
+        perf_streams_enable(&perf->streams);
+}
+
+static struct error *prepare(struct perf_collector *perf, const struct target *target,
+                             const struct collector_options *options)
 {
     if (perf->poller < 0)
         return error_from_errno(errno, "cannot wait for samples");
@@ -281,21 +257,22 @@ static struct error *start(struct perf_collector *perf, const struct target *tar
     probe.read_format = FORMAT_LOST;
     perf->counts_losses = perf_access_probe(&probe) == 0;
 
-    struct perf_plan plan = perf_access_plan(frequency_hz);
-    for (bool memory_refused = true; memory_refused;) {
-        close_streams(perf);
-        TRY(open_streams(perf, target_pid(target), &plan, &memory_refused));
-        if (memory_refused && !perf_access_shrink(&plan, frequency_hz))
-            return error_new(ERROR_DENIED,
-                             "perf_event cannot lock memory for its buffers; raise 'ulimit -l' or "
-                             "kernel.perf_event_mlock_kb, or end other recordings");
-    }
+    struct perf_plan plan = perf_access_plan(perf->collector.frequency_hz);
+    TRY(perf_streams_map(&perf->streams, &plan, perf->collector.frequency_hz));
     perf->collector.drain_every_ns = plan.drain_every_ns;
     perf->collector.stack_copy_bytes = plan.stack_copy_bytes;
+    perf->starts_at_exec = target_pid(target) && !options->is_system_wide;
+    perf->scope =
+        (struct perf_scope){.streams = &perf->streams, .follow = follow_thread, .context = perf};
+    TRY(perf_scope_open(&perf->scope, target, options->is_system_wide));
+
     perf->target_descriptor = target_descriptor(target);
     watch(perf, perf->target_descriptor);
-    VEC_EACH(stream, &perf->streams)
+    VEC_EACH(stream, &perf->streams.all) {
+        stream->ticks =
+            (struct missed_ticks){.period_ns = perf->collector.period_ns, .cpu = stream->cpu};
         watch(perf, stream->descriptor);
+    }
     return NULL;
 }
 
@@ -308,13 +285,14 @@ struct error *collector_open(struct target *target, const struct collector_optio
         .name = "perf",
         .frequency_hz = frequency_hz,
         .period_ns = (uint64_t)(PERIOD_DETUNING * (double)NS_PER_S / frequency_hz),
+        .start = perf_start,
         .wait = perf_wait,
         .drain = perf_drain,
         .finish = perf_finish,
         .destroy = perf_destroy,
     };
     perf->poller = epoll_create1(EPOLL_CLOEXEC);
-    struct error *error = start(perf, target, frequency_hz);
+    struct error *error = prepare(perf, target, options);
     if (error)
         perf_destroy(&perf->collector);
     else

@@ -8,8 +8,8 @@
 #include "capture/live_process.h"
 
 enum {
-    /* The thread and the time start a sample, and end every other record. */
-    IDENTITY_BYTES = 16,
+    /* The origin starts a sample, and ends every other record. */
+    ORIGIN_BYTES = 24,
     ADDRESS_BYTES = 8,
 };
 
@@ -28,10 +28,9 @@ static struct perf_event_attr software_event(uint64_t config)
         .size = sizeof(struct perf_event_attr),
         .type = PERF_TYPE_SOFTWARE,
         .config = config,
-        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+        .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
         .sample_id_all = 1,
         .disabled = 1,
-        .enable_on_exec = 1,
         .inherit = 1,
         .exclude_kernel = 1,
         .exclude_hv = 1,
@@ -66,33 +65,47 @@ struct perf_event_attr perf_records_tracking_event(void)
     return event;
 }
 
+struct perf_event_attr perf_records_ring_event(uint32_t wake_bytes)
+{
+    struct perf_event_attr event = software_event(PERF_COUNT_SW_DUMMY);
+    event.inherit = 0;
+    event.watermark = 1;
+    event.wakeup_watermark = wake_bytes;
+    return event;
+}
+
 struct header {
     uint32_t type;
     uint16_t misc;
+    struct perf_origin origin;
     struct cursor body;
 };
 
-static struct header read_header(struct bytes record, struct capture_event *event)
+static struct header read_header(struct bytes record)
 {
     struct cursor in = cursor_over(record);
     struct header header = {.type = cursor_u32(&in)};
+    struct perf_origin *origin = &header.origin;
     header.misc = cursor_u16(&in);
     cursor_u16(&in);
-    if (header.type != PERF_RECORD_SAMPLE)
-        header.body = cursor_over(cursor_bytes(&in, cursor_left(&in) - IDENTITY_BYTES));
-    event->pid = cursor_u32(&in);
-    event->tid = cursor_u32(&in);
-    event->time_ns = cursor_u64(&in);
+    if (header.type == PERF_RECORD_SAMPLE)
+        origin->identifier = cursor_u64(&in);
+    else
+        header.body = cursor_over(cursor_bytes(&in, cursor_left(&in) - ORIGIN_BYTES));
+    origin->pid = cursor_u32(&in);
+    origin->tid = cursor_u32(&in);
+    origin->time_ns = cursor_u64(&in);
     if (header.type == PERF_RECORD_SAMPLE)
         header.body = in;
+    else
+        origin->identifier = cursor_u64(&in);
+    origin->is_exec = header.type == PERF_RECORD_COMM && header.misc & PERF_RECORD_MISC_COMM_EXEC;
     return header;
 }
 
-uint64_t perf_records_time_ns(struct bytes record)
+struct perf_origin perf_records_origin(struct bytes record)
 {
-    struct capture_event event;
-    read_header(record, &event);
-    return event.time_ns;
+    return read_header(record).origin;
 }
 
 static struct bytes read_kernel_frames(struct cursor *in)
@@ -148,10 +161,14 @@ static void read_map(struct perf_decoder *decoder, struct cursor *in, struct cap
 enum perf_record_kind perf_records_decode(struct perf_decoder *decoder, struct bytes record,
                                           struct capture_event *out)
 {
-    struct header header = read_header(record, out);
+    struct header header = read_header(record);
+    out->pid = header.origin.pid;
+    out->tid = header.origin.tid;
+    out->time_ns = header.origin.time_ns;
     struct cursor *in = &header.body;
     switch (header.type) {
     case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
         return header.misc & PERF_RECORD_MISC_SWITCH_OUT ? PERF_RECORDS_SWITCH_OUT
                                                          : PERF_RECORDS_SWITCH_IN;
     case PERF_RECORD_SAMPLE:
@@ -164,7 +181,7 @@ enum perf_record_kind perf_records_decode(struct perf_decoder *decoder, struct b
         read_map(decoder, in, &out->map);
         break;
     case PERF_RECORD_COMM: /* One thread may rename another. */
-        out->kind = header.misc & PERF_RECORD_MISC_COMM_EXEC ? CAPTURE_EXEC : CAPTURE_RENAME;
+        out->kind = header.origin.is_exec ? CAPTURE_EXEC : CAPTURE_RENAME;
         out->pid = cursor_u32(in);
         out->tid = cursor_u32(in);
         out->name = read_name(decoder, in);

@@ -11,8 +11,18 @@
 struct perf_event_attr perf_records_sample_event(uint64_t period_ns, uint32_t stack_copy_bytes,
                                                  bool samples_kernel);
 struct perf_event_attr perf_records_tracking_event(void);
+/* Owns a ring, writes nothing, and wakes the reader when that much waits. */
+struct perf_event_attr perf_records_ring_event(uint32_t wake_bytes);
 
-uint64_t perf_records_time_ns(struct bytes record);
+/* What every record says of itself. */
+struct perf_origin {
+    uint64_t time_ns;
+    uint64_t identifier; /* Of the event that was opened, also if a child inherited it. */
+    uint32_t pid, tid;   /* The thread that was running. */
+    bool is_exec;
+};
+
+struct perf_origin perf_records_origin(struct bytes record);
 
 enum perf_record_kind {
     PERF_RECORDS_IGNORED,

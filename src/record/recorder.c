@@ -113,6 +113,8 @@ struct error *recorder_start(struct recorder *recorder, int *status_out)
     store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
     pauses_set(&recorder->transcriber->pauses, recorder->options->starts_paused, recorder->start_ns,
                recorder->transcriber->batch);
+    if (recorder->collector->start)
+        recorder->collector->start(recorder->collector);
     return target_start(recorder->target, status_out);
 }
 

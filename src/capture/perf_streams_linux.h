@@ -1,0 +1,47 @@
+/* perf_streams_linux.h: each CPU's two rings, and the events that write to them. A ring belongs to
+ * an idle event on the recorder itself, so that it outlives any thread. A zeroed set is empty. */
+#pragma once
+
+#include "base/vec.h"
+#include "capture/missed_ticks.h"
+#include "capture/perf_access_linux.h"
+#include "capture/perf_records_linux.h"
+#include "capture/perf_ring_linux.h"
+
+/* In place of a thread's id. */
+#define PERF_EVERY_THREAD UINT32_MAX
+
+struct perf_stream {
+    int descriptor; /* Becomes readable when the ring is half full. */
+    uint32_t cpu;
+    bool has_samples;
+    struct perf_ring ring;
+    VEC(int) events;
+
+    /* The reader's own. */
+    struct bytes next;
+    struct perf_origin next_origin;
+    uint64_t previous_ns;
+    uint64_t lost_count;
+    struct missed_ticks ticks; /* In a stream of samples. */
+};
+
+/* A CPU's stream of samples follows its other one. */
+struct perf_streams {
+    VEC(struct perf_stream) all;
+    uint64_t enabled_ns;
+};
+
+/* Shrinks the plan until its memory is granted. */
+struct error *perf_streams_map(struct perf_streams *streams, struct perf_plan *plan,
+                               uint32_t frequency_hz);
+void perf_streams_release(struct perf_streams *streams);
+
+/* Opens the event on the thread, writing to this stream. Gives its descriptor, which the stream
+ * owns, or -1 with errno set. */
+int perf_stream_add(struct perf_stream *stream, const struct perf_event_attr *event, uint32_t tid);
+/* What its events could not write. 0 where the kernel does not count that. */
+uint64_t perf_stream_lost_count(const struct perf_stream *stream);
+
+void perf_streams_enable(struct perf_streams *streams);
+void perf_streams_disable(const struct perf_streams *streams);
