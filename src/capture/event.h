@@ -38,6 +38,10 @@ struct capture_sample {
     size_t other_count;
     struct capture_access access; /* Zeroed if there is none. */
     struct bytes kernel_frames;   /* 64-bit addresses, innermost first. Empty in user code. */
+    /* A ready-made chain of user code, innermost first. Where there are registers too, it only
+     * names the innermost instruction, which a precise sample knows better than they do. */
+    const uint64_t *user_frames;
+    size_t user_frame_count;
     bool has_registers, is_32_bit;
     uint64_t registers[CAPTURE_REGISTER_COUNT]; /* Of user code. */
     struct bytes stack;                         /* From the stack pointer up. */
@@ -52,6 +56,7 @@ struct capture_map {
     } kind;
     uint64_t start_vaddr, size_bytes, file_offset;
     uint64_t device, inode;
+    struct bytes build_id; /* Mostly empty. */
     const char *path; /* As the process sees it. */
 };
 

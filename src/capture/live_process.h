@@ -19,6 +19,3 @@ bool live_process_vdso(const struct capture_event *map_event, struct text *image
 void live_process_list_maps(const struct capture_event *like, const struct capture_sink *sink);
 
 bool live_process_thread_name(uint32_t pid, uint32_t tid, struct text *name_out);
-
-/* Sets the kind and path of a mapping from the system's name for it, which it may shorten. */
-void live_process_classify_map(char *name, struct capture_map *map);

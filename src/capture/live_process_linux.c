@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/statfs.h>
-#include <sys/sysmacros.h>
 #include <sys/uio.h>
 
 #include "base/os_file.h"
+#include "capture/map_name.h"
 #include "capture/proc_linux.h"
 
 size_t live_process_read(uint32_t tid, uint64_t vaddr, void *out, size_t size_bytes)
@@ -90,22 +90,6 @@ bool live_process_vdso(const struct capture_event *map_event, struct text *image
     return image_out->length == map->size_bytes;
 }
 
-void live_process_classify_map(char *name, struct capture_map *map)
-{
-    static const char deleted[] = " (deleted)";
-    static const char *const not_files[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV"};
-    if (text_ends_with(name, deleted))
-        name[strlen(name) - strlen(deleted)] = '\0';
-    map->path = name;
-    map->kind = *name == '/' ? CAPTURE_MAP_FILE : CAPTURE_MAP_ANONYMOUS;
-    for (size_t i = 0; i < COUNT_OF(not_files); i++) {
-        if (text_starts_with(name, not_files[i]))
-            map->kind = CAPTURE_MAP_ANONYMOUS;
-    }
-    if (strcmp(name, "[vdso]") == 0)
-        map->kind = CAPTURE_MAP_VDSO;
-}
-
 /* "START-END rwxp OFFSET MAJOR:MINOR INODE   NAME". False unless it is executable. */
 static bool parse_map(char *line, struct capture_map *out)
 {
@@ -117,9 +101,9 @@ static bool parse_map(char *line, struct capture_map *out)
     out->file_offset = strtoull(at + strlen(" rwxp"), &at, 16);
     unsigned long major = strtoul(at, &at, 16);
     unsigned long minor = strtoul(at + (*at == ':'), &at, 16);
-    out->device = makedev(major, minor);
+    out->device = map_name_device((uint32_t)major, (uint32_t)minor);
     out->inode = strtoull(at, &at, 10);
-    live_process_classify_map(at + strspn(at, " "), out);
+    map_name_classify(at + strspn(at, " "), out);
     return true;
 }
 

@@ -1,11 +1,10 @@
 #include "capture/perf_records_linux.h"
 
 #include <asm/perf_regs.h>
-#include <sys/sysmacros.h>
 #include <time.h>
 
 #include "base/cursor.h"
-#include "capture/live_process.h"
+#include "capture/map_name.h"
 
 enum {
     /* The origin starts a sample, and ends every other record. */
@@ -152,10 +151,10 @@ static void read_map(struct perf_decoder *decoder, struct cursor *in, struct cap
     map->file_offset = cursor_u64(in);
     uint32_t major = cursor_u32(in);
     uint32_t minor = cursor_u32(in);
-    map->device = makedev(major, minor);
+    map->device = map_name_device(major, minor);
     map->inode = cursor_u64(in);
     cursor_bytes(in, 16); /* The inode's generation, the protection and the flags. */
-    live_process_classify_map(read_name(decoder, in), map);
+    map_name_classify(read_name(decoder, in), map);
 }
 
 enum perf_record_kind perf_records_decode(struct perf_decoder *decoder, struct bytes record,
