@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "capture/sampled_event.h"
+#include "capture/wait_event.h"
 
 enum {
     /* rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip: DWARF's order. */
@@ -27,6 +28,10 @@ enum capture_kind {
     CAPTURE_THROTTLE,
     CAPTURE_DECLARATION,
     CAPTURE_TOTALS,
+    CAPTURE_STATE,
+    CAPTURE_WAIT,
+    CAPTURE_HOLDER,
+    CAPTURE_SCHEDULE,
 };
 
 struct capture_sample {
@@ -57,7 +62,7 @@ struct capture_map {
     uint64_t start_vaddr, size_bytes, file_offset;
     uint64_t device, inode;
     struct bytes build_id; /* Mostly empty. */
-    const char *path; /* As the process sees it. */
+    const char *path;      /* As the process sees it. */
 };
 
 /* What the thread used since its last such event, by the system's own account. */
@@ -83,6 +88,10 @@ struct capture_event {
         struct capture_declaration declaration;
         struct capture_totals totals;
         struct capture_cpu_time cpu_time;
+        struct capture_state state;
+        const struct capture_wait *wait;
+        struct capture_holder holder;
+        struct capture_schedule schedule;
         struct {
             uint64_t since_ns, count;
         } lost;

@@ -81,6 +81,8 @@ const char *frame_module_name(const struct profile *profile, const struct frame 
         return "[system]";
     case ADDRESS_UNSAMPLED:
         return "[unsampled]";
+    case ADDRESS_UNSEEN_WAIT:
+        return "[unseen wait]";
     default:
         return "[unknown]";
     }

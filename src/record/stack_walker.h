@@ -11,7 +11,7 @@ struct stack_walker {
     struct stack_table stacks;
     struct frame_walk walk;
     struct live_stack live;
-    uint32_t pseudo_stack_ids[ADDRESS_CUT_STACK + 1]; /* By address kind. */
+    uint32_t pseudo_stack_ids[ADDRESS_UNSEEN_WAIT + 1]; /* By address kind. */
     uint64_t last_overflow_ns;                        /* When a stack last went past its copy. */
 };
 

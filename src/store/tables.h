@@ -42,6 +42,8 @@
     T(METADATA, metadata, "metadata", EVENTS)                  \
     T(RELATIONS, relation, "relations", EVENTS)                \
     T(UNSERVED_CALLS, unserved_call, "unserved_calls", KEYED)  \
+    T(WAIT_OBJECTS, wait_object, "wait_objects", LIST)         \
+    T(WAITS, wait, "waits", EVENTS)                            \
     T(FILES, file, "files", LIST)                              \
     T(FUNCTIONS, function, "functions", LIST)                  \
     T(LOCATIONS, location, "locations", LIST)                  \
@@ -53,6 +55,7 @@
     T(SOURCES, source, "sources", KEYED)                       \
     T(SYMBOLS, symbol, "symbols", KEYED)                       \
     T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
+    T(OBJECT_SYMBOLS, object_symbol, "object_symbols", KEYED)  \
     T(MODULE_STATES, module_state, "module_states", KEYED)
 
 /* Facts about the run: enum property. The last row of a name counts. */
@@ -289,6 +292,38 @@
     X(row, TEXT, name, NONE)           \
     X(row, U64, count, NONE)
 
+/* What a thread waited for: a file or the like, which has only a `name`, or memory at `vaddr`. That
+ * has a `name` if the program gave it one, and a `module` and `offset` if it is a variable. */
+#define WAIT_OBJECTS_COLUMNS(X, row) \
+    X(row, TEXT, name, NONE)         \
+    X(row, REF, process, PROCESSES)  \
+    X(row, U64, vaddr, NONE)         \
+    X(row, REF, module, MODULES)     \
+    X(row, U64, offset, NONE)
+
+/* Time that a thread was off its CPU: `wait_ns` blocked, and then `ready_ns` waiting for a CPU. It
+ * ran for the rest of its life. enum wait_reason, enum wait_flag.
+ * A long wait has several rows, of which only the first has a `count`. Short ones that are alike
+ * share a row with WAIT_MERGED, which may overlap others. A thread that lost its CPU without
+ * blocking has no `wait_ns` and no `count`, and the stack of its last sample.
+ * `holder` held the mutex meanwhile, at `holder_stack`, or is the thread that was joined. Either
+ * may be 0. Each thread's rows are nearly in order of time. */
+#define WAITS_COLUMNS(X, row)            \
+    X(row, TIME, start_ns, NONE)         \
+    X(row, DURATION, duration_ns, NONE)  \
+    X(row, WEIGHT, wait_ns, NONE)        \
+    X(row, U64, ready_ns, NONE)          \
+    X(row, U32, count, NONE)             \
+    X(row, REF, thread, THREADS)         \
+    X(row, REF, stack, STACKS)           \
+    X(row, U32, reason, NONE)            \
+    X(row, REF, object, WAIT_OBJECTS)    \
+    X(row, REF, holder, THREADS)         \
+    X(row, REF, holder_stack, STACKS)    \
+    X(row, REF, fiber, FIBERS)           \
+    X(row, REF, task_stack, TASK_STACKS) \
+    X(row, U32, flags, NONE)
+
 /* Source files, as the debug info names them. */
 #define FILES_COLUMNS(X, row) X(row, TEXT, path, NONE)
 
@@ -362,6 +397,11 @@
 #define WAIT_SITES_COLUMNS(X, row)  \
     X(row, REF, address, ADDRESSES) \
     X(row, U32, flags, NONE)
+
+/* The variable that an object is, or NAME+0xOFFSET for a part of one. */
+#define OBJECT_SYMBOLS_COLUMNS(X, row) \
+    X(row, REF, object, WAIT_OBJECTS)  \
+    X(row, TEXT, name, NONE)
 
 /* How well a module was resolved: enum module_state_flag. `problem` is a whole sentence with its
  * remedy, or empty. */

@@ -32,6 +32,8 @@
     X(NULL_HANDLES, "null_handles")   /* Calls with a null name, key, counter or value. */     \
     X(CUT_TEXTS, "cut_texts")         /* Names and values that were too long to keep whole. */ \
     X(PAUSED_NS, "paused_ns")         /* How long recording was paused. */                     \
+    X(THREADING, "threading")         /* enum threading */                                     \
+    X(USABLE_CPU_COUNT, "usable_cpu_count") /* Those that the target was allowed to run on. */ \
     X(LOST_ANNOTATIONS, "lost_annotations") /* Dropped by a full ring, or malformed. */
 
 #define AS_PROPERTY(id, name) PROPERTY_##id,
@@ -75,6 +77,7 @@ enum address_kind {
     ADDRESS_UNSAMPLED = 4,    /* Other CPU time that no sample stands for. */
     ADDRESS_CUT_STACK = 5,    /* The root of a broken stack that was too deep to be had whole. */
     ADDRESS_SYSTEM_CODE = 6,  /* Never stored: a stack of which the stack mode hides all. */
+    ADDRESS_UNSEEN_WAIT = 7,  /* A wait whose stack is not known. */
 };
 
 enum wait_site_flag {
@@ -87,6 +90,46 @@ enum sample_flag {
     SAMPLE_STITCHED = 1 << 0,   /* The outer frames were not in the sample's own stack copy. */
     SAMPLE_TIME_ONLY = 1 << 1,  /* Adds time from the system's accounts; no sample was taken. */
     SAMPLE_COUNT_ONLY = 1 << 2, /* Likewise adds what a counter saw beyond its samples. */
+};
+
+/* How the threads' states were recorded. */
+enum threading {
+    THREADING_NONE = 0,
+    THREADING_EXACT = 1,   /* From every context switch. */
+    THREADING_SAMPLED = 2, /* By looks at intervals. */
+};
+
+/* X(ID, number, name) */
+#define WAIT_REASONS(X)                                                   \
+    X(UNKNOWN, 0, "unknown") /* Neither it nor one like it was seen. */   \
+    X(MUTEX, 1, "mutex")                                                  \
+    X(CONDITION, 2, "condition")                                          \
+    X(SLEEP, 3, "sleep")                                                  \
+    X(IO, 4, "I/O")                                                       \
+    X(POLL, 5, "poll")                                                    \
+    X(JOIN, 6, "join") /* For a thread or a child process. */             \
+    X(PAGE_FAULT, 7, "page fault")                                        \
+    X(RWLOCK, 8, "rwlock")                                                \
+    X(SEMAPHORE, 9, "semaphore")                                          \
+    X(BARRIER, 10, "barrier")                                             \
+    X(FUTEX, 11, "futex") /* On a word of memory, from code not known. */ \
+    X(FILE_LOCK, 12, "file lock")                                         \
+    X(SIGNAL, 13, "signal")                                               \
+    X(STOPPED, 14, "stopped") /* By a signal or a debugger. */            \
+    X(OTHER, 15, "other")
+
+#define AS_WAIT_REASON(id, number, name) REASON_##id = (number),
+enum wait_reason {
+    WAIT_REASONS(AS_WAIT_REASON) REASON_COUNT
+};
+
+enum wait_flag {
+    WAIT_MERGED = 1 << 0,    /* Its times lie somewhere within its duration. */
+    WAIT_ESTIMATED = 1 << 1, /* Its cause is that of a wait like it, as it was not seen itself. */
+    WAIT_HOLDER_BLOCKED = 1 << 2,   /* `holder_stack` is where the holder itself waited. */
+    WAIT_HOLDER_READY = 1 << 3,     /* The holder had lost its CPU. */
+    WAIT_HOLDER_ESTIMATED = 1 << 4, /* `holder_stack` is from another hold of the mutex. */
+    WAIT_HOLDER_GUESSED = 1 << 5,   /* The mutex names no holder, and one thread seemed likely. */
 };
 
 enum task_kind {
