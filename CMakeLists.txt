@@ -19,7 +19,7 @@ include(cmake/layers.cmake)
 include(cmake/ui.cmake)
 
 hotspur_layer(base LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
-hotspur_layer(store LIBRARIES PkgConfig::zstd PkgConfig::zlib)
+hotspur_layer(store LIBRARIES PkgConfig::zstd PkgConfig::deflate)
 hotspur_layer(object LIBRARIES PkgConfig::libelf PkgConfig::deflate PkgConfig::lzma PkgConfig::zstd)
 hotspur_layer(isa LIBRARIES ${ZYDIS_LIBRARY})
 hotspur_layer(unwind USES object)

@@ -13,7 +13,7 @@ SQLITE_ROW_COUNT = 500_000
 
 def make_result(bench: Bench, name: str, sample_count: int, stack_count: int, *more: str) -> None:
     libraries = [ROOT / "build" / f"libhotspur_{layer}.a" for layer in ("store", "base")]
-    flags = ["-I", ROOT / "src", "-D_GNU_SOURCE", *libraries, "-lzstd", "-lz", "-lm"]
+    flags = ["-I", ROOT / "src", "-D_GNU_SOURCE", *libraries, "-lzstd", "-ldeflate", "-lm"]
     writer = bench.build("bench/big_result.c", *map(str, flags))
     bench.run(writer, name, str(sample_count), str(stack_count), *more)
 

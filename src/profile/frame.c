@@ -40,6 +40,13 @@ bool frame_step_out(const struct profile *profile, struct frame *frame)
     return true;
 }
 
+bool frame_skid_is_drawn(const struct profile *profile, uint32_t address)
+{
+    const struct symbol_row *symbols = profile_rows(profile, TABLE_SYMBOLS);
+    const struct skid_row *skids = profile_rows(profile, TABLE_SKIDS);
+    return skids[symbols[address].skid].next != 0;
+}
+
 uint32_t frame_choose_skid(const struct profile *profile, const struct sample_row *sample)
 {
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);

@@ -27,6 +27,8 @@ bool frame_step_out(const struct profile *profile, struct frame *frame);
 /* Where corrected attribution puts a sample: a row of `skids`, or 0 to leave it. The choice depends
  * on the sample alone, so it is the same in every view and under every filter. */
 uint32_t frame_choose_skid(const struct profile *profile, const struct sample_row *sample);
+/* False if that choice needs only the stack, event and flags of a sample at this address. */
+bool frame_skid_is_drawn(const struct profile *profile, uint32_t address);
 
 /* The names that views show. They live as long as both the profile and the arena. */
 const char *frame_function_name(const struct profile *profile, const struct frame *frame,

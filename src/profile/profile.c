@@ -4,8 +4,23 @@
 
 #include "base/memory.h"
 #include "base/os_clock.h"
+#include "base/os_thread.h"
 #include "base/shell_word.h"
 #include "store/result_parts.h"
+
+struct derivation {
+    void *(*make)(const struct profile *profile);
+    void (*destroy)(void *value);
+    void *value; /* NULL while it is being made. */
+};
+
+/* What a profile shares with its variants. */
+struct derivations {
+    const struct profile *origin;
+    struct os_monitor *monitor;
+    VEC(struct derivation) list;
+    const void *_Atomic late_rows[TABLE_COUNT];
+};
 
 struct profile {
     VEC(struct profile_part) parts;
@@ -14,6 +29,7 @@ struct profile {
     uint64_t deadline_ns; /* Or 0. */
     struct text name;
     struct arena arena;
+    struct derivations *derivations;
     const struct profile *as_recorded; /* Or NULL for itself. */
 };
 
@@ -48,12 +64,14 @@ static struct error *add_path(struct profile *profile, const char *path)
     return NULL;
 }
 
-static void renumber(const struct profile_part *part, enum table table, char *rows, size_t count)
+static void renumber(const struct profile_part *part, enum table table, column_set columns,
+                     char *rows, size_t count)
 {
     const struct schema_table *schema = &schema_tables[table];
     for (size_t i = 0; i < schema->column_count; i++) {
         const struct schema_column *column = &schema->columns[i];
-        if (column->type != COLUMN_TYPE_REF || part->id_bases[column->target] == 0)
+        if (column->type != COLUMN_TYPE_REF || part->id_bases[column->target] == 0 ||
+            !column_set_has(columns, column))
             continue;
         for (size_t row = 0; row < count; row++) {
             uint32_t *id = (uint32_t *)(rows + row * schema->row_bytes + column->offset_bytes);
@@ -75,7 +93,7 @@ static const void *join_table(struct profile *profile, enum table table)
         size_t count = store_reader_count(part->reader, table);
         char *first = joined + ((size_t)part->id_bases[table] + 1) * row_bytes;
         memcpy(first, rows + row_bytes, count * row_bytes);
-        renumber(part, table, first, count);
+        renumber(part, table, EVERY_COLUMN, first, count);
     }
     return joined;
 }
@@ -85,13 +103,16 @@ struct error *profile_open(const char *const *paths, size_t path_count, struct p
     if (path_count == 0)
         return error_new(ERROR_USAGE, "name a result to read");
     CLEANUP(profile_cleanup) struct profile *profile = MEMORY_NEW(struct profile);
+    profile->derivations = ARENA_ARRAY(&profile->arena, struct derivations, 1);
+    profile->derivations->origin = profile;
+    profile->derivations->monitor = os_monitor_create();
     for (size_t i = 0; i < path_count; i++) {
         TRY(add_path(profile, paths[i]));
         text_append_string(&profile->name, i ? " " : "");
         shell_word_append(&profile->name, paths[i]);
     }
     for (enum table table = 0; table < TABLE_COUNT; table++)
-        profile->rows[table] = join_table(profile, table);
+        profile->rows[table] = store_is_loaded_late(table) ? NULL : join_table(profile, table);
     *out = TAKE(profile);
     return NULL;
 }
@@ -100,6 +121,10 @@ void profile_close(struct profile *profile)
 {
     if (!profile)
         return;
+    VEC_EACH(derivation, &profile->derivations->list)
+        derivation->destroy(derivation->value);
+    vec_release(&profile->derivations->list);
+    os_monitor_destroy(profile->derivations->monitor);
     VEC_EACH(part, &profile->parts)
         store_reader_close(part->reader);
     vec_release(&profile->parts);
@@ -141,9 +166,44 @@ uint64_t profile_statistic(const struct profile *profile, enum statistic statist
     return sum;
 }
 
+__attribute__((noinline)) static const void *late_rows(struct derivations *shared, enum table table)
+{
+    if (!shared->late_rows[table]) {
+        os_monitor_lock(shared->monitor);
+        if (!shared->late_rows[table])
+            shared->late_rows[table] = join_table((struct profile *)shared->origin, table);
+        os_monitor_unlock(shared->monitor);
+    }
+    return shared->late_rows[table];
+}
+
 const void *profile_rows(const struct profile *profile, enum table table)
 {
-    return profile->rows[table];
+    return store_is_loaded_late(table) ? late_rows(profile->derivations, table)
+                                       : profile->rows[table];
+}
+
+const void *profile_derived(const struct profile *profile,
+                            void *(*make)(const struct profile *profile), void (*destroy)(void *))
+{
+    struct derivations *shared = profile->derivations;
+    os_monitor_lock(shared->monitor);
+    size_t at = 0;
+    while (at < shared->list.count && shared->list.items[at].make != make)
+        at++;
+    if (at == shared->list.count) {
+        VEC_PUSH(&shared->list, (struct derivation){make, .destroy = destroy});
+        os_monitor_unlock(shared->monitor);
+        void *made = make(shared->origin);
+        os_monitor_lock(shared->monitor);
+        shared->list.items[at].value = made;
+        os_monitor_wake_all(shared->monitor);
+    }
+    while (!shared->list.items[at].value)
+        os_monitor_wait(shared->monitor);
+    const void *value = shared->list.items[at].value;
+    os_monitor_unlock(shared->monitor);
+    return value;
 }
 
 uint32_t profile_count(const struct profile *profile, enum table table)
@@ -189,12 +249,13 @@ static bool is_in_range(const struct profile_scan *scan, const struct store_bloc
 static bool scan_block(struct profile_scan *scan, const struct store_block *block,
                        const struct store_block *next)
 {
+    scan->block = block;
     if (!is_in_range(scan, block) || profile_is_overdue(scan->profile))
         return false;
     CLEANUP(error_cleanup)
     struct error *damage =
         read_ahead_read(&scan->blocks, scan->part->reader, block,
-                        next && is_in_range(scan, next) ? next : NULL, &scan->rows);
+                        next && is_in_range(scan, next) ? next : NULL, scan->columns, &scan->rows);
     if (damage) {
         scan->damaged_row_count += block->row_count;
         if (!scan->first_damage)
@@ -203,7 +264,7 @@ static bool scan_block(struct profile_scan *scan, const struct store_block *bloc
     }
     scan->row_count = block->row_count;
     /* The rows are in this scan's own scratch, so they may be changed. */
-    renumber(scan->part, scan->table, (char *)scan->rows, scan->row_count);
+    renumber(scan->part, scan->table, scan->columns, (char *)scan->rows, scan->row_count);
     return true;
 }
 
@@ -224,18 +285,30 @@ bool profile_scan_next(struct profile_scan *scan)
     return false;
 }
 
-bool profile_scan_block(struct profile_scan *scan, size_t number, bool goes_back)
+bool profile_scan_peek(struct profile_scan *scan, size_t number)
 {
     VEC_EACH(part, &scan->profile->parts) {
         size_t count = 0;
         const struct store_block *blocks = store_reader_blocks(part->reader, scan->table, &count);
-        scan->part = part;
-        if (number < count)
-            return scan_block(scan, &blocks[number],
-                              goes_back && number ? &blocks[number - 1] : NULL);
+        if (number < count) {
+            scan->part = part;
+            scan->block = &blocks[number];
+            return is_in_range(scan, scan->block) && !profile_is_overdue(scan->profile);
+        }
         number -= count;
     }
     return false;
+}
+
+bool profile_scan_block(struct profile_scan *scan, size_t number)
+{
+    return profile_scan_peek(scan, number) && scan_block(scan, scan->block, NULL);
+}
+
+bool profile_scan_is_inside(const struct profile_scan *scan)
+{
+    return profile_part_time(scan->part, scan->block->first_ns) >= scan->from_ns &&
+           profile_part_time(scan->part, scan->block->last_ns) < scan->to_ns;
 }
 
 size_t profile_block_count(const struct profile *profile, enum table table)

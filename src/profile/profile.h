@@ -34,6 +34,11 @@ uint64_t profile_statistic(const struct profile *profile, enum statistic statist
 const void *profile_rows(const struct profile *profile, enum table table);
 uint32_t profile_count(const struct profile *profile, enum table table);
 
+/* What make() gives for the profile as recorded. It is called once, when that is first asked for,
+ * and destroy() is called when the profile is closed. */
+const void *profile_derived(const struct profile *profile,
+                            void *(*make)(const struct profile *profile), void (*destroy)(void *));
+
 /* The same profile with other rows, as many as before, in each table for which `rows` is not NULL.
  * It lives in the arena, and is not closed. */
 const struct profile *profile_with_rows(const struct profile *profile,
@@ -47,15 +52,18 @@ const struct profile *profile_with_deadline(const struct profile *profile, uint6
                                             struct arena *arena);
 bool profile_is_overdue(const struct profile *profile);
 
-/* A walk over the blocks of an EVENTS table. Set the first four fields, and zero the rest. */
+/* A walk over the blocks of an EVENTS table, or of one that is loaded late. Set the first five
+ * fields, and zero the rest. */
 struct profile_scan {
     const struct profile *profile;
     enum table table;
     /* Since the target started. Blocks that lie wholly outside are not read, and the caller tests
      * the rows of the others. */
     uint64_t from_ns, to_ns;
+    column_set columns; /* The others may be left zero, which saves most of the time. */
 
     const struct profile_part *part; /* Of the current block. */
+    const struct store_block *block;
     const void *rows;
     size_t row_count;
 
@@ -70,8 +78,12 @@ struct profile_scan {
 /* Moves to the next block. False at the end. */
 bool profile_scan_next(struct profile_scan *scan);
 /* For another order: moves to the block with that number, counted over all parts. False if it is
- * damaged or outside the range. `goes_back` says that the block before it will be wanted next. */
-bool profile_scan_block(struct profile_scan *scan, size_t number, bool goes_back);
+ * damaged or outside the range. */
+bool profile_scan_block(struct profile_scan *scan, size_t number);
+/* Moves there without reading it. False if it is outside the range, or the profile is overdue. */
+bool profile_scan_peek(struct profile_scan *scan, size_t number);
+/* Whether all rows of the current block lie in the range. */
+bool profile_scan_is_inside(const struct profile_scan *scan);
 size_t profile_block_count(const struct profile *profile, enum table table);
 void profile_scan_release(struct profile_scan *scan);
 

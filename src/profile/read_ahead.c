@@ -34,6 +34,7 @@ static void start_job(struct read_ahead *ahead, const struct store_reader *reade
     error_destroy(TAKE(job->error));
     job->reader = reader;
     job->block = block;
+    job->scratch.columns = ahead->scratch.columns;
     CLEANUP(error_cleanup) struct error *error = os_thread_start(run_job, job, &job->thread);
     if (error)
         job->block = NULL;
@@ -41,7 +42,7 @@ static void start_job(struct read_ahead *ahead, const struct store_reader *reade
 
 struct error *read_ahead_read(struct read_ahead *ahead, const struct store_reader *reader,
                               const struct store_block *block, const struct store_block *next,
-                              const void **rows_out)
+                              column_set columns, const void **rows_out)
 {
     struct block_job *job = ahead->job;
     if (job)
@@ -55,6 +56,7 @@ struct error *read_ahead_read(struct read_ahead *ahead, const struct store_reade
         *rows_out = job->rows;
         error = TAKE(job->error);
     }
+    ahead->scratch.columns = columns;
     if (next && next->row_count >= WORTH_A_THREAD_ROW_COUNT)
         start_job(ahead, reader, next);
     return is_read ? error : store_reader_read_block(reader, block, &ahead->scratch, rows_out);

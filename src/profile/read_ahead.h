@@ -10,8 +10,8 @@ struct read_ahead {
 };
 
 /* As store_reader_read_block(). `next` is the block of that reader which will be wanted after this
- * one, or NULL. */
+ * one, or NULL. Ask for the same columns each time that there is one. */
 struct error *read_ahead_read(struct read_ahead *ahead, const struct store_reader *reader,
                               const struct store_block *block, const struct store_block *next,
-                              const void **rows_out);
+                              column_set columns, const void **rows_out);
 void read_ahead_release(struct read_ahead *ahead);

@@ -91,6 +91,7 @@ const struct key domain_key = {
     .prepare = prepare_domain,
     .release = release_domain,
     .of_sample = domain_of_sample,
+    .sample_columns = SPANS_SAMPLE_COLUMNS | COLUMN_OF(sample, task_stack),
     .of_annotation = domain_of_annotation,
     .show = show_domain,
     .spell = spell_domain,

@@ -38,6 +38,9 @@ struct key {
     /* At most one of these two. The sample's time is that since the target started. */
     uint64_t (*of_frame)(const struct key_use *use, const struct frame *frame);
     uint64_t (*of_sample)(const struct key_use *use, const struct sample_row *sample);
+    /* The columns that of_sample() reads. To name them also promises that several threads may call
+     * it at once. A key that names none works too, but several times slower. */
+    column_set sample_columns;
     /* Where this is NULL, of_sample() is asked about the annotation's place. */
     uint64_t (*of_annotation)(const struct key_use *use, const struct annotation *annotation);
     struct cell (*show)(const struct key_use *use, uint64_t raw);

@@ -41,6 +41,7 @@ const struct key thread_key = {
     .column = {"thread", "Thread", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
     .facet = FACET_THREAD,
     .of_sample = thread_of,
+    .sample_columns = COLUMN_OF(sample, thread),
     .show = show_thread,
     .spell = spell_thread,
 };
@@ -70,6 +71,7 @@ const struct key process_key = {
     .column = {"process", "Process", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
     .facet = FACET_PROCESS,
     .of_sample = process_of,
+    .sample_columns = COLUMN_OF(sample, thread),
     .show = show_process,
     .spell = spell_process,
 };
@@ -89,6 +91,7 @@ static struct cell show_cpu(const struct key_use *use, uint64_t raw)
 const struct key cpu_key = {
     .column = {"cpu", "CPU", STYLE_NUMBER, COLUMN_RISING, "The number of the logical CPU"},
     .of_sample = cpu_of,
+    .sample_columns = COLUMN_OF(sample, cpu),
     .show = show_cpu,
 };
 
@@ -107,6 +110,7 @@ static struct cell show_event(const struct key_use *use, uint64_t raw)
 const struct key event_key = {
     .column = {"event", "Event", STYLE_TEXT, 0, "What was sampled, such as cpu-clock"},
     .of_sample = event_of,
+    .sample_columns = COLUMN_OF(sample, event),
     .show = show_event,
 };
 
@@ -120,6 +124,7 @@ const struct key host_key = {
     .column = {"host", "Host", STYLE_TEXT, 0, "The machine that it was recorded on"},
     .facet = FACET_PROCESS,
     .of_sample = thread_of,
+    .sample_columns = COLUMN_OF(sample, thread),
     .show = show_host,
 };
 
@@ -148,6 +153,7 @@ const struct key fiber_key = {
                "By the name that the program gave it, or by number"},
     .facet = FACET_INSTANCE,
     .of_sample = fiber_of,
+    .sample_columns = COLUMN_OF(sample, fiber),
     .show = show_fiber,
     .spell = spell_fiber,
 };

@@ -7,14 +7,18 @@
 #pragma once
 
 #include "query/grouping.h"
+#include "query/measure.h"
 
 /* Samples that no key tells apart. */
 struct bundle {
     uint32_t stack;   /* Its address is where the samples fell: the raw attribution. */
     uint32_t skid;    /* Where corrected attribution moved them; 0 under --attribution raw. */
     uint32_t context; /* From grouping_context(). */
+    uint32_t event;
+    enum table table; /* That of the rows: see measure.h. */
     enum time_class time_class;
-    uint64_t time_ns;
+    uint64_t weight;  /* The sum of the rows' own, in their event's unit. */
+    uint64_t time_ns; /* What they count for under the query's measure. */
     uint64_t sample_count, stitched_count;
 };
 
@@ -35,22 +39,16 @@ void selection_release(struct selection *selection);
 
 /* For those who need each sample's time and place, and not sums. */
 struct sample_observer {
-    /* Gets each sample that the filters on samples keep, with its time since the target started. */
+    /* Gets each sample that the filters keep, in order, with its time since the target started. The
+     * calls come from several threads, but one at a time. */
     void (*see)(void *context, const struct sample_row *sample, uint64_t cpu_ns,
-                enum time_class time_class, uint32_t bundle);
-    /* Called at the end, if the filters on frames drop some of those. `is_kept` is by bundle. */
-    void (*narrow)(void *context, const bool *is_kept);
+                enum time_class time_class);
     void *context;
+    column_set columns; /* Those that it reads, besides the time, weight, stack, event and flags. */
 };
 
 struct error *selection_observe(const struct profile *profile, const struct query *query,
                                 const struct sample_observer *observer, struct report *report);
-
-static inline uint64_t sample_cpu_ns(const struct event_row *events, const struct sample_row *row)
-{
-    return row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS ? row->weight
-                                                                                       : 0;
-}
 
 static inline struct site bundle_site(const struct profile *profile, const struct bundle *bundle)
 {

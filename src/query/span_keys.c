@@ -46,6 +46,7 @@ const struct key frame_key = {
     .prepare = prepare_frames,
     .release = release_frames,
     .of_sample = number_of_sample,
+    .sample_columns = SPANS_SAMPLE_COLUMNS,
     .of_annotation = number_of_annotation,
     .show = show_number,
 };
@@ -75,6 +76,7 @@ const struct key frame_s_key = {
     .prepare = prepare_frames,
     .release = release_frames,
     .of_sample = duration_of_sample,
+    .sample_columns = SPANS_SAMPLE_COLUMNS,
     .of_annotation = duration_of_annotation,
     .show = show_duration,
 };
@@ -208,6 +210,7 @@ const struct key region_key = {
     .prepare = prepare_regions,
     .release = release_regions,
     .of_sample = region_of_sample,
+    .sample_columns = COLUMN_OF(sample, task_stack),
     .of_annotation = region_of_annotation,
     .show = show_region,
     .spell = spell_region,

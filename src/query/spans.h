@@ -23,6 +23,7 @@ void spans_order(struct spans *spans, const struct profile *profile);
 /* The span that began last among those that hold the moment, or NULL. */
 const struct span *spans_at(const struct spans *spans, const struct profile *profile,
                             const struct sample_row *moment);
+#define SPANS_SAMPLE_COLUMNS (COLUMN_OF(sample, time_ns) | COLUMN_OF(sample, thread))
 void spans_release(struct spans *spans);
 
 static inline const struct span *spans_outer(const struct spans *spans, const struct span *span)

@@ -1,7 +1,7 @@
 #include "store/block.h"
 
 #include <inttypes.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 /* The first byte and the line ends show whether a transfer treated the file as text. */
 static const char file_magic[8] = "\x89HSP\r\n\x1a\n";
@@ -9,7 +9,7 @@ static const char block_magic[4] = "HSPB";
 
 uint32_t block_checksum(struct bytes bytes)
 {
-    return (uint32_t)crc32_z(0, bytes.data, bytes.size_bytes);
+    return libdeflate_crc32(0, bytes.data, bytes.size_bytes);
 }
 
 static void append_checksum(struct text *out, size_t start)

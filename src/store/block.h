@@ -25,6 +25,7 @@ struct store_block {
     uint32_t row_count;
     uint64_t first_ns, last_ns; /* The range of the TIME columns, inclusive. */
     uint64_t total_weight;
+    uint32_t first_id; /* Not stored. The reader sets it in the blocks of a LIST. */
 };
 
 uint32_t block_checksum(struct bytes bytes);

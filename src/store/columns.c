@@ -6,16 +6,6 @@
 #include "base/memory.h"
 #include "store/recent_values.h"
 
-enum encoding {
-    ENCODING_NUMBERS = 0,     /* LEB128. */
-    ENCODING_DIFFERENCES = 1, /* From the row before, in zigzag LEB128. */
-    ENCODING_BYTES = 2,       /* For each row a LEB128 length, the bytes, and a NUL. */
-    ENCODING_CONSTANT = 3,    /* One LEB128 for all rows. */
-    /* In LEB128 as recent_values.h says. The recent values of a TIME with a DURATION are the ends.
-     */
-    ENCODING_NEAREST = 4,
-};
-
 enum {
     ROWS_IN_CACHE = 32,
     CACHE_LINE_BYTES = 64,
@@ -29,7 +19,6 @@ enum {
 void column_codec_release(struct column_codec *codec)
 {
     ZSTD_freeCCtx(codec->compressor);
-    ZSTD_freeDCtx(codec->decompressor);
     text_release(&codec->plain);
     text_release(&codec->packed);
     *codec = (struct column_codec){0};
@@ -52,10 +41,8 @@ struct slice {
 static struct slice slice_of(const struct schema_table *schema, size_t column, void *rows,
                              size_t row_count)
 {
-    bool has_durations = column + 1 < schema->column_count &&
-                         schema->columns[column + 1].type == COLUMN_TYPE_DURATION;
     return (struct slice){&schema->columns[column], rows, schema->row_bytes, row_count,
-                          has_durations};
+                          schema_has_durations(schema, column)};
 }
 
 static uint64_t number_at(const struct slice *slice, size_t row)
@@ -157,7 +144,7 @@ static bool encode_nearest(const struct slice *slice, struct text *out)
 }
 
 /* Judges by some of the rows. An odd stride keeps out of step with their patterns. */
-static enum encoding choose_encoding(const struct slice *slice)
+static enum column_encoding choose_encoding(const struct slice *slice)
 {
     int64_t bits_saved = 0, count = 0;
     for (size_t row = 1; row < slice->row_count; row += slice->row_count / JUDGED_ROWS | 1) {
@@ -169,7 +156,8 @@ static enum encoding choose_encoding(const struct slice *slice)
     return bits_saved > 2 * count ? ENCODING_DIFFERENCES : ENCODING_NUMBERS;
 }
 
-static void encode_numbers(const struct slice *slice, enum encoding encoding, struct text *out)
+static void encode_numbers(const struct slice *slice, enum column_encoding encoding,
+                           struct text *out)
 {
     size_t count = encoding == ENCODING_CONSTANT ? 1 : slice->row_count;
     char *at = text_reserve(out, count * LEB_LIMIT_BYTES);
@@ -222,16 +210,16 @@ void columns_encode(struct column_codec *codec, enum table table, const void *ro
     CLEANUP(memory_cleanup) char *varying = memory_alloc(1, schema->row_bytes);
     find_varying_bits(rows, schema->row_bytes, block->row_count, varying);
     /* Spans are written as they end, which mixes the levels of their nesting. */
-    bool holds_spans = slice_of(schema, 0, NULL, 0).has_durations;
+    bool holds_spans = schema_has_durations(schema, 0);
     block->first_ns = UINT64_MAX;
     /* Backwards, so that durations are decoded before the times that build on them. */
     for (size_t i = schema->column_count; i-- > 0;) {
         struct slice slice = slice_of(schema, i, (void *)rows, block->row_count);
         add_to_totals(&slice, block);
-        enum encoding encoding = schema_is_bytes(slice.column) ? ENCODING_BYTES
-                                 : schema_get_number(slice.column, varying)
-                                     ? choose_encoding(&slice)
-                                     : ENCODING_CONSTANT;
+        enum column_encoding encoding = schema_is_bytes(slice.column) ? ENCODING_BYTES
+                                        : schema_get_number(slice.column, varying)
+                                            ? choose_encoding(&slice)
+                                            : ENCODING_CONSTANT;
         if (encoding == ENCODING_CONSTANT && number_at(&slice, 0) == 0)
             continue;
         text_set_length(&codec->plain, 0);
@@ -252,103 +240,4 @@ void columns_encode(struct column_codec *codec, enum table table, const void *ro
         text_append(payload_out, stored->data, stored->length);
     }
     block->first_ns = MIN(block->first_ns, block->last_ns);
-}
-
-static bool decode_numbers(const struct slice *slice, uint64_t encoding, struct cursor in)
-{
-    bool narrow = schema_is_narrow(slice->column);
-    char *field = slice->rows + slice->column->offset_bytes;
-    uint64_t value = encoding == ENCODING_CONSTANT ? cursor_uleb(&in) : 0, all_bits = 0;
-    const size_t row_bytes = slice->row_bytes;
-    const bool are_short = cursor_left(&in) == slice->row_count;
-    for (size_t row = slice->row_count; row > 0; row--, field += row_bytes) {
-        if (encoding != ENCODING_CONSTANT) {
-            uint64_t coded = are_short ? cursor_uleb(&in) : leb_take(&in);
-            value = encoding == ENCODING_NUMBERS ? coded : value + leb_unzigzag(coded);
-        }
-        all_bits |= value;
-        if (narrow)
-            *(uint32_t *)field = (uint32_t)value;
-        else
-            *(uint64_t *)field = value;
-    }
-    return !in.failed && cursor_left(&in) == 0 && !(narrow && all_bits > UINT32_MAX);
-}
-
-static bool decode_nearest(const struct slice *slice, struct cursor in)
-{
-    struct recent_values recent = {0};
-    char *field = slice->rows + slice->column->offset_bytes;
-    for (size_t row = 0; row < slice->row_count; row++, field += slice->row_bytes) {
-        uint64_t value = recent_values_decode(&recent, leb_take(&in));
-        recent_values_add(&recent, value + duration_at(slice, row));
-        *(uint64_t *)field = value;
-    }
-    return !in.failed && cursor_left(&in) == 0;
-}
-
-static bool decode_bytes(const struct slice *slice, struct cursor in)
-{
-    for (size_t row = 0; row < slice->row_count; row++) {
-        struct bytes value = cursor_bytes(&in, cursor_uleb(&in));
-        if (cursor_u8(&in) != 0 || in.failed)
-            return false;
-        if (value.size_bytes)
-            schema_set_bytes(slice->column, slice->rows + row * slice->row_bytes, value);
-    }
-    return cursor_left(&in) == 0;
-}
-
-static bool decompress(struct column_codec *codec, struct bytes stored, void *out,
-                       size_t plain_bytes)
-{
-    if (stored.size_bytes == plain_bytes) {
-        memcpy(out, stored.data, plain_bytes);
-        return true;
-    }
-    if (!codec->decompressor)
-        codec->decompressor = ZSTD_createDCtx();
-    return codec->decompressor &&
-           ZSTD_decompressDCtx(codec->decompressor, out, plain_bytes, stored.data,
-                               stored.size_bytes) == plain_bytes;
-}
-
-static bool decode_column(struct column_codec *codec, const struct slice *slice, uint64_t encoding,
-                          struct bytes stored, uint64_t plain_bytes, struct arena *arena)
-{
-    bool is_bytes = schema_is_bytes(slice->column);
-    uint64_t limit_bytes = is_bytes ? BLOCK_COLUMN_LIMIT_BYTES : slice->row_count * LEB_LIMIT_BYTES;
-    if (encoding > ENCODING_NEAREST || is_bytes != (encoding == ENCODING_BYTES) || !stored.data ||
-        plain_bytes > limit_bytes)
-        return false;
-    text_set_length(&codec->plain, 0);
-    void *plain =
-        is_bytes ? arena_alloc(arena, plain_bytes, 1) : text_reserve(&codec->plain, plain_bytes);
-    if (!decompress(codec, stored, plain, plain_bytes))
-        return false;
-    struct cursor in = cursor_over((struct bytes){plain, plain_bytes});
-    if (encoding == ENCODING_NEAREST)
-        return !schema_is_narrow(slice->column) && decode_nearest(slice, in);
-    return is_bytes ? decode_bytes(slice, in) : decode_numbers(slice, encoding, in);
-}
-
-bool columns_decode(struct column_codec *codec, enum table table, struct bytes payload,
-                    size_t row_count, struct arena *arena, void *rows_out)
-{
-    const struct schema_table *schema = &schema_tables[table];
-    schema_clear_rows(table, rows_out, row_count);
-    struct cursor in = cursor_over(payload);
-    while (cursor_left(&in)) {
-        const char *name = cursor_string(&in);
-        uint64_t encoding = cursor_uleb(&in);
-        uint64_t plain_bytes = cursor_uleb(&in);
-        struct bytes stored = cursor_bytes(&in, cursor_uleb(&in));
-        for (size_t i = 0; i < schema->column_count && !in.failed; i++) {
-            struct slice slice = slice_of(schema, i, rows_out, row_count);
-            if (strcmp(slice.column->name, name) == 0 &&
-                !decode_column(codec, &slice, encoding, stored, plain_bytes, arena))
-                return false;
-        }
-    }
-    return !in.failed;
 }

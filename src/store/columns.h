@@ -1,15 +1,23 @@
-/* columns.h: turns rows into a block's payload of compressed columns, and back.
+/* columns.h: turns rows into a block's payload of compressed columns.
  * Threads: give each its own codec. */
 #pragma once
 
-#include "base/arena.h"
 #include "store/block.h"
 #include "store/schema.h"
+
+enum column_encoding {
+    ENCODING_NUMBERS = 0,     /* LEB128. */
+    ENCODING_DIFFERENCES = 1, /* From the row before, in zigzag LEB128. */
+    ENCODING_BYTES = 2,       /* For each row a LEB128 length, the bytes, and a NUL. */
+    ENCODING_CONSTANT = 3,    /* One LEB128 for all rows. */
+    /* In LEB128 as recent_values.h says. The recent values of a TIME with a DURATION are the ends.
+     */
+    ENCODING_NEAREST = 4,
+};
 
 /* A zeroed codec is ready. */
 struct column_codec {
     struct ZSTD_CCtx_s *compressor;
-    struct ZSTD_DCtx_s *decompressor;
     struct text plain, packed;
 };
 
@@ -18,8 +26,3 @@ void column_codec_release(struct column_codec *codec);
 /* Appends the payload for block->row_count rows, and sets the block's time range and total. */
 void columns_encode(struct column_codec *codec, enum table table, const void *rows,
                     struct store_block *block, struct text *payload_out);
-
-/* Fills `rows_out`. Text goes into `arena`. Unknown columns are skipped, and absent ones are zero
- * or empty. False if the payload is malformed. */
-bool columns_decode(struct column_codec *codec, enum table table, struct bytes payload,
-                    size_t row_count, struct arena *arena, void *rows_out);

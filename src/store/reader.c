@@ -20,12 +20,14 @@ struct store_reader {
     struct store_layout layout;
     struct {
         VEC(struct store_block) blocks;
-        char *rows;
-        uint32_t count;
+        uint32_t written_count;
+        char *_Atomic rows;
     } tables[TABLE_COUNT];
+    uint32_t highest_ids[TABLE_COUNT];
+    struct os_monitor *late_loading;
     struct arena values;
     struct id_map replacement_stacks; /* By restack_key(). */
-    const char *incomplete_reason;
+    const char *_Atomic incomplete_reason;
 };
 
 static struct error *malformed(const char *table_name)
@@ -33,27 +35,11 @@ static struct error *malformed(const char *table_name)
     return error_new(ERROR_CORRUPT, "the table '%s' is malformed; record again", table_name);
 }
 
-/* Puts the rows, which are in the order written, at the ids in their first column. */
-static struct error *place_by_key(struct store_reader *reader, enum table table)
+static struct column_request request_for(const struct store_reader *reader, enum table table,
+                                         const struct store_block *block, column_set columns)
 {
-    const struct schema_table *schema = &schema_tables[table];
-    const struct schema_column *key = &schema->columns[0];
-    __auto_type loaded = &reader->tables[table];
-    CLEANUP(memory_cleanup) char *written = TAKE(loaded->rows);
-    uint32_t written_count = loaded->count, id_limit = reader->tables[key->target].count;
-
-    loaded->rows = memory_resize(NULL, (size_t)id_limit + 1, schema->row_bytes);
-    schema_clear_rows(table, loaded->rows, (size_t)id_limit + 1);
-    loaded->count = key->target == table ? 0 : id_limit;
-    for (size_t i = 1; i <= written_count; i++) {
-        const char *row = written + i * schema->row_bytes;
-        uint64_t id = schema_get_number(key, row);
-        if (id == 0 || id > id_limit)
-            return malformed(schema->name);
-        memcpy(loaded->rows + id * schema->row_bytes, row, schema->row_bytes);
-        loaded->count = MAX(loaded->count, (uint32_t)id);
-    }
-    return NULL;
+    return (struct column_request){table, columns, block->row_count, reader->highest_ids,
+                                   block->first_id};
 }
 
 enum {
@@ -63,23 +49,26 @@ enum {
 struct loading {
     struct store_reader *reader;
     enum table table;
+    column_set columns;
+    char *rows;
     _Atomic bool is_malformed;
 };
 
 static void load_blocks(struct loading *loading, size_t first, size_t end,
-                        struct column_codec *codec)
+                        struct column_reader *columns)
 {
     struct store_reader *reader = loading->reader;
     const struct store_block *blocks = reader->tables[loading->table].blocks.items;
     size_t row_bytes = schema_tables[loading->table].row_bytes;
-    char *next = reader->tables[loading->table].rows + row_bytes;
+    char *next = loading->rows + row_bytes;
     for (size_t i = 0; i < end && !loading->is_malformed;
          next += blocks[i++].row_count * row_bytes) {
         struct bytes payload = {reader->layout.file.data + blocks[i].file_offset +
                                     BLOCK_HEADER_BYTES,
                                 blocks[i].payload_bytes};
-        if (i >= first && !columns_decode(codec, loading->table, payload, blocks[i].row_count,
-                                          &reader->values, next))
+        struct column_request request =
+            request_for(reader, loading->table, &blocks[i], loading->columns);
+        if (i >= first && !column_reader_decode(columns, &request, payload, &reader->values, next))
             loading->is_malformed = true;
     }
 }
@@ -89,9 +78,9 @@ static void load_share(void *context, size_t share, unsigned worker)
     (void)worker;
     struct loading *loading = context;
     size_t count = loading->reader->tables[loading->table].blocks.count;
-    CLEANUP(column_codec_release) struct column_codec codec = {0};
+    CLEANUP(column_reader_release) struct column_reader columns = {0};
     load_blocks(loading, count * share / LOADING_SHARE_COUNT,
-                count * (share + 1) / LOADING_SHARE_COUNT, &codec);
+                count * (share + 1) / LOADING_SHARE_COUNT, &columns);
 }
 
 static bool has_bytes(const struct schema_table *schema)
@@ -103,59 +92,86 @@ static bool has_bytes(const struct schema_table *schema)
     return false;
 }
 
-static struct error *load_table(struct store_reader *reader, enum table table,
-                                struct column_codec *codec)
+/* The rows in the order written, after an empty one. NULL if they are malformed. */
+static char *read_rows(struct store_reader *reader, enum table table, column_set wanted,
+                       struct column_reader *columns)
 {
     const struct schema_table *schema = &schema_tables[table];
-    __auto_type loaded = &reader->tables[table];
-    uint64_t count = 0;
-    VEC_EACH(block, &loaded->blocks)
-        count += block->row_count;
-    if (count >= UINT32_MAX || count / ROWS_PER_FILE_BYTE_LIMIT > reader->layout.file.size_bytes)
-        return malformed(schema->name);
-
-    loaded->count = (uint32_t)count;
-    loaded->rows = memory_resize(NULL, count + 1, schema->row_bytes);
-    schema_clear_rows(table, loaded->rows, 1);
-    struct loading loading = {.reader = reader, .table = table};
+    size_t count = reader->tables[table].written_count;
+    CLEANUP(memory_cleanup) char *rows = memory_resize(NULL, count + 1, schema->row_bytes);
+    schema_clear_rows(table, rows, 1);
+    struct loading loading = {reader, table, wanted, .rows = rows};
     /* Texts go into one arena, so only tables of numbers can be decoded on several threads. */
     if (count > BLOCK_ROW_LIMIT && !has_bytes(schema))
         os_thread_for_each(LOADING_SHARE_COUNT, load_share, &loading);
     else
-        load_blocks(&loading, 0, loaded->blocks.count, codec);
-    if (loading.is_malformed)
-        return malformed(schema->name);
-    return schema->kind == TABLE_KIND_KEYED ? place_by_key(reader, table) : NULL;
+        load_blocks(&loading, 0, reader->tables[table].blocks.count, columns);
+    return loading.is_malformed ? NULL : TAKE(rows);
 }
 
-/* `rows` starts with the row whose id is 1. */
-static bool references_hold_in(const struct store_reader *reader, enum table table,
-                               const char *rows, size_t first, size_t end)
+static bool refers_to_lower_ids(enum table table, const void *row, uint64_t id)
 {
     const struct schema_table *schema = &schema_tables[table];
-    for (size_t i = schema->kind == TABLE_KIND_KEYED; i < schema->column_count; i++) {
-        const struct schema_column *column = &schema->columns[i];
-        if (column->type != COLUMN_TYPE_REF)
-            continue;
-        size_t highest_id = reader->tables[column->target].count;
-        const char *field = rows + first * schema->row_bytes + column->offset_bytes;
-        for (size_t row = first; row < end; row++, field += schema->row_bytes) {
-            if (*(const uint32_t *)field > (column->target == table ? row : highest_id))
-                return false;
-        }
-    }
-    return true;
-}
-
-static bool references_hold(const struct store_reader *reader, enum table table, const char *rows,
-                            size_t count)
-{
-    const size_t rows_in_cache = 256;
-    for (size_t first = 0; first < count; first += rows_in_cache) {
-        if (!references_hold_in(reader, table, rows, first, MIN(first + rows_in_cache, count)))
+    for (size_t i = 1; i < schema->column_count; i++) {
+        if (schema->columns[i].target == table && schema_get_number(&schema->columns[i], row) >= id)
             return false;
     }
     return true;
+}
+
+/* Puts the rows at the ids in their first column. NULL if they are malformed. */
+static char *place_by_key(const struct store_reader *reader, enum table table, const char *written)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    size_t count = (size_t)reader->highest_ids[table] + 1;
+    CLEANUP(memory_cleanup) char *rows = memory_resize(NULL, count, schema->row_bytes);
+    schema_clear_rows(table, rows, count);
+    for (size_t i = 1; i <= reader->tables[table].written_count; i++) {
+        const char *row = written + i * schema->row_bytes;
+        uint64_t id = schema_get_number(&schema->columns[0], row);
+        if (id == 0 || id >= count || !refers_to_lower_ids(table, row, id))
+            return NULL;
+        memcpy(rows + id * schema->row_bytes, row, schema->row_bytes);
+    }
+    return TAKE(rows);
+}
+
+static bool load_table(struct store_reader *reader, enum table table, struct column_reader *columns)
+{
+    CLEANUP(memory_cleanup) char *written = read_rows(reader, table, EVERY_COLUMN, columns);
+    bool is_keyed = schema_tables[table].kind == TABLE_KIND_KEYED;
+    reader->tables[table].rows =
+        written && is_keyed ? place_by_key(reader, table, written) : TAKE(written);
+    return reader->tables[table].rows != NULL;
+}
+
+static bool count_rows(struct store_reader *reader, enum table table)
+{
+    uint64_t count = 0;
+    VEC_EACH(block, &reader->tables[table].blocks) {
+        block->first_id = schema_tables[table].kind == TABLE_KIND_LIST ? (uint32_t)count + 1 : 0;
+        count += block->row_count;
+    }
+    reader->highest_ids[table] = reader->tables[table].written_count = (uint32_t)count;
+    return count < UINT32_MAX && count / ROWS_PER_FILE_BYTE_LIMIT <= reader->layout.file.size_bytes;
+}
+
+static bool find_highest_key(struct store_reader *reader, enum table table,
+                             struct column_reader *columns)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    const struct schema_column *key = &schema->columns[0];
+    if (key->target != table) {
+        reader->highest_ids[table] = reader->highest_ids[key->target];
+        return true;
+    }
+    CLEANUP(memory_cleanup)
+    char *rows = read_rows(reader, table, COLUMN_AT(key->offset_bytes), columns);
+    uint64_t highest = 0;
+    for (size_t i = 1; rows && i <= reader->tables[table].written_count; i++)
+        highest = MAX(highest, schema_get_number(key, rows + i * schema->row_bytes));
+    reader->highest_ids[table] = (uint32_t)highest;
+    return rows != NULL;
 }
 
 static struct error *load_tables(struct store_reader *reader)
@@ -165,19 +181,34 @@ static struct error *load_tables(struct store_reader *reader)
         if (table != TABLE_NONE)
             VEC_PUSH(&reader->tables[table].blocks, *block);
     }
-    CLEANUP(column_codec_release) struct column_codec codec = {0};
+    CLEANUP(column_reader_release) struct column_reader columns = {0};
+    /* References are checked as they are decoded, so the ids of all tables are found first. */
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (schema_tables[table].kind != TABLE_KIND_EVENTS)
-            TRY(load_table(reader, table, &codec));
+        enum table_kind kind = schema_tables[table].kind;
+        if ((kind != TABLE_KIND_EVENTS && !count_rows(reader, table)) ||
+            (kind == TABLE_KIND_KEYED && !find_highest_key(reader, table, &columns)))
+            return malformed(schema_tables[table].name);
     }
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        __auto_type loaded = &reader->tables[table];
-        if (loaded->rows &&
-            !references_hold(reader, table, loaded->rows + schema_tables[table].row_bytes,
-                             loaded->count))
+        if (schema_tables[table].kind != TABLE_KIND_EVENTS && !store_is_loaded_late(table) &&
+            !load_table(reader, table, &columns))
             return malformed(schema_tables[table].name);
     }
     return NULL;
+}
+
+static void load_late(struct store_reader *reader, enum table table)
+{
+    os_monitor_lock(reader->late_loading);
+    CLEANUP(column_reader_release) struct column_reader columns = {0};
+    if (!reader->tables[table].rows && !load_table(reader, table, &columns)) {
+        reader->incomplete_reason = arena_printf(
+            &reader->values, "the table '%s' is malformed, and is left out; record again",
+            schema_tables[table].name);
+        reader->tables[table].rows =
+            memory_alloc((size_t)reader->highest_ids[table] + 1, schema_tables[table].row_bytes);
+    }
+    os_monitor_unlock(reader->late_loading);
 }
 
 static uint64_t restack_key(uint64_t time_ns, uint32_t stack)
@@ -224,6 +255,7 @@ static const char *find_incomplete_reason(struct store_reader *reader)
 struct error *store_reader_open(const char *path, struct store_reader **out)
 {
     CLEANUP(store_reader_cleanup) struct store_reader *reader = MEMORY_NEW(struct store_reader);
+    reader->late_loading = os_monitor_create();
     TRY(os_mapping_open(path, &reader->mapping));
     struct bytes file = os_mapping_bytes(reader->mapping);
     TRY_CONTEXT(block_read_file_header(file), "reading %s", path);
@@ -243,6 +275,7 @@ void store_reader_close(struct store_reader *reader)
         vec_release(&reader->tables[table].blocks);
         free(reader->tables[table].rows);
     }
+    os_monitor_destroy(reader->late_loading);
     arena_release(&reader->values);
     id_map_release(&reader->replacement_stacks);
     layout_release(&reader->layout);
@@ -252,12 +285,14 @@ void store_reader_close(struct store_reader *reader)
 
 const void *store_reader_rows(const struct store_reader *reader, enum table table)
 {
+    if (store_is_loaded_late(table) && !reader->tables[table].rows)
+        load_late((struct store_reader *)reader, table);
     return reader->tables[table].rows;
 }
 
 uint32_t store_reader_count(const struct store_reader *reader, enum table table)
 {
-    return reader->tables[table].count;
+    return reader->highest_ids[table];
 }
 
 const char *store_reader_property(const struct store_reader *reader, enum property property)
@@ -287,7 +322,7 @@ const struct store_block *store_reader_blocks(const struct store_reader *reader,
 
 void store_scratch_release(struct store_scratch *scratch)
 {
-    column_codec_release(&scratch->codec);
+    column_reader_release(&scratch->reader);
     arena_release(&scratch->values);
     text_release(&scratch->rows);
 }
@@ -299,16 +334,19 @@ struct error *store_reader_read_block(const struct store_reader *reader,
     enum table table = schema_find_table(block->name);
     char *rows = text_reserve(&scratch->rows, block->row_count * schema_tables[table].row_bytes);
     arena_release(&scratch->values);
+    bool restacks = table == TABLE_SAMPLES && reader->replacement_stacks.count;
+    struct column_request request = request_for(reader, table, block, scratch->columns);
+    if (restacks)
+        request.columns =
+            column_set_join(request.columns, COLUMN_OF(sample, time_ns) | COLUMN_OF(sample, stack));
     struct bytes payload;
     if (!block_payload(reader->layout.file, block, &payload) ||
-        !columns_decode(&scratch->codec, table, payload, block->row_count, &scratch->values,
-                        rows) ||
-        !references_hold(reader, table, rows, block->row_count))
+        !column_reader_decode(&scratch->reader, &request, payload, &scratch->values, rows))
         return error_new(ERROR_CORRUPT,
                          "a block of %" PRIu32 " %s at byte %" PRIu64 " is damaged; "
                          "copy the file again, or record again",
                          block->row_count, block->name, block->file_offset);
-    if (table == TABLE_SAMPLES && reader->replacement_stacks.count)
+    if (restacks)
         apply_restacks(reader, (struct sample_row *)rows, block->row_count);
     *rows_out = rows;
     return NULL;
@@ -323,7 +361,7 @@ struct error *store_reader_verify(const struct store_reader *reader)
 {
     CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (schema_tables[table].kind != TABLE_KIND_EVENTS)
+        if (schema_tables[table].kind != TABLE_KIND_EVENTS && !store_is_loaded_late(table))
             continue;
         const void *rows = NULL;
         VEC_EACH(block, &reader->tables[table].blocks)

@@ -4,12 +4,20 @@
  * Threads: any number may share a reader. */
 #pragma once
 
-#include "store/columns.h"
+#include "store/column_reader.h"
 #include "store/layout.h"
 
 struct store_reader;
 
-/* Loads the LIST and KEYED tables. A cut or damaged file opens, up to its last sound commit. */
+/* Whether a LIST grows with the samples, and so is loaded only when its rows are asked for. If it
+ * is then found malformed, its rows are zero and the result counts as incomplete. */
+static inline bool store_is_loaded_late(enum table table)
+{
+    return table == TABLE_TASK_STACKS;
+}
+
+/* Loads the other LIST and KEYED tables. A cut or damaged file opens, up to its last sound commit.
+ */
 struct error *store_reader_open(const char *path, struct store_reader **out);
 void store_reader_close(struct store_reader *reader);
 DEFINE_CLEANUP(store_reader, store_reader_close)
@@ -24,13 +32,14 @@ uint32_t store_reader_count(const struct store_reader *reader, enum table table)
 const char *store_reader_property(const struct store_reader *reader, enum property property);
 uint64_t store_reader_statistic(const struct store_reader *reader, enum statistic statistic);
 
-/* An EVENTS table's blocks, in the order written. */
+/* A table's blocks, in the order written. */
 const struct store_block *store_reader_blocks(const struct store_reader *reader, enum table table,
                                               size_t *count_out);
 
 /* What one thread needs to read event blocks. A zeroed one is ready. */
 struct store_scratch {
-    struct column_codec codec;
+    column_set columns; /* Those to read. The others may be left zero. */
+    struct column_reader reader;
     struct arena values;
     struct text rows;
 };

@@ -35,14 +35,16 @@ static inline uint64_t recent_values_decode(const struct recent_values *recent, 
     return recent->values[code % RECENT_COUNT] + leb_unzigzag(code >> RECENT_CHOICE_BITS);
 }
 
+/* The latest values move back, up to the one that equals it. Masks take the place of branches,
+ * which real times would make unpredictable. */
 static inline void recent_values_add(struct recent_values *recent, uint64_t value)
 {
-    uint64_t moved = value;
+    uint64_t moved = value, moves = UINT64_MAX;
+#pragma GCC unroll 4
     for (int i = 0; i < RECENT_COUNT; i++) {
         uint64_t displaced = recent->values[i];
-        recent->values[i] = moved;
-        if (displaced == value)
-            return;
+        recent->values[i] = displaced ^ ((displaced ^ moved) & moves);
+        moves &= 0 - (uint64_t)(displaced != value);
         moved = displaced;
     }
 }

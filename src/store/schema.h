@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/bytes.h"
 #include "store/tables.h"
@@ -75,6 +76,29 @@ static inline bool schema_is_bytes(const struct schema_column *column)
 static inline bool schema_is_narrow(const struct schema_column *column)
 {
     return column->type == COLUMN_TYPE_U32 || column->type == COLUMN_TYPE_REF;
+}
+
+/* Whether the column is a TIME with a DURATION after it. */
+static inline bool schema_has_durations(const struct schema_table *schema, size_t column)
+{
+    return column + 1 < schema->column_count &&
+           schema->columns[column + 1].type == COLUMN_TYPE_DURATION;
+}
+
+/* Some columns of one table, as in COLUMN_OF(sample, stack) | COLUMN_OF(sample, weight). */
+typedef uint64_t column_set;
+#define EVERY_COLUMN ((column_set)0)
+#define COLUMN_AT(offset_bytes) ((column_set)1 << (offset_bytes) / sizeof(uint32_t))
+#define COLUMN_OF(row, name) COLUMN_AT(offsetof(struct row##_row, name))
+
+static inline bool column_set_has(column_set set, const struct schema_column *column)
+{
+    return set == EVERY_COLUMN || set & COLUMN_AT(column->offset_bytes);
+}
+
+static inline column_set column_set_join(column_set one, column_set other)
+{
+    return one == EVERY_COLUMN || other == EVERY_COLUMN ? EVERY_COLUMN : one | other;
 }
 
 static inline uint64_t schema_get_number(const struct schema_column *column, const void *row)

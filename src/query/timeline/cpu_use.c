@@ -55,14 +55,12 @@ struct cpu_use {
 struct collector {
     struct cpu_use *use;
     struct id_map places;       /* By thread and fiber. Each has a user for every class. */
-    VEC(uint32_t) bundles;      /* By slice. */
     struct interval *intervals; /* By thread. */
 };
 
 static void collector_release(struct collector *collector)
 {
     id_map_release(&collector->places);
-    vec_release(&collector->bundles);
     free(collector->intervals);
 }
 
@@ -82,7 +80,7 @@ static uint64_t stretch_of(struct interval *interval, const struct sample_row *s
 }
 
 static void add_slice(void *context, const struct sample_row *sample, uint64_t cpu_ns,
-                      enum time_class time_class, uint32_t bundle)
+                      enum time_class time_class)
 {
     struct collector *collector = context;
     struct cpu_use *use = collector->use;
@@ -95,19 +93,6 @@ static void add_slice(void *context, const struct sample_row *sample, uint64_t c
                             MIN(cpu_ns, LENGTH_LIMIT_NS),
                             stretch_of(&collector->intervals[sample->thread], sample, cpu_ns),
                             place * TIME_CLASS_COUNT + time_class});
-    VEC_PUSH(&collector->bundles, bundle);
-}
-
-static void drop_slices(void *context, const bool *is_kept)
-{
-    const struct collector *collector = context;
-    __auto_type slices = &collector->use->slices;
-    size_t kept_count = 0;
-    for (size_t i = 0; i < slices->count; i++) {
-        if (is_kept[collector->bundles.items[i]])
-            slices->items[kept_count++] = slices->items[i];
-    }
-    slices->count = kept_count;
 }
 
 static void sum_up(struct cpu_use *use)
@@ -135,7 +120,8 @@ struct error *cpu_use_create(const struct profile *profile, const struct query *
     CLEANUP(collector_release) struct collector collector = {.use = use};
     collector.intervals =
         memory_alloc((size_t)profile_count(profile, TABLE_THREADS) + 1, sizeof(struct interval));
-    const struct sample_observer observer = {add_slice, drop_slices, &collector};
+    const struct sample_observer observer = {add_slice, &collector,
+                                             COLUMN_OF(sample, thread) | COLUMN_OF(sample, fiber)};
     TRY(selection_observe(profile, &asked, &observer, use->report));
     sum_up(use);
     *out = TAKE(use);

@@ -76,7 +76,7 @@ static bool load_if_promising(struct id_search *search)
     if (search->loaded_block == search->block + 1)
         return true;
     search->scan.to_ns = UINT64_MAX;
-    bool is_read = profile_scan_block(&search->scan, search->block, false);
+    bool is_read = profile_scan_block(&search->scan, search->block);
     search->loaded_block = is_read ? search->block + 1 : 0;
     if (is_read)
         id_ranges_learn(search->ranges, &search->scan, search->block);

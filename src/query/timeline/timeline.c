@@ -36,7 +36,7 @@ static void read_table(struct builder *builder, enum table table,
     struct timeline *timeline = builder->timeline;
     builder->scan = (struct profile_scan){timeline->profile, table, .to_ns = UINT64_MAX};
     for (size_t block = profile_block_count(timeline->profile, table); block-- > 0;) {
-        if (!profile_scan_block(&builder->scan, block, true))
+        if (!profile_scan_block(&builder->scan, block))
             continue;
         if (timeline->id_ranges.by_table[table])
             id_ranges_learn(&timeline->id_ranges, &builder->scan, block);

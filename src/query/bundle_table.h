@@ -1,0 +1,19 @@
+/* bundle_table.h: sums samples into bundles. A zeroed table is empty.
+ * Threads: give each its own table. */
+#pragma once
+
+#include "query/sample_walk.h"
+#include "query/selection.h"
+
+struct bundle_table {
+    struct tally *tallies;
+    size_t count;
+    unsigned capacity_bits;
+};
+
+void bundle_table_add(struct bundle_table *table, const struct sample_run *run);
+/* Fills the selection's bundles, and releases the tables. The bundles are in order of context, and
+ * then of stack, so that views walk the stack table from front to back. Which table had which
+ * samples makes no difference. */
+void bundle_tables_drain(struct bundle_table *tables, size_t table_count,
+                         const struct sample_walk *walk, struct selection *out);

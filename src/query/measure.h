@@ -1,0 +1,28 @@
+/* measure.h: which rows a selection folds, and what each weighs. */
+#pragma once
+
+#include "query/query.h"
+
+/* A table whose rows have a stack and a weight. */
+struct row_source {
+    enum table table;
+    /* NULL for TABLE_SAMPLES. Writes at most one sample for each row of the scan's block, and gives
+     * their count. It leaves out what lies outside the scan's range, and times stay on the part's
+     * clock. Several threads call it at once. */
+    size_t (*as_samples)(const struct query *query, const struct profile_scan *scan,
+                         struct sample_row *out);
+};
+
+/* Ends with NULL. */
+const struct row_source *const *measure_sources(const struct query *query);
+
+static inline uint64_t sample_cpu_ns(const struct event_row *events, const struct sample_row *row)
+{
+    return row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS ? row->weight
+                                                                                       : 0;
+}
+
+/* What views add up. `row` may stand for many that have its stack, event and flags, with the sum
+ * of their weights and nothing else. */
+uint64_t measure_weigh(const struct query *query, const struct event_row *events, enum table table,
+                       const struct sample_row *row);
