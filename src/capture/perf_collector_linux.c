@@ -46,7 +46,7 @@ static void perf_destroy(struct collector *collector)
     if (perf->poller >= 0)
         close(perf->poller);
     vec_release(&perf->due);
-    text_release(&perf->decoder.name);
+    perf_decoder_release(&perf->decoder);
     thread_clocks_release(&perf->clocks);
     free(perf);
 }
@@ -89,12 +89,12 @@ static void emit_loss(struct perf_collector *perf, struct perf_stream *stream, u
 }
 
 static void follow_ticks(struct perf_collector *perf, struct perf_stream *stream,
-                         enum perf_record_kind kind, const struct capture_event *event)
+                         enum perf_outcome kind, const struct capture_event *event)
 {
     struct missed_ticks *ticks = &stream[!stream->has_samples].ticks;
-    if (kind == PERF_RECORDS_SWITCH_OUT) {
+    if (kind == PERF_DECODED_SWITCH_OUT) {
         *thread_clocks_period_left(&perf->clocks, event) = missed_ticks_stop(ticks, event->time_ns);
-    } else if (kind == PERF_RECORDS_SWITCH_IN) {
+    } else if (kind == PERF_DECODED_SWITCH_IN) {
         uint64_t left_ns = *thread_clocks_period_left(&perf->clocks, event);
         missed_ticks_run(ticks, event, left_ns ? left_ns : ticks->period_ns);
     } else if (event->kind == CAPTURE_SAMPLE || (event->kind == CAPTURE_EXEC && !ticks->due_ns)) {
@@ -119,7 +119,7 @@ static void settle_ticks(struct perf_collector *perf, uint64_t time_ns,
         perf->first_tick_ns = first ? first->ticks.due_ns : UINT64_MAX;
         if (first && first->ticks.due_ns < time_ns)
             missed_ticks_settle(&first->ticks,
-                                first->next.size_bytes ? first->next_origin.time_ns : UINT64_MAX,
+                                first->next.size_bytes ? first->next_record.time_ns : UINT64_MAX,
                                 sink);
     }
 }
@@ -128,24 +128,25 @@ static void deliver_next(struct perf_collector *perf, struct perf_stream *stream
                          const struct capture_sink *sink)
 {
     struct capture_event event;
-    enum perf_record_kind kind = perf_records_decode(&perf->decoder, stream->next, &event);
-    bool is_loss = kind == PERF_RECORDS_EVENT && event.kind == CAPTURE_LOST_SAMPLES;
+    enum perf_outcome kind =
+        perf_decode(&perf->decoder, &stream->layout, stream->next_record, &event);
+    bool is_loss = kind == PERF_DECODED_EVENT && event.kind == CAPTURE_LOST_SAMPLES;
     if (!is_loss && !perf_scope_keeps_next(&perf->scope, stream))
-        kind = PERF_RECORDS_IGNORED;
-    if (kind != PERF_RECORDS_IGNORED && !perf->collector.samples_kernel) {
+        kind = PERF_DECODED_NOTHING;
+    if (kind < PERF_DECODED_NOTHING && !perf->collector.samples_kernel) {
         settle_ticks(perf, event.time_ns, sink);
         follow_ticks(perf, stream, kind, &event);
     }
-    if (kind == PERF_RECORDS_SWITCH_IN || kind == PERF_RECORDS_SWITCH_OUT) {
-        thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_RECORDS_SWITCH_IN);
+    if (kind == PERF_DECODED_SWITCH_IN || kind == PERF_DECODED_SWITCH_OUT) {
+        thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_DECODED_SWITCH_IN);
     } else if (is_loss) {
         emit_loss(perf, stream, event.time_ns, event.lost.count, sink);
-    } else if (kind == PERF_RECORDS_EVENT) {
+    } else if (kind == PERF_DECODED_EVENT) {
         perf->decoder.sample.cpu = stream->cpu;
         perf->decoder.sample.weight_ns = perf->collector.period_ns;
         deliver(perf, &event, sink);
     }
-    stream->previous_ns = stream->next_origin.time_ns;
+    stream->previous_ns = stream->next_record.time_ns;
     perf_ring_consume(&stream->ring, stream->next);
 }
 
@@ -154,8 +155,8 @@ static bool is_due(struct perf_stream *stream, uint64_t until_ns)
     stream->next = perf_ring_peek(&stream->ring);
     if (!stream->next.size_bytes)
         return false;
-    stream->next_origin = perf_records_origin(stream->next);
-    return stream->next_origin.time_ns <= until_ns;
+    stream->next_record = perf_record_open(&stream->layout, stream->next);
+    return stream->next_record.time_ns <= until_ns;
 }
 
 static void sift_down(struct perf_collector *perf, size_t position)
@@ -163,8 +164,8 @@ static void sift_down(struct perf_collector *perf, size_t position)
     struct perf_stream **heap = perf->due.items;
     for (size_t child = 2 * position + 1; child < perf->due.count; child = 2 * position + 1) {
         child += child + 1 < perf->due.count &&
-                 heap[child + 1]->next_origin.time_ns < heap[child]->next_origin.time_ns;
-        if (heap[position]->next_origin.time_ns <= heap[child]->next_origin.time_ns)
+                 heap[child + 1]->next_record.time_ns < heap[child]->next_record.time_ns;
+        if (heap[position]->next_record.time_ns <= heap[child]->next_record.time_ns)
             return;
         struct perf_stream *later = heap[position];
         heap[position] = heap[child];
@@ -229,6 +230,7 @@ static int follow_thread(void *context, uint32_t tid)
                                             (uint32_t)perf->collector.stack_copy_bytes,
                                             perf->collector.samples_kernel)
                 : perf_records_tracking_event();
+        stream->layout = perf_records_layout(&event);
         event.read_format = perf->counts_losses ? FORMAT_LOST : 0;
         event.enable_on_exec = perf->starts_at_exec;
         event.exclude_idle = tid == PERF_EVERY_THREAD;
@@ -252,7 +254,6 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
         return error_from_errno(errno, "cannot wait for samples");
     struct perf_event_attr probe = perf_records_sample_event(perf->collector.period_ns, 0, true);
     perf->collector.samples_kernel = perf_access_probe(&probe) == 0;
-    perf->decoder.samples_kernel = perf->collector.samples_kernel;
     probe = perf_records_tracking_event();
     probe.read_format = FORMAT_LOST;
     perf->counts_losses = perf_access_probe(&probe) == 0;

@@ -12,7 +12,7 @@ struct perf_record {
     uint16_t misc; /* enum perf_misc */
     uint32_t pid, tid, cpu;
     uint64_t time_ns;
-    uint64_t id;                   /* Of the event that wrote it. */
+    uint64_t id;                   /* Of the event that was opened, also if a child inherited it. */
     uint64_t pc_vaddr, data_vaddr; /* Of a sample. */
     struct perf_cursor body;       /* The rest. */
 };
@@ -40,6 +40,7 @@ enum perf_outcome {
     /* For these, only the event's thread and time are set. */
     PERF_DECODED_SWITCH_IN,
     PERF_DECODED_SWITCH_OUT,
+    /* From here on there is no event. */
     PERF_DECODED_NOTHING, /* It is understood, and says nothing that the stream carries. */
     PERF_DECODED_UNKNOWN,
     PERF_DECODED_MALFORMED,

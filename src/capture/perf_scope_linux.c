@@ -140,18 +140,18 @@ static uint64_t thread_and_stream(const struct perf_scope *scope, uint32_t tid,
 
 bool perf_scope_keeps_next(struct perf_scope *scope, const struct perf_stream *stream)
 {
-    struct perf_origin origin = stream->next_origin;
+    const struct perf_record *record = &stream->next_record;
     /* Id 0 is the idle task or one in an outer namespace, and -1 one that has been reaped. */
     if (scope->is_system_wide) {
-        if (origin.is_exec) /* Another thread takes over the id of the first. */
-            id_map_remove(&scope->ended_tids, origin.tid);
-        return (int32_t)origin.tid > 0 && !id_map_get(&scope->ended_tids, origin.tid);
+        /* In an exec, another thread takes over the id of the first. */
+        if (record->kind == PERF_KIND_COMM && record->misc & PERF_MISC_IS_EXEC)
+            id_map_remove(&scope->ended_tids, record->tid);
+        return (int32_t)record->tid > 0 && !id_map_get(&scope->ended_tids, record->tid);
     }
-    uint32_t opener =
-        scope->may_repeat ? id_map_get(&scope->opener_by_identifier, origin.identifier) : 0;
+    uint32_t opener = scope->may_repeat ? id_map_get(&scope->opener_by_identifier, record->id) : 0;
     if (!opener)
         return true;
-    uint64_t key = thread_and_stream(scope, origin.tid, stream);
+    uint64_t key = thread_and_stream(scope, record->tid, stream);
     uint32_t chosen = id_map_get(&scope->opener_by_thread_and_stream, key);
     if (!chosen)
         id_map_put(&scope->opener_by_thread_and_stream, key, opener);

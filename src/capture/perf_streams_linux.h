@@ -20,7 +20,8 @@ struct perf_stream {
 
     /* The reader's own. */
     struct bytes next;
-    struct perf_origin next_origin;
+    struct perf_record next_record;
+    struct perf_layout layout; /* Of every event that writes to the ring. */
     uint64_t previous_ns;
     uint64_t lost_count;
     struct missed_ticks ticks; /* In a stream of samples. */
