@@ -11,6 +11,8 @@
 struct segment {
     uint64_t vaddr, file_offset;
     struct bytes bytes;
+    uint64_t loaded_bytes; /* With the zeros that follow `bytes`. */
+    bool is_code;
 };
 
 struct object_file {
@@ -94,7 +96,8 @@ static void read_segments(struct object_file *object, Elf *elf)
     for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &header); i++) {
         struct bytes bytes = image_range(object, header.p_offset, header.p_filesz);
         if (header.p_type == PT_LOAD)
-            VEC_PUSH(&object->segments, (struct segment){header.p_vaddr, header.p_offset, bytes});
+            VEC_PUSH(&object->segments, (struct segment){header.p_vaddr, header.p_offset, bytes,
+                                                         header.p_memsz, header.p_flags & PF_X});
         else if (header.p_type == PT_GNU_EH_FRAME)
             object->unwind_index_vaddr = header.p_vaddr;
         else if (header.p_type == PT_NOTE)
@@ -195,6 +198,28 @@ bool object_file_vaddr_at(const struct object_file *object, uint64_t file_offset
             *vaddr_out = file_offset - segment->file_offset + segment->vaddr;
             return true;
         }
+    }
+    return false;
+}
+
+bool object_file_mapping_vaddr(const struct object_file *object, uint64_t file_offset,
+                               uint64_t size_bytes, uint64_t *vaddr_out)
+{
+    VEC_EACH(segment, &object->segments) {
+        if (segment->is_code && (file_offset - segment->file_offset < segment->bytes.size_bytes ||
+                                 segment->file_offset - file_offset < size_bytes)) {
+            *vaddr_out = file_offset - segment->file_offset + segment->vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool object_file_loads(const struct object_file *object, uint64_t vaddr)
+{
+    VEC_EACH(segment, &object->segments) {
+        if (vaddr - segment->vaddr < segment->loaded_bytes)
+            return true;
     }
     return false;
 }

@@ -39,6 +39,11 @@ uint64_t object_file_entry_vaddr(const struct object_file *object);
 /* By the segment that holds the position. False if none does. */
 bool object_file_vaddr_at(const struct object_file *object, uint64_t file_offset,
                           uint64_t *vaddr_out);
+/* Of the start of a mapping of code, which may begin in the page of another segment. */
+bool object_file_mapping_vaddr(const struct object_file *object, uint64_t file_offset,
+                               uint64_t size_bytes, uint64_t *vaddr_out);
+/* Whether a segment includes the address, if only with zeros that the file does not hold. */
+bool object_file_loads(const struct object_file *object, uint64_t vaddr);
 /* What is loaded from `vaddr` to the end of its segment. Empty if nothing is. */
 struct bytes object_file_bytes_at(const struct object_file *object, uint64_t vaddr);
 /* Where .eh_frame_hdr is loaded, or 0. Needs no section headers. */

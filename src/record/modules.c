@@ -181,14 +181,20 @@ static void record_module(struct modules *modules, struct module *module)
     }
 }
 
+uint32_t modules_id(struct modules *modules, struct module *module)
+{
+    if (!module->id)
+        record_module(modules, module);
+    return module->id;
+}
+
 uint32_t modules_address_id(struct modules *modules, struct site *site)
 {
     if (site->address_id)
         return site->address_id;
-    if (!site->module->id)
-        record_module(modules, site->module);
+    uint32_t module_id = modules_id(modules, site->module);
     store_batch_add(modules->batch, TABLE_ADDRESSES,
-                    &(struct address_row){site->module->id, site->offset,
+                    &(struct address_row){module_id, site->offset,
                                           site->is_return ? ADDRESS_RETURN : ADDRESS_EXACT});
     return site->address_id = ++modules->address_count;
 }

@@ -55,6 +55,8 @@ struct module *modules_kernel(struct modules *modules);
 struct site *modules_site(struct modules *modules, struct module *module, uint64_t position,
                           bool is_return);
 
+/* Records the module on first use. */
+uint32_t modules_id(struct modules *modules, struct module *module);
 /* Records the site, and its module, on first use. */
 uint32_t modules_address_id(struct modules *modules, struct site *site);
 /* Records a new address that belongs to no module. */

@@ -167,6 +167,7 @@ static void resolution_release(struct resolution *resolution)
     VEC_EACH(module, &resolution->modules) {
         vec_release(&module->addresses);
         vec_release(&module->located);
+        variable_table_release(&module->variables);
     }
     vec_release(&resolution->modules);
     vec_release(&resolution->digests);

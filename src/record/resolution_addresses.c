@@ -1,4 +1,7 @@
-/* resolution_addresses.c: sorts a result's addresses into modules, and counts their samples. */
+/* resolution_addresses.c: sorts a result's addresses into modules, counts their samples, and names
+ * its data. */
+#include <inttypes.h>
+
 #include "base/key_sort.h"
 #include "base/memory.h"
 #include "record/resolution_state.h"
@@ -69,4 +72,24 @@ void resolution_gather_addresses(struct resolution *resolution)
     }
     VEC_EACH(module, &resolution->modules)
         VEC_SORT_BY_KEY(&module->addresses);
+}
+
+bool resolution_variable_at(struct resolution *resolution, uint32_t module, uint64_t vaddr,
+                            struct text *out)
+{
+    struct module_pass *pass = &resolution->modules.items[module];
+    if (module && !pass->has_variables) {
+        pass->has_variables = true;
+        load_module(resolution, pass->symbols);
+        variable_table_add(&pass->variables, pass->symbols->debug_file);
+        variable_table_add(&pass->variables, pass->symbols->object);
+    }
+    const struct variable *variable = variable_table_at(&pass->variables, vaddr);
+    if (!variable)
+        return false;
+    CLEANUP(arena_release) struct arena scratch = {0};
+    text_append_string(out, demangle(variable->name, &scratch).name);
+    if (vaddr > variable->start_vaddr)
+        text_printf(out, "+0x%" PRIx64, vaddr - variable->start_vaddr);
+    return true;
 }

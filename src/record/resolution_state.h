@@ -1,6 +1,7 @@
 /* resolution_state.h: what the files of the resolver's second pass share. */
 #pragma once
 
+#include "object/variable_table.h"
 #include "record/resolution.h"
 #include "record/resolver_state.h"
 #include "symbols/debug_info.h"
@@ -15,7 +16,9 @@ struct module_pass {
     struct module_symbols *symbols;
     VEC(struct resolution_address) addresses;
     uint64_t self_count;
-    VEC(struct located) located; /* The wanted addresses; sorted once they are located. */
+    VEC(struct located) located;     /* The wanted addresses; sorted once they are located. */
+    struct variable_table variables; /* Read when first needed. */
+    bool has_variables;
     uint64_t unnamed_self_count;
     size_t improved_count; /* Of addresses that got another location. */
 };
