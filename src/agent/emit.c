@@ -21,10 +21,9 @@ static void after_fork(void)
 static void at_thread_end(void)
 {
     struct emitter *thread = &emit_thread;
-    struct session *session = thread->ring ? session_get() : NULL;
     emit_set_busy(thread, true);
-    if (session)
-        ring_pool_give_back(session->rings, thread->ring);
+    if (thread->ring)
+        ring_pool_give_back(thread->session->rings, thread->ring);
     *thread = (struct emitter){0};
 }
 
@@ -82,6 +81,43 @@ static bool write_record(struct session *session, struct emitter *thread,
     return true;
 }
 
+static bool repeat_standing(struct session *session, struct emitter *thread, uint64_t stack_vaddr)
+{
+    const struct standing *said = &thread->standing;
+    const struct {
+        bool is_set;
+        struct emission emission;
+    } facts[] = {
+        {said->name, {.record = {.kind = WIRE_THREAD_NAME, .name = said->name}}},
+        {said->fiber, {.record = {.kind = WIRE_FIBER, .name = said->fiber}}},
+        {said->has_track,
+         {.record = {.kind = WIRE_TRACK, .name = said->track, .domain = said->track_group},
+          .arguments.value = true}},
+        {said->is_ignored, {.record.kind = WIRE_THREAD_IGNORE}},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        if (facts[i].is_set && !write_record(session, thread, &facts[i].emission, stack_vaddr))
+            return false;
+    }
+    return true;
+}
+
+static void keep_standing(struct standing *said, const struct emission *emission)
+{
+    const struct wire_record *record = &emission->record;
+    if (record->kind == WIRE_THREAD_NAME && record->name) {
+        said->name = record->name;
+    } else if (record->kind == WIRE_FIBER) {
+        said->fiber = record->name;
+    } else if (record->kind == WIRE_THREAD_IGNORE) {
+        said->is_ignored = true;
+    } else if (record->kind == WIRE_TRACK) {
+        said->has_track = emission->arguments.value;
+        said->track = record->name;
+        said->track_group = record->domain;
+    }
+}
+
 static bool introduce(struct session *session, struct emitter *thread, uint64_t stack_vaddr)
 {
     if (!thread->ring)
@@ -92,7 +128,8 @@ static bool introduce(struct session *session, struct emitter *thread, uint64_t 
     thread->probed_grains = session->probed_grains;
     introduction.arguments.value = os_thread_id();
     os_thread_stack(&introduction.arguments.id.parts[0], &introduction.arguments.id.parts[1]);
-    return thread->is_introduced = write_record(session, thread, &introduction, stack_vaddr);
+    return thread->is_introduced = write_record(session, thread, &introduction, stack_vaddr) &&
+                                   repeat_standing(session, thread, stack_vaddr);
 }
 
 static bool report_gap(struct session *session, struct emitter *thread, uint64_t stack_vaddr)
@@ -174,14 +211,20 @@ static void emit_from(const struct emission *emission, uint64_t stack_vaddr)
 {
     struct emitter *thread = &emit_thread;
     if (thread->is_busy) {
-        /* Without a ring, the interrupted call may be the one that opens the session. */
-        struct session *session = thread->ring ? session_get() : NULL;
-        if (session)
-            session->memory.header->dropped_count++;
+        if (thread->ring)
+            thread->session->memory.header->dropped_count++;
         return;
     }
     emit_set_busy(thread, true);
     struct session *session = session_get();
+    if (session && session != thread->session) {
+        /* Field by field, so that a signal handler always finds the thread busy. */
+        thread->ring = NULL;
+        thread->session = session;
+        thread->clock.window_ticks = 0;
+        thread->is_introduced = thread->has_gap = false;
+        thread->gap_ended_count = thread->gap_open_count = 0;
+    }
     if (session && !thread->ring)
         os_want_thread_end();
     if (!session) {
@@ -192,6 +235,7 @@ static void emit_from(const struct emission *emission, uint64_t stack_vaddr)
     } else if (clock_distrusts_counter() && !session->memory.header->distrusts_tsc) {
         session->memory.header->distrusts_tsc = true;
     }
+    keep_standing(&thread->standing, emission);
     emit_set_busy(thread, false);
 }
 
@@ -207,8 +251,11 @@ void emit_named(enum wire_kind kind, uint32_t name)
 
 void emit_long_task(enum wire_kind kind, uint32_t domain, uint32_t name, uint64_t stack_vaddr)
 {
-    emit_from(&(struct emission){.record = {.kind = kind, .name = name, .domain = domain}},
-              stack_vaddr);
+    if (session_is_idle())
+        emit_thread.clock.window_ticks = 0;
+    else
+        emit_from(&(struct emission){.record = {.kind = kind, .name = name, .domain = domain}},
+                  stack_vaddr);
 }
 
 bool emit_is_wanted(void)

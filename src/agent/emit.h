@@ -23,6 +23,12 @@ bool emit_is_wanted(void);
 
 /* The rest is here only so that the begin and end of a plain task are inlined. */
 
+/* What a thread last said of itself, which a recorder that attaches later must hear too. */
+struct standing {
+    uint32_t name, fiber, track, track_group;
+    bool is_ignored, has_track;
+};
+
 struct emitter {
     /* Short records may be written while this window is open. So it is shut while the thread has no
      * ring, or owes the recorder a record. */
@@ -33,6 +39,8 @@ struct emitter {
     uint32_t domain;
     bool is_busy, is_introduced, has_gap;
     uint32_t gap_ended_count, gap_open_count;
+    struct session *session; /* That the ring belongs to. */
+    struct standing standing;
 };
 
 extern AGENT_THREAD_LOCAL struct emitter emit_thread;
@@ -93,7 +101,7 @@ EMIT_INLINE void emit_plain_task(enum wire_kind kind, uint32_t domain, uint32_t 
 {
     struct emitter *thread = &emit_thread;
     uint64_t stack_vaddr = emit_stack_pointer();
-    if (__builtin_expect(!thread->is_busy, true)) {
+    if (__builtin_expect(!thread->is_busy && thread->clock.window_ticks, true)) {
         emit_set_busy(thread, true);
         bool written = emit_short_words(thread, kind, domain, name, stack_vaddr);
         emit_set_busy(thread, false);

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
@@ -22,13 +24,17 @@ enum {
     /* Of a limited address space, the agent takes at most one part in this many. */
     ADDRESS_SPACE_PARTS = 16,
     GREETING_TIMEOUT_S = 2,
+    ANSWER_TIMEOUT_S = 1,
 };
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_key_t thread_end_key;
 static bool has_thread_end_key;
 static void (*child_hook)(void), (*thread_end_hook)(void);
-static char recorder[WIRE_ADDRESS_BYTES + WIRE_SECRET_BYTES];
+static char recorder[WIRE_RECORDER_BYTES];
+static bool was_launched;
+static int doorbell_file = -1;
+static ino_t doorbell_inode;
 
 struct caller_state {
     int error_number, cancel_state;
@@ -74,11 +80,12 @@ static void after_fork_in_child(void)
 }
 
 /* Takes the variable at load, because a program may clear its environment later. */
-__attribute__((constructor)) static void start(void)
+__attribute__((constructor(101))) static void start(void)
 {
     const char *value = getenv(WIRE_RECORDER_VARIABLE);
-    if (value && strlen(value) == sizeof recorder)
-        memcpy(recorder, value, sizeof recorder);
+    was_launched = value && strlen(value) == sizeof recorder;
+    if (was_launched)
+        os_choose_recorder(value);
     pthread_atfork(os_lock, os_unlock, after_fork_in_child);
 }
 
@@ -111,6 +118,57 @@ static uint64_t allowed_memory_bytes(void)
     while (size_bytes > MIN(file_bytes, MAX(space_bytes, WIRE_MEMORY_LEAST_BYTES)))
         size_bytes /= 2;
     return size_bytes;
+}
+
+void os_choose_recorder(const char chosen[WIRE_RECORDER_BYTES])
+{
+    memcpy(recorder, chosen, sizeof recorder);
+}
+
+/* True if a recorder is attached already, and will now ring. */
+static bool knock(void)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
+                          WIRE_ATTACHED_PREFIX "%d", getpid());
+    CLEANUP(close_descriptor) int channel = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return sendto(channel, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT, (struct sockaddr *)&address,
+                  offsetof(struct sockaddr_un, sun_path) + 1 + length) == 1;
+}
+
+const struct wire_doorbell *os_doorbell_create(void)
+{
+    if (was_launched || resource_limit(RLIMIT_FSIZE) < WIRE_MEMORY_LEAST_BYTES)
+        return NULL;
+    UNNOTICED();
+    CLEANUP(close_descriptor) int file = memfd_create(WIRE_DOORBELL_NAME, MFD_CLOEXEC);
+    struct stat status;
+    if (file < 0 || ftruncate(file, sizeof(struct wire_doorbell)) != 0 || fstat(file, &status) != 0)
+        return NULL;
+    struct wire_doorbell *doorbell =
+        mmap(NULL, sizeof *doorbell, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (doorbell == MAP_FAILED)
+        return NULL;
+    /* The child of a fork calls its parent's recorder unasked, so that one must not ring. */
+    memcpy(doorbell->recorder, recorder, sizeof recorder);
+    doorbell_file = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    doorbell_inode = status.st_ino;
+    uint64_t deadline_ns = !recorder[0] && knock() ? os_now_ns() + ANSWER_TIMEOUT_S * NS_PER_S : 0;
+    while (!doorbell->ring_count && os_now_ns() < deadline_ns)
+        os_sleep_briefly();
+    return doorbell;
+}
+
+void os_doorbell_destroy(const struct wire_doorbell *doorbell)
+{
+    if (!doorbell)
+        return;
+    UNNOTICED();
+    munmap((void *)doorbell, sizeof *doorbell);
+    /* The program may have closed it, and have a file of its own under that number. */
+    struct stat status;
+    if (fstat(doorbell_file, &status) == 0 && status.st_ino == doorbell_inode && !status.st_nlink)
+        close(doorbell_file);
 }
 
 static bool send_greeting(int memory_file)

@@ -1,6 +1,7 @@
 #include "agent/ring.h"
 
 #include "agent/os.h"
+#include "base/cleanup.h"
 #include "base/units.h"
 #include "wire/record.h"
 
@@ -10,6 +11,8 @@
 /* A recorder that is silent for this long is stopped or dead. */
 #define SILENCE_LIMIT_NS (500 * NS_PER_MS)
 #define WAIT_LIMIT_NS (2 * NS_PER_S)
+/* A longer sleep means that the machine stood still or is overrun, and the recorder with it. */
+#define LONGEST_STEP_NS NS_PER_MS
 #define NO_SEGMENT UINT32_MAX
 #define NEVER_STALLED UINT64_MAX
 
@@ -126,18 +129,17 @@ static bool wait_for_segment(struct ring_pool *pool, struct ring *ring)
 {
     const struct wire_header *header = pool->memory->header;
     uint32_t heartbeat = header->heartbeat;
-    uint64_t start_ns = os_now_ns(), heard_ns = start_ns;
-    while (!header->closed) {
+    uint64_t looked_ns = os_now_ns(), waited_ns = 0, silent_ns = 0;
+    while (!header->closed && silent_ns < SILENCE_LIMIT_NS && waited_ns < WAIT_LIMIT_NS) {
         os_sleep_briefly();
         if (try_next_segment(pool, ring))
             return true;
-        uint64_t now_ns = os_now_ns();
-        if (heartbeat != header->heartbeat) {
-            heartbeat = header->heartbeat;
-            heard_ns = now_ns;
-        }
-        if (now_ns - heard_ns > SILENCE_LIMIT_NS || now_ns - start_ns > WAIT_LIMIT_NS)
-            break;
+        uint64_t now_ns = os_now_ns(), step_ns = MIN(now_ns - looked_ns, LONGEST_STEP_NS);
+        uint32_t latest = header->heartbeat;
+        waited_ns += step_ns;
+        silent_ns = latest == heartbeat ? silent_ns + step_ns : 0;
+        heartbeat = latest;
+        looked_ns = now_ns;
     }
     pool->stalled_heartbeat = heartbeat;
     return false;

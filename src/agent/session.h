@@ -1,5 +1,6 @@
 /* session.h: the process's link to the recorder. It opens at the first record, so a process that
- * says nothing costs nothing, and anew in the child of a fork. Threads: any. */
+ * says nothing costs nothing, and anew in the child of a fork and for each recorder that attaches.
+ * Threads: any. */
 #pragma once
 
 #include "agent/ring.h"
@@ -18,6 +19,8 @@ struct session {
 
 /* NULL if no recorder listens, or it has stopped. */
 struct session *session_get(void);
+/* Quicker: true if session_get() would do nothing but give NULL. */
+bool session_is_idle(void);
 /* Stops this process's records for good. */
 void session_end(void);
 /* In the child of a fork: lets go of what belongs to the parent. */

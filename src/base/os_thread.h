@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -11,6 +12,8 @@ struct os_thread;
 struct error *os_thread_start(void (*run)(void *context), void *context, struct os_thread **out);
 /* Waits for the thread and frees it. Accepts NULL. */
 void os_thread_join(struct os_thread *thread);
+
+void os_thread_sleep(uint64_t duration_ns);
 
 /* Asks that the calling thread run soon after it wakes, also on a busy machine. */
 void os_thread_prefer_promptness(void);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 
 enum {
     PROMPT_SLICE_NS = 500000,
@@ -57,6 +58,12 @@ void os_thread_join(struct os_thread *thread)
     if (thread)
         pthread_join(thread->handle, NULL);
     free(thread);
+}
+
+void os_thread_sleep(uint64_t duration_ns)
+{
+    nanosleep(&(struct timespec){(time_t)(duration_ns / NS_PER_S), (long)(duration_ns % NS_PER_S)},
+              NULL);
 }
 
 void os_thread_prefer_promptness(void)

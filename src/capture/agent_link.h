@@ -22,6 +22,17 @@ void agent_link_close(struct agent_link *link);
  */
 char *const *agent_link_settings(struct agent_link *link, bool preloads);
 
+enum agent_invitation {
+    AGENT_NOT_WAITING,
+    AGENT_INVITED,
+    AGENT_TAKEN, /* By another recorder that is still running. */
+};
+
+/* Asks the agent of a running process to call, if it was loaded without a recorder. */
+enum agent_invitation agent_link_invite(struct agent_link *link, uint32_t tid);
+/* An agent that this process loads from now on is invited before its first record. */
+void agent_link_expect(struct agent_link *link, uint32_t pid);
+
 /* Whether a mapped file is the agent's library. */
 bool agent_link_is_agent(const char *path);
 

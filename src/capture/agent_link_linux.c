@@ -7,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/arena.h"
@@ -18,6 +16,8 @@
 #include "base/os_file.h"
 #include "base/os_secret.h"
 #include "base/vec.h"
+#include "capture/agent_doorbell_linux.h"
+#include "capture/local_socket_linux.h"
 #include "capture/proc_linux.h"
 
 enum {
@@ -29,9 +29,16 @@ enum {
 static const char *const path_variables[] = {"INTEL_LIBITTNOTIFY64", "INTEL_JIT_PROFILER64",
                                              WIRE_AGENT_VARIABLE};
 
+/* Where an attached process knocks when it loads the agent. */
+struct knocker {
+    int channel;
+    uint32_t pid;
+};
+
 struct agent_link {
     int channel;
-    char address_and_secret[WIRE_ADDRESS_BYTES + WIRE_SECRET_BYTES + 1];
+    VEC(struct knocker) knockers;
+    char address_and_secret[WIRE_RECORDER_BYTES + 1];
     char agent_path[PATH_MAX];
     uint64_t opened_ns, refused_count;
     VEC(char *) settings;
@@ -62,14 +69,10 @@ static struct error *listen_for_agents(struct agent_link *link)
 {
     TRY(os_secret_make(link->address_and_secret, sizeof link->address_and_secret));
 
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
-                          WIRE_ADDRESS_PREFIX "%.*s", WIRE_ADDRESS_BYTES, link->address_and_secret);
-    link->channel = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (link->channel < 0 ||
-        setsockopt(link->channel, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) != 0 ||
-        bind(link->channel, (struct sockaddr *)&address,
-             offsetof(struct sockaddr_un, sun_path) + 1 + length) != 0)
+    struct local_address address = local_address_named(
+        WIRE_ADDRESS_PREFIX "%.*s", WIRE_ADDRESS_BYTES, link->address_and_secret);
+    link->channel = local_socket_open(&address);
+    if (link->channel < 0)
         return error_from_errno(errno, "cannot listen for the agent");
     return NULL;
 }
@@ -95,6 +98,9 @@ void agent_link_close(struct agent_link *link)
         return;
     if (link->channel >= 0)
         close(link->channel);
+    VEC_EACH(knocker, &link->knockers)
+        close(knocker->channel);
+    vec_release(&link->knockers);
     vec_release(&link->settings);
     arena_release(&link->arena);
     free(link);
@@ -123,75 +129,71 @@ bool agent_link_is_agent(const char *path)
     return path && strcmp(text_base_name(path), HOTSPUR_AGENT_NAME) == 0;
 }
 
+enum agent_invitation agent_link_invite(struct agent_link *link, uint32_t tid)
+{
+    return agent_doorbell_ring(tid, link->address_and_secret);
+}
+
+void agent_link_expect(struct agent_link *link, uint32_t pid)
+{
+    struct local_address address = local_address_named(WIRE_ATTACHED_PREFIX "%" PRIu32, pid);
+    int knocker = local_socket_open(&address);
+    if (knocker >= 0)
+        VEC_PUSH(&link->knockers, (struct knocker){knocker, pid});
+}
+
+static void answer_knocks(struct agent_link *link)
+{
+    VEC_EACH(knocker, &link->knockers) {
+        struct local_sender sender;
+        if (local_socket_receive(knocker->channel, &(char){0}, 1, &sender) &&
+            (uint32_t)sender.user.pid == knocker->pid)
+            agent_link_invite(link, knocker->pid);
+        if (sender.file >= 0)
+            close(sender.file);
+    }
+}
+
 struct message {
     struct wire_greeting greeting;
-    uint32_t pid; /* The kernel vouches for it. */
-    int file;
+    struct local_sender sender;
 };
-
-static void take_files(const struct cmsghdr *part, struct message *message)
-{
-    for (size_t at = 0; CMSG_LEN(at + sizeof(int)) <= part->cmsg_len; at += sizeof(int)) {
-        if (message->file >= 0)
-            close(message->file);
-        memcpy(&message->file, CMSG_DATA(part) + at, sizeof(int));
-    }
-}
-
-static bool receive(struct agent_link *link, struct message *out)
-{
-    *out = (struct message){.file = -1};
-    _Alignas(
-        struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int))];
-    struct msghdr header = {
-        .msg_iov = &(struct iovec){&out->greeting, sizeof out->greeting},
-        .msg_iovlen = 1,
-        .msg_control = control,
-        .msg_controllen = sizeof control,
-    };
-    if (recvmsg(link->channel, &header, MSG_CMSG_CLOEXEC) < 0)
-        return false;
-    for (struct cmsghdr *part = CMSG_FIRSTHDR(&header); part; part = CMSG_NXTHDR(&header, part)) {
-        if (part->cmsg_type == SCM_RIGHTS) {
-            take_files(part, out);
-        } else if (part->cmsg_type == SCM_CREDENTIALS) {
-            struct ucred sender;
-            memcpy(&sender, CMSG_DATA(part), sizeof sender);
-            out->pid = (uint32_t)sender.pid;
-        }
-    }
-    return true;
-}
 
 static bool map_memory(const struct agent_link *link, const struct message *message,
                        struct agent_memory *out)
 {
     const struct wire_greeting *greeting = &message->greeting;
     struct stat file;
-    int seals = fcntl(message->file, F_GET_SEALS);
+    int seals = fcntl(message->sender.file, F_GET_SEALS);
     if (greeting->version != WIRE_VERSION || greeting->time_ns < link->opened_ns ||
         greeting->time_ns > os_clock_monotonic_ns() || seals < 0 || !(seals & F_SEAL_SHRINK) ||
-        fstat(message->file, &file) != 0 || !wire_size_is_valid((uint64_t)file.st_size))
+        fstat(message->sender.file, &file) != 0 || !wire_size_is_valid((uint64_t)file.st_size))
         return false;
-    void *start = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, message->file, 0);
+    void *start =
+        mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, message->sender.file, 0);
     if (start == MAP_FAILED)
         return false;
     madvise(start, file.st_size, MADV_DONTDUMP);
-    *out = (struct agent_memory){wire_memory_at(start, (uint64_t)file.st_size), message->pid,
-                                 greeting->pid, greeting->time_ns};
+    *out =
+        (struct agent_memory){wire_memory_at(start, (uint64_t)file.st_size),
+                              (uint32_t)message->sender.user.pid, greeting->pid, greeting->time_ns};
     return true;
 }
 
 bool agent_link_accept(struct agent_link *link, struct agent_memory *out)
 {
+    answer_knocks(link);
     struct message message;
-    for (int i = 0; i < MESSAGE_LIMIT && receive(link, &message); i++) {
+    for (int i = 0;
+         i < MESSAGE_LIMIT && local_socket_receive(link->channel, &message.greeting,
+                                                   sizeof message.greeting, &message.sender);
+         i++) {
         bool is_ours =
             memcmp(message.greeting.secret, link->address_and_secret + WIRE_ADDRESS_BYTES,
                    WIRE_SECRET_BYTES) == 0;
         bool is_mapped = is_ours && map_memory(link, &message, out);
-        if (message.file >= 0)
-            close(message.file);
+        if (message.sender.file >= 0)
+            close(message.sender.file);
         if (is_mapped)
             return true;
         link->refused_count += is_ours;
@@ -206,6 +208,9 @@ uint64_t agent_link_refused_count(const struct agent_link *link)
 
 void agent_memory_release(struct agent_memory *memory)
 {
+    /* A process that runs on keeps the mapping, but need not keep the pages. */
+    madvise(memory->wire.segments, (size_t)memory->wire.segment_count * WIRE_SEGMENT_BYTES,
+            MADV_REMOVE);
     munmap(memory->wire.header, memory->wire.size_bytes);
 }
 

@@ -19,3 +19,7 @@ bool live_process_vdso(const struct capture_event *map_event, struct text *image
 void live_process_list_maps(const struct capture_event *like, const struct capture_sink *sink);
 
 bool live_process_thread_name(uint32_t pid, uint32_t tid, struct text *name_out);
+/* Its words, each followed by a NUL. */
+bool live_process_command(uint32_t pid, struct text *words_out);
+/* When it was made, to some milliseconds. Leaves *time_ns alone if that is not known. */
+void live_process_birth(uint32_t pid, uint64_t *time_ns);

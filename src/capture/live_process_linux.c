@@ -8,6 +8,7 @@
 #include <sys/statfs.h>
 #include <sys/uio.h>
 
+#include "base/os_clock.h"
 #include "base/os_file.h"
 #include "capture/map_name.h"
 #include "capture/proc_linux.h"
@@ -126,4 +127,16 @@ bool live_process_thread_name(uint32_t pid, uint32_t tid, struct text *name_out)
         return false;
     text_set_length(name_out, name_out->length - 1);
     return true;
+}
+
+bool live_process_command(uint32_t pid, struct text *words_out)
+{
+    return proc_read(words_out, "/proc/%" PRIu32 "/cmdline", pid) && words_out->length;
+}
+
+void live_process_birth(uint32_t pid, uint64_t *time_ns)
+{
+    uint64_t age_ns = 0, now_ns = os_clock_monotonic_ns();
+    if (proc_age(pid, &age_ns))
+        *time_ns = now_ns - MIN(age_ns, now_ns);
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/os_file.h"
@@ -12,7 +13,9 @@
 
 enum {
     /* Fields of a stat file, counting from the one after the name. */
-    STAT_USER_TICKS = 12
+    STAT_USER_TICKS = 12,
+    STAT_SYSTEM_TICKS = 13,
+    STAT_START_TICKS = 20,
 };
 
 bool proc_read(struct text *out, const char *path_format, ...)
@@ -56,19 +59,36 @@ bool proc_ignores_signal(uint32_t pid, int number)
     return mask && strtoull(mask, NULL, 16) >> (number - 1) & 1;
 }
 
+static bool stat_time(const struct text *stat, int position, uint64_t *ns_out)
+{
+    const char *field = strrchr(text_string(stat), ')'); /* The name may hold anything. */
+    for (int i = 0; field && i < position; i++)
+        field = strchr(field + 1, ' ');
+    if (field)
+        *ns_out = strtoull(field, NULL, 10) * (NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK));
+    return field;
+}
+
+bool proc_age(uint32_t pid, uint64_t *age_ns_out)
+{
+    CLEANUP(text_release) struct text stat = {0};
+    uint64_t start_ns = 0;
+    struct timespec now;
+    proc_read(&stat, "/proc/%" PRIu32 "/stat", pid);
+    if (!stat_time(&stat, STAT_START_TICKS, &start_ns) || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+        return false;
+    *age_ns_out = (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec - start_ns;
+    return true;
+}
+
 bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint64_t *system_ns_out)
 {
     CLEANUP(text_release) struct text text = {0};
     proc_read(&text, "/proc/%" PRIu32 "/task/%" PRIu32 "/stat", pid, tid);
-    const char *field = strrchr(text_string(&text), ')'); /* The name may hold anything. */
-    for (int i = 0; field && i < STAT_USER_TICKS; i++)
-        field = strchr(field + 1, ' ');
-    if (!field)
+    uint64_t user_ns = 0;
+    if (!stat_time(&text, STAT_USER_TICKS, &user_ns) ||
+        !stat_time(&text, STAT_SYSTEM_TICKS, system_ns_out))
         return false;
-    char *next = NULL;
-    uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
-    uint64_t user_ns = strtoull(field, &next, 10) * tick_ns;
-    *system_ns_out = strtoull(next, NULL, 10) * tick_ns;
 
     /* The scheduler's count is finer, but not every kernel keeps it. */
     proc_read(&text, "/proc/%" PRIu32 "/task/%" PRIu32 "/schedstat", pid, tid);

@@ -20,6 +20,7 @@ bool proc_has_exited(uint32_t pid);
 /* Calls `visit` with the id of each thread of the process. */
 void proc_each_thread(uint32_t pid, void (*visit)(void *context, uint32_t tid), void *context);
 
+bool proc_age(uint32_t pid, uint64_t *age_ns_out);
 bool proc_ignores_signal(uint32_t pid, int number);
 
 /* The totals since the thread started. For a running thread they lag by up to a scheduler tick. */

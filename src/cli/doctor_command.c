@@ -1,7 +1,10 @@
 /* doctor_command.c: `hotspur doctor`. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/os_terminal.h"
+#include "base/shell_word.h"
+#include "capture/agent_link.h"
 #include "capture/machine.h"
 #include "capture/machine_checks.h"
 #include "cli/commands.h"
@@ -22,6 +25,27 @@ static void print_check(const struct machine_check *check, bool has_colour)
         printf("%-28sFor more: %s\n", "", check->remedy);
 }
 
+static void print_agent_settings(void)
+{
+    struct agent_link *link = NULL;
+    CLEANUP(error_cleanup) struct error *error = agent_link_open(&link);
+    if (error) {
+        print_check(
+            &(struct machine_check){"Annotations", CHECK_LIMITED, error_message(error), NULL},
+            os_terminal_of(stdout).has_colour);
+        return;
+    }
+    puts("\nTo get a program's tasks when you attach to it later, start it with:");
+    for (char *const *setting = agent_link_settings(link, false); *setting; setting++) {
+        const char *value = strchr(*setting, '=') + 1;
+        CLEANUP(text_release) struct text word = {0};
+        shell_word_append(&word, value);
+        if (!text_starts_with(*setting, WIRE_RECORDER_VARIABLE))
+            printf("  export %.*s%s\n", (int)(value - *setting), *setting, text_string(&word));
+    }
+    agent_link_close(link);
+}
+
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
     if (arguments->words.count)
@@ -38,6 +62,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
         if (checks[i].outcome == CHECK_FAILED)
             *status_out = EXIT_STATUS_FAILED;
     }
+    print_agent_settings();
     puts(*status_out ? "\nhotspur cannot record here until that is fixed."
                      : "\nReady. Try: hotspur record -- ./app");
     return NULL;

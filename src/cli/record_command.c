@@ -51,6 +51,7 @@ static struct error *follow_target(struct recorder *recorder, const char *path, 
 {
     CLEANUP(progress_line_erase)
     struct progress_line line = is_quiet ? (struct progress_line){0} : progress_line_for_terminal();
+    recorder_listen(recorder, path);
     while (recorder_step(recorder))
         progress_line_update(&line, recorder_progress(recorder));
 
@@ -104,17 +105,20 @@ static struct error *run(const struct arguments *arguments, int *status_out)
 
 const struct command record_command = {
     .name = "record",
-    .summary = "Run a command and record where its time goes",
-    .usage = "[OPTIONS] [--] COMMAND...",
+    .summary = "Record where the time of a command or a running process goes",
+    .usage = "[OPTIONS] [--] COMMAND...   or   --pid PID[,PID]   or   --system",
     .description =
         "Samples every thread and child of COMMAND, with call stacks, until it exits.\n"
         "Ctrl-C ends the command and finishes the result. The result contains code and\n"
         "source text of the functions that matter.\n"
+        "With --pid or --system it records until Ctrl-C, --duration or 'hotspur control\n"
+        "RESULT stop', and leaves the processes running.\n"
         "Exits with the command's status; with 127 if it is not found, 126 if it cannot\n"
         "be run, and 125 if hotspur itself fails.\n",
     .options = {record_option_specs},
     .examples = "  hotspur record -- bzip2 -k big.tar\n"
                 "  hotspur record -o game.hsp -F 4000 -- ./game --level 3\n"
+                "  hotspur record --pid 4242 --duration 10\n"
                 "  hotspur record --no-sources -- make -j8\n",
     .runs_a_target = true,
     .run = run,

@@ -97,7 +97,8 @@ void annotation_facts_warn_of_oddities(const struct profile *profile, struct rep
         const char *what, *outcome;
     } oddities[] = {
         {STATISTIC_STRAY_ENDS, "Stray ends",
-         "They ended a task, event, region or frame that was not open, and were ignored"},
+         "They ended a task, event, region or frame that was not open, or began before an attach, "
+         "and were ignored"},
         {STATISTIC_UNENDED_TASKS, "Tasks that never ended",
          "They last until the end of their thread or of the recording"},
         {STATISTIC_NULL_HANDLES, "Annotations with a null handle", "They go by [unnamed]"},

@@ -80,6 +80,14 @@ static struct error *summary_start(const struct profile *profile, const struct q
     return NULL;
 }
 
+/* The system gives its account only of a command that has exited. */
+static struct cell account_cell(const struct profile *profile, enum statistic statistic)
+{
+    bool is_known = profile_statistic(profile, STATISTIC_USER_NS) ||
+                    profile_statistic(profile, STATISTIC_SYSTEM_NS);
+    return is_known ? cell_duration(profile_statistic(profile, statistic)) : (struct cell){0};
+}
+
 static void add_rows(const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
@@ -105,14 +113,15 @@ static void add_rows(const struct summary *summary)
         {"overhead_s", cell_duration(summary->class_ns[TIME_OVERHEAD])},
         {"kernel_s", cell_duration(summary->doubts.kernel_ns)},
         {"unsampled_s", cell_duration(summary->doubts.unsampled_ns)},
-        {"user_s", cell_duration(profile_statistic(profile, STATISTIC_USER_NS))},
-        {"system_s", cell_duration(profile_statistic(profile, STATISTIC_SYSTEM_NS))},
+        {"user_s", account_cell(profile, STATISTIC_USER_NS)},
+        {"system_s", account_cell(profile, STATISTIC_SYSTEM_NS)},
         {"recorder_cpu_s", cell_duration(profile_statistic(profile, STATISTIC_RECORDER_CPU_NS))},
         {"frequency_hz", cell_integer(first_statistic(summary, STATISTIC_FREQUENCY_HZ))},
         {"threads", cell_integer(summary->thread_count)},
         {"processes", cell_integer(summary->process_count)},
         {"exit_status", cell_integer(first_statistic(summary, STATISTIC_EXIT_STATUS))},
         {"command", cell_text(property(summary, PROPERTY_COMMAND))},
+        {"attached", cell_text(property(summary, PROPERTY_ATTACHED))},
         {"host", cell_text(property(summary, PROPERTY_HOST))},
     };
     report_add_columns(summary->report, columns);
@@ -133,7 +142,12 @@ static void tell_run(struct summary *summary)
 {
     uint64_t elapsed_ns = trust_elapsed_ns(&summary->selection);
     report_add_section(summary->report, NULL);
-    ADD_FACT(summary, "Command", "%s", property(summary, PROPERTY_COMMAND));
+    const char *attached = property(summary, PROPERTY_ATTACHED);
+    if (*property(summary, PROPERTY_COMMAND))
+        ADD_FACT(summary, "Command", "%s", property(summary, PROPERTY_COMMAND));
+    if (*attached)
+        ADD_FACT(summary, "Attached to", "%s%s",
+                 strcmp(attached, "system") ? "process " : "the whole ", attached);
     if (first_statistic(summary, STATISTIC_EXIT_STATUS))
         ADD_FACT(summary, "Exit status", "%" PRIu64,
                  first_statistic(summary, STATISTIC_EXIT_STATUS));

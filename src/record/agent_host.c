@@ -11,6 +11,7 @@
  */
 #define BUSY_BYTES (64 * KIB)
 #define BUSY_FOR_NS (50 * NS_PER_MS)
+#define INVITE_EVERY_NS (100 * NS_PER_MS)
 
 static bool section_holds(const struct object_file *object, const char *name, const char *wanted)
 {
@@ -52,6 +53,45 @@ char *const *agent_host_open(struct agent_host *host, const char *command)
     return host->link ? agent_link_settings(host->link, host->is_preloaded) : NULL;
 }
 
+void agent_host_attach(struct agent_host *host, const uint32_t *pids, size_t count)
+{
+    host->failure = agent_link_open(&host->link);
+    host->invite_ns = host->link != NULL;
+    for (size_t i = 0; host->link && i < count; i++)
+        agent_link_expect(host->link, pids[i]);
+}
+
+static bool maps_agent(const struct process *process)
+{
+    VEC_EACH(mapping, &process->space.mappings) {
+        if (mapping->module && agent_link_is_agent(mapping->module->row.path))
+            return true;
+    }
+    return false;
+}
+
+void agent_host_invite(struct agent_host *host, struct processes *processes, uint64_t now_ns)
+{
+    if (!host->invite_ns || now_ns < host->invite_ns)
+        return;
+    host->invite_ns = now_ns + INVITE_EVERY_NS;
+    VEC_EACH(entry, &processes->by_tid.entries) {
+        const struct thread *thread = entry->object;
+        struct process *process = thread->process;
+        if (process->invite_ns > now_ns)
+            continue;
+        process->invite_ns = host->invite_ns;
+        if (!maps_agent(process))
+            continue;
+        enum agent_invitation outcome = agent_link_invite(host->link, thread->row.tid);
+        host->has_found_taken |= outcome == AGENT_TAKEN;
+        /* Ever more seldom, because each try reads all of the process's descriptors. */
+        process->invite_ns = outcome == AGENT_NOT_WAITING
+                                 ? now_ns + (now_ns - process->row.start_ns) + 1
+                                 : UINT64_MAX;
+    }
+}
+
 void agent_host_close(struct agent_host *host)
 {
     agent_link_close(host->link);
@@ -77,6 +117,18 @@ static void note_why_unheard(const struct agent_host *host, const struct modules
         is_loaded |= agent_link_is_agent((*module)->row.path);
         if (!program && is_program_with_stub((*module)->object))
             program = *module;
+    }
+    if (host->invite_ns) {
+        if (program && !is_loaded)
+            notes_add(modules->batch,
+                      "%s can make ITT calls, but runs without hotspur's agent; to get its tasks, "
+                      "start it with the variables that 'hotspur doctor' prints",
+                      text_base_name(program->row.path));
+        else if (is_loaded)
+            notes_add(modules->batch,
+                      "the program has hotspur's agent, but no annotation arrived; if it made any, "
+                      "record it from within its network namespace");
+        return;
     }
     /* A preloaded agent stays silent until the first call, which may never come. */
     if (is_loaded && !host->is_preloaded)
@@ -104,6 +156,13 @@ void agent_host_finish(struct agent_host *host, const struct modules *modules)
                   "the annotations of %" PRIu64 " process%s were not recorded: its agent is of "
                   "another hotspur, its clock is in a time namespace, or memory ran out",
                   refused_count, refused_count == 1 ? "" : "es");
+    else if (host->has_found_taken)
+        notes_add(modules->batch, "another recording takes the program's annotations, so they are "
+                                  "missing here; stop that one first");
+    else if (host->has_met_agent && host->invite_ns)
+        notes_add(modules->batch,
+                  "annotations from before the attach are missing: tasks that were open then, "
+                  "groups, ids and names of locks; a counter that is only added to starts at 0");
     else if (!host->has_met_agent)
         note_why_unheard(host, modules);
     agent_host_close(host);

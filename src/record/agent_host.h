@@ -8,11 +8,15 @@ struct agent_host {
     struct agent_link *link;
     struct error *failure; /* Why there is no link. Sampling goes on without one. */
     uint64_t busy_until_ns;
-    bool is_preloaded, has_met_agent;
+    uint64_t invite_ns; /* When to look for agents in running processes, or 0. */
+    bool is_preloaded, has_met_agent, has_found_taken;
 };
 
 /* Gives the settings for the command's environment, or NULL. */
 char *const *agent_host_open(struct agent_host *host, const char *command);
+/* For running processes instead. Then call agent_host_invite() after each drain. */
+void agent_host_attach(struct agent_host *host, const uint32_t *pids, size_t count);
+void agent_host_invite(struct agent_host *host, struct processes *processes, uint64_t now_ns);
 void agent_host_close(struct agent_host *host);
 
 /* Call before each drain of the collector, after choosing its time. */

@@ -71,12 +71,19 @@ struct error *committer_start(struct store_writer *writer, struct resolver *reso
     return error;
 }
 
-void committer_submit(struct committer *committer, struct store_batch *batch,
-                      module_objects *objects, struct jit_names *jit_names)
+void committer_wait(struct committer *committer)
 {
     os_monitor_lock(committer->monitor);
     while (committer->is_busy)
         os_monitor_wait(committer->monitor);
+    os_monitor_unlock(committer->monitor);
+}
+
+void committer_submit(struct committer *committer, struct store_batch *batch,
+                      module_objects *objects, struct jit_names *jit_names)
+{
+    committer_wait(committer);
+    os_monitor_lock(committer->monitor);
     store_batch_swap(committer->batch, batch);
     module_objects emptied = committer->objects;
     committer->objects = *objects;

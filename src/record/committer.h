@@ -17,6 +17,7 @@ struct error *committer_start(struct store_writer *writer, struct resolver *reso
  * while the committer is busy with the batch before. */
 void committer_submit(struct committer *committer, struct store_batch *batch,
                       module_objects *objects, struct jit_names *jit_names);
+void committer_wait(struct committer *committer);
 bool committer_is_busy(struct committer *committer);
 
 /* After a failure, batches are dropped. */

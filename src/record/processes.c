@@ -32,6 +32,7 @@ static struct process *start_process(struct processes *processes, const struct c
                                         .name = keep_name(processes, name),
                                         .start_ns = event->time_ns};
     process->all = processes;
+    process->born_ns = event->time_ns;
     roster_add(&processes->by_pid, event->pid, process);
     store_batch_add(processes->batch, TABLE_PROCESSES, &process->row);
     return process;
@@ -91,8 +92,10 @@ static void end_process(struct processes *processes, uint32_t pid, uint64_t time
 
 struct jit_space *processes_jit_space(struct process *process)
 {
+    struct process_row since_birth = process->row;
+    since_birth.start_ns = process->born_ns;
     if (!process->jit)
-        process->jit = jit_space_start(process->all->jit, &process->row, NULL);
+        process->jit = jit_space_start(process->all->jit, &since_birth, NULL);
     return process->jit;
 }
 
@@ -116,11 +119,14 @@ static struct thread *adopt_thread(struct processes *processes, const struct cap
     CLEANUP(text_release) struct text live_name = {0};
     struct process *process = processes_find(processes, event->pid);
     const char *name = process ? process->row.name : "?";
+    CLEANUP(text_release) struct text process_name = {0};
     if (live_process_thread_name(event->pid, event->tid, &live_name))
         name = text_string(&live_name);
     if (!process) {
-        process = start_process(processes, event, 0, name);
+        bool is_named = live_process_thread_name(event->pid, event->pid, &process_name);
+        process = start_process(processes, event, 0, is_named ? text_string(&process_name) : name);
         process->has_stale_mappings = true;
+        live_process_birth(event->pid, &process->born_ns);
     }
     return start_thread(processes, event, process, name);
 }
@@ -174,8 +180,9 @@ static void apply_exec(struct processes *processes, const struct capture_event *
     struct thread *namesake = processes_find_thread(processes, event->tid);
     if (namesake)
         end_thread(processes, namesake, event->time_ns);
-    start_thread(processes, event, start_process(processes, event, parent_id, event->name),
-                 event->name);
+    struct process *process = start_process(processes, event, parent_id, event->name);
+    process->is_new_program = true;
+    start_thread(processes, event, process, event->name);
 }
 
 static void apply_end(struct processes *processes, const struct capture_event *event)
@@ -184,8 +191,8 @@ static void apply_end(struct processes *processes, const struct capture_event *e
     if (!thread)
         return;
     /* The kernel lets go of a privileged program during its exec, before anything is mapped. */
-    if (!thread->process->space.mappings.count && !thread->process->has_stale_mappings &&
-        !processes->has_noted_privileged) {
+    if (thread->process->is_new_program && !thread->process->space.mappings.count &&
+        !thread->process->has_stale_mappings && !processes->has_noted_privileged) {
         processes->has_noted_privileged = true;
         notes_add(processes->batch,
                   "%s was not sampled, nor were its children: the kernel does not allow that for a "

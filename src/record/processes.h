@@ -14,7 +14,9 @@ struct process {
     struct annotated_process *annotated; /* NULL while it has shown no annotation or fiber. */
     struct jit_space *jit;               /* Its code outside any file; made when first needed. */
     size_t thread_count;
-    bool has_stale_mappings;
+    uint64_t born_ns;   /* Before the row's start, if it was attached to. */
+    uint64_t invite_ns; /* When next to look for an agent that waits for a recorder. */
+    bool has_stale_mappings, is_new_program;
 };
 
 struct thread {

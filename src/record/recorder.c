@@ -11,7 +11,7 @@
 #include "record/committer.h"
 #include "record/jit/restack.h"
 #include "record/run_facts.h"
-#include "record/transcriber.h"
+#include "record/steering.h"
 
 /* With the time that a commit takes, a kill loses at most a second. */
 #define COMMIT_EVERY_NS (800 * NS_PER_MS)
@@ -36,6 +36,8 @@ struct recorder {
     struct resolver *resolver;
     struct store_writer *writer;
     struct committer *committer;
+    struct steering steering;
+    VEC(uint32_t) living_pids; /* When the recording was stopped. */
     uint64_t start_ns, now_ns, committed_ns;
     bool has_exited;
     struct target_exit exit;
@@ -44,7 +46,10 @@ struct recorder {
 static struct error *commit_facts(struct recorder *recorder)
 {
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
-    run_facts_add(batch, recorder->options->argv);
+    const struct record_options *options = recorder->options;
+    run_facts_add(batch, options->argv);
+    if (options->pids.count || options->collector.is_system_wide)
+        run_facts_add_attached(batch, options->pids.items, options->pids.count);
     run_facts_add_anchor(batch);
     store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
     store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->collector->frequency_hz);
@@ -67,6 +72,8 @@ static void submit(struct recorder *recorder)
 static struct error *open_target(struct recorder *recorder)
 {
     const struct record_options *options = recorder->options;
+    if (options->pids.count && !options->no_agent)
+        agent_host_attach(&recorder->agents, options->pids.items, options->pids.count);
     if (!options->argv)
         return target_attach(options->pids.items, options->pids.count, &recorder->target);
     char *const *settings =
@@ -98,6 +105,8 @@ void recorder_destroy(struct recorder *recorder)
         return;
     if (recorder->committer)
         error_destroy(committer_stop(recorder->committer));
+    steering_release(&recorder->steering);
+    vec_release(&recorder->living_pids);
     store_writer_destroy(recorder->writer);
     resolver_destroy(recorder->resolver);
     transcriber_destroy(recorder->transcriber);
@@ -111,11 +120,26 @@ struct error *recorder_start(struct recorder *recorder, int *status_out)
 {
     recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
     store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
-    pauses_set(&recorder->transcriber->pauses, recorder->options->starts_paused, recorder->start_ns,
-               recorder->transcriber->batch);
+    const struct record_options *options = recorder->options;
+    recorder->steering =
+        (struct steering){.transcriber = recorder->transcriber, .start_ns = recorder->start_ns};
+    steering_start(&recorder->steering, options->starts_paused, options->delay_ns,
+                   options->duration_ns);
     if (recorder->collector->start)
         recorder->collector->start(recorder->collector);
     return target_start(recorder->target, status_out);
+}
+
+void recorder_listen(struct recorder *recorder, const char *path)
+{
+    steering_listen(&recorder->steering, path);
+}
+
+static void commit(struct recorder *recorder)
+{
+    transcriber_mark_progress(recorder->transcriber, recorder->now_ns);
+    submit(recorder);
+    recorder->committed_ns = recorder->now_ns;
 }
 
 static void commit_if_due(struct recorder *recorder)
@@ -128,9 +152,7 @@ static void commit_if_due(struct recorder *recorder)
     if (size_bytes < (age_ns < FLOOD_WITHIN_NS ? FLOOD_BYTES : BATCH_LIMIT_BYTES) &&
         committer_is_busy(recorder->committer))
         return;
-    transcriber_mark_progress(transcriber, recorder->now_ns);
-    submit(recorder);
-    recorder->committed_ns = recorder->now_ns;
+    commit(recorder);
 }
 
 static void drain_until(struct recorder *recorder, uint64_t until_ns)
@@ -160,10 +182,14 @@ static uint64_t time_to_next_drain_ns(const struct recorder *recorder)
 bool recorder_step(struct recorder *recorder)
 {
     struct collector *collector = recorder->collector;
+    struct steering *steering = &recorder->steering;
     struct stack_walker *walker = &recorder->transcriber->walker;
-    bool has_news = collector->wait(collector, time_to_next_drain_ns(recorder));
+    bool has_news =
+        collector->wait(collector, MIN(time_to_next_drain_ns(recorder),
+                                       steering_time_left_ns(steering, recorder->now_ns)));
 
     recorder->has_exited = target_poll(recorder->target, has_news, &recorder->exit);
+    steering_poll(steering, recorder->now_ns);
     uint64_t now_ns = os_clock_monotonic_ns();
     stack_walker_forget_memory(walker);
     agent_host_poll(&recorder->agents, recorder->transcriber->annotations, now_ns);
@@ -172,7 +198,14 @@ bool recorder_step(struct recorder *recorder)
            now_ns - recorder->now_ns > 2 * HURRIED_DRAIN_NS)
         drain_until(recorder, recorder->now_ns + HURRIED_DRAIN_NS);
     drain_until(recorder, now_ns);
-    return !recorder->has_exited && !committer_has_failed(recorder->committer);
+    agent_host_invite(&recorder->agents, &recorder->transcriber->processes, now_ns);
+    if (steering_apply(steering, now_ns)) {
+        commit(recorder);
+        committer_wait(recorder->committer);
+    }
+    steering_answer(steering, now_ns);
+    return !recorder->has_exited && !steering->must_stop &&
+           !committer_has_failed(recorder->committer);
 }
 
 struct record_progress recorder_progress(const struct recorder *recorder)
@@ -182,6 +215,16 @@ struct record_progress recorder_progress(const struct recorder *recorder)
                                     recorder->transcriber->ledger.lost_count};
 }
 
+/* They are the command's descendants, unless others were recorded too or their ends were lost. */
+static void list_living(struct recorder *recorder)
+{
+    const struct transcriber *transcriber = recorder->transcriber;
+    if (recorder->options->collector.is_system_wide || transcriber->lost_record_count)
+        return;
+    VEC_EACH(entry, &transcriber->processes.by_pid.entries)
+        VEC_PUSH(&recorder->living_pids, ((const struct process *)entry->object)->row.pid);
+}
+
 struct error *recorder_stop(struct recorder *recorder)
 {
     struct transcriber *transcriber = recorder->transcriber;
@@ -189,6 +232,12 @@ struct error *recorder_stop(struct recorder *recorder)
     agent_host_poll(&recorder->agents, transcriber->annotations, recorder->now_ns);
     recorder->collector->finish(recorder->collector, &sink);
     agent_host_finish(&recorder->agents, &transcriber->modules);
+    steering_release(&recorder->steering);
+    list_living(recorder);
+    bool is_alone = recorder->options->argv && !recorder->options->collector.is_system_wide;
+    transcriber->leaves_processes = !is_alone || !recorder->has_exited;
+    if (!is_alone) /* The command's account is not that of what was recorded. */
+        recorder->exit.user_ns = recorder->exit.system_ns = 0;
     /* The last events may be later than the last step, and none may lie past the end. */
     uint64_t end_ns = MAX(recorder->now_ns, transcriber->latest_ns);
     transcriber_finish(transcriber, end_ns, recorder->exit.user_ns, recorder->exit.system_ns);
@@ -203,7 +252,11 @@ struct error *recorder_stop(struct recorder *recorder)
 
 int recorder_wait(struct recorder *recorder)
 {
-    if (!recorder->has_exited)
+    bool is_running = !recorder->has_exited && recorder->options->argv;
+    if (is_running && recorder->steering.must_stop)
+        target_end(recorder->target, recorder->living_pids.items, recorder->living_pids.count,
+                   &recorder->exit);
+    else if (is_running)
         target_wait(recorder->target, &recorder->exit);
     recorder->has_exited = true;
     /* From here on, Ctrl-C ends us, and the result stays as it was last committed. */

@@ -1,4 +1,4 @@
-/* recorder.h: runs a command under a collector, and writes the result. Threads: one caller. */
+/* recorder.h: follows a target with a collector, and writes the result. Threads: one caller. */
 #pragma once
 
 #include "base/os_file.h"
@@ -29,14 +29,18 @@ DEFINE_CLEANUP(recorder, recorder_destroy)
 /* If the command cannot be run, *status_out is what a shell would exit with. */
 struct error *recorder_start(struct recorder *recorder, int *status_out);
 
-/* Waits a few milliseconds, and records what happened. False once the command has ended, or the
- * result can take no more. */
+/* Serves `hotspur control` for the result, which must be at `path` by now. */
+void recorder_listen(struct recorder *recorder, const char *path);
+
+/* Waits a few milliseconds, and records what happened. False once the target has ended, a stop is
+ * due, or the result can take no more. */
 bool recorder_step(struct recorder *recorder);
 struct record_progress recorder_progress(const struct recorder *recorder);
 
 /* Ends the sampling and commits the rest. On failure the result holds the earlier commits. */
 struct error *recorder_stop(struct recorder *recorder);
-/* Waits for the command, if it outlasted the recording, and gives its exit status. */
+/* Gives the command's exit status. If it still runs, it is ended after a stop and else waited for.
+ */
 int recorder_wait(struct recorder *recorder);
 /* Adds lines, code and sources, and ends the file, which must be at `path` by now. */
 struct error *recorder_finish(struct recorder *recorder, const char *path);

@@ -6,3 +6,5 @@
 void run_facts_add(struct store_batch *batch, char *const *argv);
 /* Reads the three clocks together. */
 void run_facts_add_anchor(struct store_batch *batch);
+/* Call after run_facts_add(). No ids stand for the whole system. */
+void run_facts_add_attached(struct store_batch *batch, const uint32_t *pids, size_t count);

@@ -46,7 +46,9 @@ void transcriber_destroy(struct transcriber *transcriber)
 static void add_sample(struct transcriber *transcriber, const struct capture_event *event)
 {
     struct thread *thread = processes_thread(&transcriber->processes, event);
-    struct walked_stack stack = stack_walker_walk(&transcriber->walker, thread, event);
+    struct walked_stack stack = {0};
+    if (!transcriber->pauses.is_paused)
+        stack = stack_walker_walk(&transcriber->walker, thread, event);
     struct sample_row row = {
         .time_ns = event->time_ns,
         .weight = event->sample->event ? event->sample->period
@@ -198,7 +200,7 @@ void transcriber_finish(struct transcriber *transcriber, uint64_t time_ns, uint6
 {
     size_t running_count = processes_end_all(&transcriber->processes, time_ns);
     annotations_finish(transcriber->annotations);
-    if (running_count && !transcriber->lost_record_count)
+    if (running_count && !transcriber->leaves_processes && !transcriber->lost_record_count)
         notes_add(transcriber->batch,
                   "%zu child process%s still running when the command ended, and the rest of "
                   "that time is not recorded; make the command wait for its children",

@@ -15,6 +15,7 @@ struct transcriber {
     struct sampled_events events;
     struct pauses pauses;
     struct annotations *annotations;
+    bool leaves_processes; /* The recording is meant to end while some still run. */
     uint64_t latest_ns;
     uint64_t sample_count, lost_record_count, throttle_count;
 };

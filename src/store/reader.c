@@ -235,7 +235,7 @@ static void apply_restacks(const struct store_reader *reader, struct sample_row 
     }
 }
 
-static const char *find_incomplete_reason(struct store_reader *reader)
+static const char *find_incomplete_reason(struct store_reader *reader, const char *path)
 {
     bool finished = store_reader_statistic(reader, STATISTIC_FINISHED);
     if (reader->layout.condition == STORE_DAMAGED)
@@ -243,9 +243,12 @@ static const char *find_incomplete_reason(struct store_reader *reader)
                             "the file is damaged at byte %" PRIu64 ", and only what was committed "
                             "before that is read; copy it again, or record again",
                             reader->layout.damage_offset);
+    if (reader->layout.condition == STORE_UNFINISHED && os_output_is_open(path))
+        return "it is still being recorded, and lines and sources come at the end; open it again "
+               "later for the rest, or end it with 'hotspur control RESULT stop'";
     if (!finished)
-        return "it ends at its last commit, because the recorder was killed, failed or is still "
-               "running, or the file was cut short; record or copy it again for the rest";
+        return "it ends at its last commit, because the recorder was killed or failed, "
+               "or the file was cut short; record or copy it again for the rest";
     if (reader->layout.condition == STORE_UNFINISHED)
         return "it has all samples but lacks its end, because the recorder was killed or the file "
                "was cut short; copy it again, or run 'hotspur resolve' on it";
@@ -262,7 +265,7 @@ struct error *store_reader_open(const char *path, struct store_reader **out)
     layout_find(file, &reader->layout);
     TRY_CONTEXT(load_tables(reader), "reading %s", path);
     index_restacks(reader);
-    reader->incomplete_reason = find_incomplete_reason(reader);
+    reader->incomplete_reason = find_incomplete_reason(reader, path);
     *out = TAKE(reader);
     return NULL;
 }

@@ -2,13 +2,14 @@
  * but never change one. */
 #pragma once
 
-#define STORE_PROPERTIES(X)                                         \
-    X(VERSION, "version")     /* Of the hotspur that recorded. */   \
-    X(COMMAND, "command")     /* Quoted as for a shell. */          \
-    X(DIRECTORY, "directory") /* Where it ran. */                   \
-    X(HOST, "host")                                                 \
-    X(SYSTEM, "system") /* The operating system and its release. */ \
-    X(CPU_MODEL, "cpu_model")                                       \
+#define STORE_PROPERTIES(X)                                                          \
+    X(VERSION, "version")     /* Of the hotspur that recorded. */                    \
+    X(COMMAND, "command")     /* Quoted as for a shell. */                           \
+    X(DIRECTORY, "directory") /* Where it ran. */                                    \
+    X(HOST, "host")                                                                  \
+    X(SYSTEM, "system")     /* The operating system and its release. */              \
+    X(ATTACHED, "attached") /* "system", or the ids of processes that ran before. */ \
+    X(CPU_MODEL, "cpu_model")                                                        \
     X(COLLECTOR, "collector")
 
 #define STORE_STATISTICS(X)                                                                    \

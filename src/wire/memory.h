@@ -18,6 +18,9 @@
 /* Holds the recorder's address, followed by its secret. */
 #define WIRE_RECORDER_VARIABLE "HOTSPUR_RECORDER"
 #define WIRE_ADDRESS_PREFIX "hotspur-"
+/* With a process's id, the address of a recorder that is attached to it. */
+#define WIRE_ATTACHED_PREFIX "hotspur-attached-"
+#define WIRE_DOORBELL_NAME "hotspur-doorbell"
 /* Starts the global block of Intel's stub. The recorder looks for it in a file, the agent in
  * memory. */
 #define WIRE_ITT_MAGIC "\xed\xab\xab\xec\x0d\xee\xda\x30"
@@ -26,6 +29,7 @@ enum {
     WIRE_VERSION = 1,
     WIRE_ADDRESS_BYTES = 16,
     WIRE_SECRET_BYTES = 32,
+    WIRE_RECORDER_BYTES = WIRE_ADDRESS_BYTES + WIRE_SECRET_BYTES,
 
     WIRE_RING_COUNT = 4096,
     WIRE_SEGMENT_BYTES = 1 << 16,
@@ -49,6 +53,12 @@ struct wire_greeting {
     uint32_t version;
     uint32_t pid; /* As the process itself sees it. */
     uint64_t time_ns;
+};
+
+/* An agent that was loaded without a recorder watches this, for one that attaches later. */
+struct wire_doorbell {
+    _Atomic uint32_t ring_count; /* Grows once `recorder` is in place. */
+    char recorder[WIRE_RECORDER_BYTES];
 };
 
 /* Positions count all the bytes that ever went through the ring. */

@@ -29,6 +29,9 @@ bool annotations_stamp(struct annotations *annotations, struct thread *thread,
 bool annotations_stamp_span(struct annotations *annotations, struct thread *thread,
                             uint64_t since_ns, struct sample_row *row);
 
+/* A marker from outside the program. */
+void annotations_add_mark(struct annotations *annotations, const char *name, uint64_t time_ns);
+
 /* Adds the counts so far. Call before each commit. */
 void annotations_mark_progress(struct annotations *annotations);
 /* Call after all processes have ended. */

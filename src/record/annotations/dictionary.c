@@ -1,17 +1,21 @@
 /* dictionary.c: the strings, task types and tracks of a result. Only those in use are recorded. */
 #include "record/annotations/state.h"
 
-static uint32_t add_string(struct annotations *annotations, struct bytes shared)
+uint32_t dictionary_text(struct annotations *annotations, const char *text)
 {
-    /* The copy cannot change while it is read, and ends at the first NUL. */
-    text_set_length(&annotations->text, 0);
-    text_append(&annotations->text, shared.data, shared.size_bytes);
-    const char *text = text_string(&annotations->text);
     uint32_t known_count = interner_count(&annotations->strings);
     uint32_t id = interner_add_string(&annotations->strings, text);
     if (id > known_count)
         store_batch_add(annotations->batch, TABLE_STRINGS, &(struct string_row){text});
     return id;
+}
+
+static uint32_t add_string(struct annotations *annotations, struct bytes shared)
+{
+    /* The copy cannot change while it is read, and ends at the first NUL. */
+    text_set_length(&annotations->text, 0);
+    text_append(&annotations->text, shared.data, shared.size_bytes);
+    return dictionary_text(annotations, text_string(&annotations->text));
 }
 
 uint32_t dictionary_string(const struct call *call, uint32_t wire_name)

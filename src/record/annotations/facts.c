@@ -37,6 +37,15 @@ void facts_add_marker(const struct call *call)
     store_batch_add(call->annotations->batch, TABLE_MARKERS, &row);
 }
 
+void annotations_add_mark(struct annotations *annotations, const char *name, uint64_t time_ns)
+{
+    struct marker_row row = {
+        .time_ns = time_ns, .id = ++annotations->instance_count, .scope = SCOPE_GLOBAL};
+    row.name = dictionary_text(annotations, name);
+    row.domain = dictionary_text(annotations, "control");
+    store_batch_add(annotations->batch, TABLE_MARKERS, &row);
+}
+
 static bool is_real(enum value_type type)
 {
     return type == VALUE_DOUBLE || type == VALUE_FLOAT;

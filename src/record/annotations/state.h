@@ -100,6 +100,7 @@ static inline uint64_t call_time_ns(const struct call *call)
 /* dictionary.c. These record what is new, and give ids in the result. */
 uint32_t dictionary_string(const struct call *call, uint32_t wire_name);
 /* The record's name. Counts it if it is null. */
+uint32_t dictionary_text(struct annotations *annotations, const char *text);
 uint32_t dictionary_name(const struct call *call);
 uint32_t dictionary_find_task_type(const struct call *call, enum task_kind kind);
 uint32_t dictionary_track(const struct call *call);
