@@ -1,6 +1,7 @@
 /* asm_view.c: one function's instructions in basic blocks, with corrected and raw time. */
 #include <inttypes.h>
 
+#include "query/code/call_targets.h"
 #include "query/code/code_warnings.h"
 #include "query/view.h"
 
@@ -16,6 +17,7 @@ enum {
     FUNCTION_CELL,
     TARGET_CELL,
     CALLEE_CELL,
+    SAMPLED_CALLEE_CELL,
     PLACE_CELL,
 };
 
@@ -34,6 +36,8 @@ static const struct column columns[] = {
      "The address that a direct jump or call leads to"},
     {"callee", "Callee", STYLE_TEXT, COLUMN_DATA_ONLY,
      "The function that it leads to, if that has a name"},
+    {"sampled_callee", "Sampled callee", STYLE_TEXT, COLUMN_DATA_ONLY,
+     "The function with samples that it leads to, also through the PLT, the GOT or a pointer"},
     {"place", "Line", STYLE_PATH, COLUMN_TEXT_ONLY | COLUMN_OPTIONAL, NULL},
     {0},
 };
@@ -45,6 +49,7 @@ enum {
 struct sheet {
     struct subject subject;
     struct code_times code;
+    struct call_targets targets;
     struct report *report;
     size_t hottest_row;
     uint64_t most_ns;
@@ -52,6 +57,7 @@ struct sheet {
 
 static void sheet_release(struct sheet *sheet)
 {
+    call_targets_release(&sheet->targets);
     code_times_release(&sheet->code);
     subject_release(&sheet->subject);
 }
@@ -134,6 +140,9 @@ static struct report_row *add_row(struct sheet *sheet, const struct listing *lis
         listing_instruction_text(listing, index, code_times_syntax(&sheet->code), &report->arena));
     fill_location(sheet, listing->locations[index], row->cells);
     fill_target(listing, instruction, &report->arena, row->cells);
+    const char *callee = call_targets_name(&sheet->targets, listing, index, &report->arena);
+    if (callee)
+        row->cells[SAMPLED_CALLEE_CELL] = cell_text(callee);
     row->cells[SELF_CELL] = cell_duration(time->self_ns);
     row->cells[RAW_CELL] = cell_duration(time->raw_ns);
     bool only_repeats_self = sheet->subject.query.is_for_reading && time->total_ns == time->self_ns;
@@ -172,6 +181,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     if (!sheet.subject.set.name)
         return NULL;
     code_times_measure(&sheet.subject, &sheet.code);
+    call_targets_find(&sheet.code, &sheet.targets);
     VEC_EACH(listing, &sheet.code.listings.all)
         if (listing->is_sampled)
             add_listing(&sheet, listing);

@@ -175,6 +175,20 @@ def test_asm_names_its_targets_in_both_syntaxes(hotspur, workloads, flags, calle
     assert any(re.match(r"imul %r\w+, %r", row["instruction"]) for row in rows)
 
 
+@pytest.mark.parametrize("flags", [[], ["-fno-plt", "-s", "-rdynamic"]])
+def test_a_call_leads_to_the_function_that_has_its_samples(hotspur, workloads, flags):
+    result = hotspur.record(workloads.build("call_kinds.c", *flags))
+    calls = [
+        row for row in result.rows("asm", "--function", "main") if "call" in row["instruction"]
+    ]
+    callees = {(row["callee"] or "").split("@")[0]: row["sampled_callee"] for row in calls}
+    assert "strto" in callees["strtod"] and "@" not in callees["strtod"]
+    assert not callees["puts"]
+    own = {row["sampled_callee"] for row in calls if "@" not in (row["callee"] or "")}
+    below = result.rows("callers", "--function", "main", "--inline", "off")
+    assert len(own) == 2 and own <= {row["function"] for row in below if row["role"] == "callee"}
+
+
 def test_32_bit_code_is_decoded_as_such(hotspur, workloads):
     result = hotspur.record(workloads.build(LINES / "calls.c", "-m32"), "ending", options=OFTEN)
     assert re.search(r"imul e\w+, e", result.text("asm", "--function", "work"))

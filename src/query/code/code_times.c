@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-static struct code_place place_of(struct code_times *times, const struct frame *frame)
+struct code_place code_times_place(struct code_times *times, const struct frame *frame)
 {
     uint64_t offset = frame->offset - (frame->kind == ADDRESS_RETURN);
     struct listing *listing = frame->module ? listings_at(&times->listings, frame, offset) : NULL;
@@ -21,7 +21,7 @@ static uint32_t label_frame(void *context, const struct frame *frame)
 {
     struct code_times *times = context;
     struct code_place place =
-        is_covered(times, frame) ? place_of(times, frame) : (struct code_place){0};
+        is_covered(times, frame) ? code_times_place(times, frame) : (struct code_place){0};
     if (!place.listing)
         return 0;
     place.listing->is_sampled = true;
@@ -58,10 +58,10 @@ static void add_bundle(struct code_times *times, const struct bundle *bundle)
     struct frame raw = frame_at(profile, (struct site){.address = site.address}, inlines);
     const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
     bool is_user_code = moved.module && modules[moved.module].kind != MODULE_KERNEL;
-    if (is_user_code && is_covered(times, &moved) && !place_of(times, &moved).listing)
+    if (is_user_code && is_covered(times, &moved) && !code_times_place(times, &moved).listing)
         times->unlisted_ns += bundle->time_ns;
     struct code_place place =
-        is_covered(times, &raw) ? place_of(times, &raw) : (struct code_place){0};
+        is_covered(times, &raw) ? code_times_place(times, &raw) : (struct code_place){0};
     if (place.listing) {
         place.listing->times[place.instruction].raw_ns += bundle->time_ns;
         place.listing->is_sampled = true;

@@ -23,6 +23,8 @@ struct code_times {
  * and must not move. */
 void code_times_measure(const struct subject *subject, struct code_times *out);
 void code_times_release(struct code_times *times);
+/* The instruction of a frame: for a caller, its call. */
+struct code_place code_times_place(struct code_times *times, const struct frame *frame);
 /* Whether the instruction belongs to the subject's function, if it has one. */
 bool code_times_shows(const struct code_times *times, const struct listing *listing,
                       uint32_t instruction);
