@@ -4,7 +4,7 @@ set(packages ${OUTPUT}/packages)
 function(leave_page_out reason)
     message(WARNING "hotspur is built without the viewer's page, because ${reason}\n"
         "To add it, install Node.js and npm, run `cmake -B build` again, and build.")
-    foreach(name index.html app.js app.css)
+    foreach(name index.html app.js app.css licences.txt)
         file(WRITE ${OUTPUT}/${name} "")
     endforeach()
 endfunction()
@@ -37,10 +37,15 @@ set(ENV{NODE_PATH} ${packages}/node_modules)
 execute_process(
     COMMAND ${packages}/node_modules/.bin/esbuild app=src/app.tsx app=src/styles/app.css
         --bundle --minify --loader:.woff2=dataurl --target=es2022 --log-level=warning --outdir=${OUTPUT}
-        "--banner:js=/*! Includes Preact: MIT licence, copyright (c) 2015-present Jason Miller */"
-        "--banner:css=/*! Includes Inter: SIL Open Font License 1.1, copyright (c) 2016 The Inter Project Authors */"
+        "--banner:js=/*! Includes Preact: see licences.txt */"
+        "--banner:css=/*! Includes Inter: see licences.txt */"
     WORKING_DIRECTORY ${SOURCE}
     COMMAND_ERROR_IS_FATAL ANY)
 file(READ ${SOURCE}/src/index.html page)
 file(WRITE ${OUTPUT}/index.html "${page}")
+file(WRITE ${OUTPUT}/licences.txt "The viewer of hotspur includes these works of others.\n")
+foreach(package preact @fontsource-variable/inter)
+    file(READ ${packages}/node_modules/${package}/LICENSE licence)
+    file(APPEND ${OUTPUT}/licences.txt "\n======== ${package} ========\n\n${licence}")
+endforeach()
 file(TOUCH ${OUTPUT}/app.js ${OUTPUT}/app.css)

@@ -1,6 +1,7 @@
-# The viewer's page, as the three files in HOTSPUR_UI_FILES. They are empty if it cannot be built.
+# The viewer's page, as the files in HOTSPUR_UI_FILES. They are empty if it cannot be built.
 set(ui_folder ${PROJECT_BINARY_DIR}/ui)
-set(HOTSPUR_UI_FILES ${ui_folder}/index.html ${ui_folder}/app.js ${ui_folder}/app.css)
+set(HOTSPUR_UI_FILES ${ui_folder}/index.html ${ui_folder}/app.js ${ui_folder}/app.css
+    ${ui_folder}/licences.txt)
 
 # Configuring again gives a page that could not be built another try.
 if(EXISTS ${ui_folder}/app.js)
@@ -19,3 +20,5 @@ add_custom_command(
     COMMENT "Building the viewer's page"
     VERBATIM)
 add_custom_target(hotspur_ui ALL DEPENDS ${HOTSPUR_UI_FILES})
+install(FILES ${ui_folder}/licences.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}
+    RENAME viewer-licences.txt)

@@ -36,7 +36,7 @@ struct error *serve_results(char *const *paths, size_t path_count, struct serve_
     TRY(open_results(paths, path_count, &profile));
     os_desktop_hold_stop();
     struct server *server = NULL;
-    TRY(server_start(profile, options.port, &server));
+    TRY(server_start(profile, options.rules, options.port, &server));
     const struct profile *served = TAKE(profile);
 
     fprintf(options.url_stream, "%s\n", server_url(server));

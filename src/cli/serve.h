@@ -4,12 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "query/query.h"
 
 struct serve_options {
     uint16_t port; /* 0 for any that is free. */
     bool opens_browser;
     FILE *url_stream;
+    const struct code_rules *rules; /* Or NULL. The server uses them until the process ends. */
 };
 
 /* `paths` are as for open_results(). The process must end once this has returned. */

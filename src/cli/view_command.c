@@ -1,12 +1,26 @@
 /* view_command.c: `hotspur view`. */
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
 
 static const struct option_spec options[] = {
     {"port", 0, "N", "Listen on this port of 127.0.0.1 (default: any that is free)"},
     {"no-open", 0, NULL, "Print the URL, and start no browser"},
+    {"classes", 0, "FILE", "Read more rules for spin and overhead time, as report does"},
+    {"user-code", 0, "MODULE", "Count this module or folder as user code, as report does"},
+    {"system-code", 0, "MODULE", "Count it as system code"},
     {0},
 };
+
+static struct error *read_rules(const struct arguments *arguments, struct query *out)
+{
+    VEC_EACH(argument, &arguments->options) {
+        const char *name = argument->option->name;
+        if (strcmp(name, "classes") == 0 || text_ends_with(name, "-code"))
+            TRY(query_set_option(out, name, argument->value));
+    }
+    return NULL;
+}
 
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
@@ -15,11 +29,14 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     const char *typed_port = arguments_value(arguments, "port");
     if (typed_port)
         TRY(option_parse_count("port", typed_port, 0, UINT16_MAX, &port));
+    static struct query standing; /* Queries may still be running while the process ends. */
+    TRY(read_rules(arguments, &standing));
     return serve_results(arguments->words.items, arguments->words.count,
                          (struct serve_options){
                              .port = (uint16_t)port,
                              .opens_browser = !arguments_value(arguments, "no-open"),
                              .url_stream = stdout,
+                             .rules = &standing.rules,
                          });
 }
 

@@ -5,6 +5,7 @@
 #include "base/interner.h"
 #include "base/units.h"
 #include "profile/paused_spans.h"
+#include "query/leads.h"
 
 enum {
     LISTED_PAUSE_LIMIT = 4
@@ -28,10 +29,11 @@ void annotation_facts_warn_of_loss(const struct profile *profile, struct report 
 {
     uint64_t count = profile_statistic(profile, STATISTIC_LOST_ANNOTATIONS);
     if (count)
-        report_warn(report,
-                    "Annotations were lost (%" PRIu64 " in all), so some tasks are missing or cut "
-                    "short; annotate less finely, or leave the recorder a core.",
-                    count);
+        report_warn_and_lead(report, LEAD_TO_TASKS,
+                             "Annotations were lost (%" PRIu64
+                             " in all), so some tasks are missing or cut "
+                             "short; annotate less finely, or leave the recorder a core.",
+                             count);
 }
 
 void annotation_facts_warn_of_absence(const struct profile *profile, const char *noun,
@@ -86,8 +88,9 @@ static void warn_of_pauses(const struct profile *profile, struct report *report)
                     units_seconds(spans[i].start_ns), units_seconds(spans[i].end_ns));
     if (count > LISTED_PAUSE_LIMIT)
         text_printf(&list, ", and %zu more", count - LISTED_PAUSE_LIMIT);
-    report_warn(report, "Recording was paused for %.3f s, which CPU times leave out%s.",
-                units_seconds(paused_ns), text_string(&list));
+    report_warn_and_lead(report, LEAD_TO_TIMELINE,
+                         "Recording was paused for %.3f s, which CPU times leave out%s.",
+                         units_seconds(paused_ns), text_string(&list));
 }
 
 void annotation_facts_warn_of_oddities(const struct profile *profile, struct report *report)
@@ -107,8 +110,8 @@ void annotation_facts_warn_of_oddities(const struct profile *profile, struct rep
     for (size_t i = 0; i < COUNT_OF(oddities); i++) {
         uint64_t count = profile_statistic(profile, oddities[i].statistic);
         if (count)
-            report_warn(report, "%s: %" PRIu64 ". %s.", oddities[i].what, count,
-                        oddities[i].outcome);
+            report_warn_and_lead(report, LEAD_TO_TASKS, "%s: %" PRIu64 ". %s.", oddities[i].what,
+                                 count, oddities[i].outcome);
     }
     if (annotation_facts_unserved_count(profile))
         report_warn(report, "Unsupported ITT calls were counted, and had no other effect: %s.",

@@ -40,6 +40,7 @@ void report_destroy(struct report *report)
     vec_release(&report->sections);
     vec_release(&report->notes);
     vec_release(&report->warnings);
+    vec_release(&report->leads);
     vec_release(&report->rows);
     vec_release(&report->columns);
     arena_release(&report->arena);
@@ -79,17 +80,33 @@ static const char *keep_text(struct report *report, const char *format, va_list 
     return arena_copy_string(&report->arena, text_string(&text));
 }
 
+/* False if it is a repeat. */
+static bool add_warning(struct report *report, const char *warning)
+{
+    VEC_EACH(earlier, &report->warnings) {
+        if (strcmp(*earlier, warning) == 0)
+            return false;
+    }
+    VEC_PUSH(&report->warnings, warning);
+    return true;
+}
+
 void report_warn(struct report *report, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *warning = keep_text(report, format, arguments);
+    add_warning(report, keep_text(report, format, arguments));
     va_end(arguments);
-    VEC_EACH(earlier, &report->warnings) {
-        if (strcmp(*earlier, warning) == 0)
-            return;
-    }
-    VEC_PUSH(&report->warnings, warning);
+}
+
+void report_warn_and_lead(struct report *report, struct report_lead lead, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    lead.warning = keep_text(report, format, arguments);
+    va_end(arguments);
+    if (add_warning(report, lead.warning))
+        VEC_PUSH(&report->leads, lead);
 }
 
 void report_note(struct report *report, const char *format, ...)

@@ -112,11 +112,19 @@ struct report_section {
     bool holds_warnings;  /* The report's warnings go here, and not at the end. */
 };
 
+/* The view that shows what a warning is about. */
+struct report_lead {
+    const char *view;
+    const char *group_by, *filter, *search; /* Each may be NULL. */
+    const char *warning;
+};
+
 struct report {
     VEC(struct column) columns;
     VEC(struct report_row) rows;
     uint64_t sunk_row_count; /* Rows before these, which went to the query's sink. */
     VEC(const char *) warnings;
+    VEC(struct report_lead) leads;
     struct arena arena;
 
     /* For text alone. */
@@ -144,6 +152,9 @@ struct report_section *report_add_section(struct report *report, const char *tit
 
 /* A whole sentence with its remedy, for every format. A repeat is dropped. */
 PRINTF_LIKE(2, 3) void report_warn(struct report *report, const char *format, ...);
+/* Likewise, for one whose detail the viewer can show. The report borrows the lead's texts. */
+PRINTF_LIKE(3, 4)
+void report_warn_and_lead(struct report *report, struct report_lead lead, const char *format, ...);
 PRINTF_LIKE(2, 3) void report_note(struct report *report, const char *format, ...);
 
 static inline double report_percent(uint64_t part, uint64_t whole)

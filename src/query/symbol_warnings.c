@@ -1,6 +1,7 @@
 #include "query/symbol_warnings.h"
 
 #include "base/memory.h"
+#include "query/leads.h"
 
 enum {
     PROBLEM_LIMIT = 12, /* Further modules are only named. */
@@ -50,17 +51,19 @@ static void warn_of_modules(const struct selection *selection, struct module_tim
         const char *name = text_base_name(module->path), *problem = states[time->module].problem;
         double unnamed_percent = report_percent(time->unnamed_ns, selection->time_ns);
         if (*problem && report->warnings.count < warning_limit)
-            report_warn(report, "%s", problem);
+            report_warn_and_lead(report, lead_to_samples("module", name, report), "%s", problem);
         else if (*problem && further_count++ < NAMED_LIMIT)
             text_printf(&further, "%s%s", further.length ? ", " : "", name);
         else if (!*problem && unnamed_percent >= noticeable_percent && module->kind != MODULE_VDSO)
-            report_warn(report, "%s has %.1f%% of the time in code without symbols; %s.", name,
-                        unnamed_percent, remedy_for(module, time));
+            report_warn_and_lead(report, lead_to_samples("module", name, report),
+                                 "%s has %.1f%% of the time in code without symbols; %s.", name,
+                                 unnamed_percent, remedy_for(module, time));
     }
     if (further_count)
-        report_warn(report, "%zu more modules, with less time, lack symbols or debug info: %s%s.",
-                    further_count, text_string(&further),
-                    further_count > NAMED_LIMIT ? ", ..." : "");
+        report_warn_and_lead(report, LEAD_TO_MODULES,
+                             "%zu more modules, with less time, lack symbols or debug info: %s%s.",
+                             further_count, text_string(&further),
+                             further_count > NAMED_LIMIT ? ", ..." : "");
 }
 
 static void warn_of_folding(const struct function_row *function, struct report *report)
@@ -73,10 +76,11 @@ static void warn_of_folding(const struct function_row *function, struct report *
         text_append(&others, alias, length);
         alias += length + (alias[length] != '\0');
     }
-    report_warn(report,
-                "%s is folded: it shares its code with %s%s, and has the time of all. To tell them "
-                "apart, link with --icf=none and compile with -fno-ipa-icf.",
-                function->name, text_string(&others), *alias ? " and others" : "");
+    report_warn_and_lead(
+        report, lead_to_samples("function", function->name, report),
+        "%s is folded: it shares its code with %s%s, and has the time of all. To tell them "
+        "apart, link with --icf=none and compile with -fno-ipa-icf.",
+        function->name, text_string(&others), *alias ? " and others" : "");
 }
 
 static void warn_of_clashes(const struct selection *selection, const uint64_t *selves_ns,
@@ -93,13 +97,14 @@ static void warn_of_clashes(const struct selection *selection, const uint64_t *s
     }
     const char *other = functions[hottest].aliases;
     if (hottest)
-        report_warn(report,
-                    "%.1f%% of the time is in JIT code whose names clash, such as '%s'%s%s%s: "
-                    "one address was reused, and it is not known when, so the split between them "
-                    "is uncertain. A perf map has no times; use a jitdump file, and let the "
-                    "recording finish.",
-                    report_percent(clashed_ns, selection->time_ns), functions[hottest].name,
-                    *other ? " and '" : "", other, *other ? "'" : "");
+        report_warn_and_lead(
+            report, lead_to_samples("function", functions[hottest].name, report),
+            "%.1f%% of the time is in JIT code whose names clash, such as '%s'%s%s%s: "
+            "one address was reused, and it is not known when, so the split between them "
+            "is uncertain. A perf map has no times; use a jitdump file, and let the "
+            "recording finish.",
+            report_percent(clashed_ns, selection->time_ns), functions[hottest].name,
+            *other ? " and '" : "", other, *other ? "'" : "");
 }
 
 void symbol_warnings_add(const struct selection *selection, struct report *report)

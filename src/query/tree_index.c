@@ -6,26 +6,41 @@
 #include "query/neighbour_tree.h"
 #include "query/view.h"
 
-static void sum_classes(struct tree_index *index)
+void tree_index_add_measure(struct tree_index *index, struct column column, uint64_t *selves)
 {
-    size_t count = index->tree.nodes.count;
-    index->self_classes_ns = memory_alloc(count, sizeof *index->self_classes_ns);
-    index->total_classes_ns = memory_alloc(count, sizeof *index->total_classes_ns);
-    bool has_any = false;
+    size_t count = index->tree.nodes.count, first_used = 0, place = index->report->columns.count;
+    VEC_PUSH(&index->report->columns, column); /* An order stays valid when a filter empties it. */
+    while (first_used < count && !selves[first_used])
+        first_used++;
+    if (first_used == count || index->measures.count == TREE_MEASURE_LIMIT) {
+        free(selves);
+        return;
+    }
+    uint64_t *totals = memory_alloc(count, sizeof *totals);
+    for (size_t id = count - 1; id > 0; id--) {
+        totals[id] += selves[id];
+        totals[index->tree.nodes.items[id].parent] += totals[id];
+    }
+    VEC_PUSH(&index->measures, (struct tree_measure){place, selves, totals});
+}
+
+static void add_class(struct tree_index *index, enum time_class time_class, struct column column)
+{
+    uint64_t *selves_ns = memory_alloc(index->tree.nodes.count, sizeof *selves_ns);
     for (size_t i = 0; i < index->selection.bundles.count; i++) {
         const struct bundle *bundle = &index->selection.bundles.items[i];
-        if (bundle->time_class == TIME_EFFECTIVE)
-            continue;
-        index->self_classes_ns[index->tree.leaves[i]][bundle->time_class] += bundle->time_ns;
-        has_any = true;
+        if (bundle->time_class == time_class)
+            selves_ns[index->tree.leaves[i]] += bundle->time_ns;
     }
-    for (size_t id = count - 1; has_any && id > 0; id--) {
-        uint64_t *totals_ns = index->total_classes_ns[id];
-        for (size_t i = 0; i < TIME_CLASS_COUNT; i++) {
-            totals_ns[i] += index->self_classes_ns[id][i];
-            index->total_classes_ns[index->tree.nodes.items[id].parent][i] += totals_ns[i];
-        }
-    }
+    tree_index_add_measure(index, column, selves_ns);
+}
+
+static void add_measures(struct tree_index *index)
+{
+    add_class(index, TIME_SPIN, (struct column){"spin_s", "Spin", STYLE_SHARE, 0, "Busy waiting"});
+    add_class(index, TIME_OVERHEAD,
+              (struct column){"overhead_s", "Overhead", STYLE_SHARE, 0,
+                              "Scheduling work, in a threading library"});
 }
 
 static struct error *build_tree(struct tree_index *index, enum tree_shape shape)
@@ -65,7 +80,7 @@ struct error *tree_index_create(const struct profile *profile, struct query *que
     }
     TRY(build_tree(index, shape));
     index->recursions = recursions_of(&index->tree);
-    sum_classes(index);
+    add_measures(index);
     *out = TAKE(index);
     return NULL;
 }
@@ -74,8 +89,11 @@ void tree_index_destroy(struct tree_index *index)
 {
     if (!index)
         return;
-    free(index->self_classes_ns);
-    free(index->total_classes_ns);
+    VEC_EACH(measure, &index->measures) {
+        free(measure->selves);
+        free(measure->totals);
+    }
+    vec_release(&index->measures);
     recursions_release(&index->recursions);
     call_tree_release(&index->tree);
     selection_release(&index->selection);

@@ -10,6 +10,16 @@ enum tree_shape {
     TREE_OF_CALLEES,
 };
 
+enum {
+    TREE_MEASURE_LIMIT = 16
+};
+
+/* A further number of every node, which adds up as time does. */
+struct tree_measure {
+    size_t column;             /* In the index's report. */
+    uint64_t *selves, *totals; /* By node: its own, and that with its callees'. */
+};
+
 struct tree_index {
     struct query query;
     bool counts_samples;
@@ -19,8 +29,7 @@ struct tree_index {
     struct selection selection;
     struct call_tree tree;
     struct recursions recursions;
-    /* By node: its own spin and overhead, and those with its callees'. */
-    uint64_t (*self_classes_ns)[TIME_CLASS_COUNT], (*total_classes_ns)[TIME_CLASS_COUNT];
+    VEC(struct tree_measure) measures; /* Only those that some node has. */
 };
 
 /* Takes over the query, also if it fails. With `counts_samples` every time in the index is a number
@@ -30,3 +39,8 @@ struct error *tree_index_create(const struct profile *profile, struct query *que
                                 struct tree_index **out);
 void tree_index_destroy(struct tree_index *index);
 DEFINE_CLEANUP(tree_index, tree_index_destroy)
+
+/* While the index is made: gives the viewer's trees one more column, unless all of it is zero or
+ * there are TREE_MEASURE_LIMIT. `selves` is by node, and is taken over. They are nanoseconds if the
+ * column's id ends in _s, and else counts. */
+void tree_index_add_measure(struct tree_index *index, struct column column, uint64_t *selves);

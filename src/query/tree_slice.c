@@ -64,6 +64,27 @@ void tree_wishes_release(struct tree_wishes *wishes)
     id_map_release(&wishes->open_paths);
 }
 
+struct measurement {
+    const struct tree_walk *walk;
+    struct slice_node *node;
+};
+
+static void measure(void *context, uint32_t id, uint32_t front)
+{
+    const struct measurement *measurement = context;
+    const struct tree_index *index = measurement->walk->index;
+    const struct call_node *nodes = index->tree.nodes.items;
+    bool is_bottom_up = measurement->walk->is_bottom_up;
+    struct slice_node *node = measurement->node;
+    for (size_t i = 0; i < index->measures.count; i++) {
+        const struct tree_measure *one = &index->measures.items[i];
+        node->measures[i] += (is_bottom_up ? one->selves : one->totals)[id];
+    }
+    if (!node->has_children)
+        node->has_children = is_bottom_up ? nodes[id].self_ns && nodes[nodes[front].parent].parent
+                                          : nodes[id].first_child != 0;
+}
+
 static struct cell rank_of(const struct slicer *slicer, const struct limb *limb)
 {
     const struct tree_index *index = slicer->walk->index;
@@ -72,6 +93,14 @@ static struct cell rank_of(const struct slicer *slicer, const struct limb *limb)
         return cell_duration((int64_t)limb->branch.self_ns);
     if (strcmp(id, "total_s") == 0)
         return cell_duration((int64_t)limb->branch.total_ns);
+    for (size_t i = 0; i < index->measures.count; i++) {
+        if (index->measures.items[i].column != slicer->order.column)
+            continue;
+        struct slice_node node = {0};
+        tree_walk_each_node(slicer->walk, limb, measure,
+                            &(struct measurement){slicer->walk, &node});
+        return cell_integer((int64_t)node.measures[i]);
+    }
     for (size_t key = 0; key < index->grouping.count; key++) {
         if (index->grouping.columns[key] == slicer->order.column)
             return limb_has_key(slicer->walk, limb, key) ? limb_cell(slicer->walk, limb, key)
@@ -117,26 +146,6 @@ static size_t cut_candidates(struct slicer *slicer)
         return largest;
     candidates[limit - 1] = candidates[largest];
     return limit - 1;
-}
-
-struct measurement {
-    const struct tree_walk *walk;
-    struct slice_node *node;
-};
-
-static void measure(void *context, uint32_t id, uint32_t front)
-{
-    const struct measurement *measurement = context;
-    const struct tree_index *index = measurement->walk->index;
-    const struct call_node *nodes = index->tree.nodes.items;
-    bool is_bottom_up = measurement->walk->is_bottom_up;
-    struct slice_node *node = measurement->node;
-    for (size_t i = 0; i < TIME_CLASS_COUNT; i++)
-        node->classes_ns[i] +=
-            (is_bottom_up ? index->self_classes_ns : index->total_classes_ns)[id][i];
-    if (!node->has_children)
-        node->has_children = is_bottom_up ? nodes[id].self_ns && nodes[nodes[front].parent].parent
-                                          : nodes[id].first_child != 0;
 }
 
 static bool should_open(const struct slicer *slicer, const struct slice_node *node)

@@ -31,7 +31,7 @@ struct slice_node {
     struct limb limb;
     uint32_t depth;
     uint64_t path_hash;
-    uint64_t classes_ns[TIME_CLASS_COUNT]; /* Spin and overhead, as parts of its size. */
+    uint64_t measures[TREE_MEASURE_LIMIT]; /* Those of the index, for the stacks of its size. */
     bool has_children, is_open, is_hot, is_match;
     size_t first_child, child_count;
     uint64_t left_out_count, left_out_ns; /* Of its children. */

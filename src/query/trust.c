@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "query/annotation_facts.h"
+#include "query/leads.h"
 #include "query/symbol_warnings.h"
 
 enum {
@@ -110,7 +111,8 @@ void trust_warn_if_incomplete(const struct profile *profile, struct report *repo
     for (size_t i = 0; i < part_count; i++) {
         const char *reason = store_reader_incomplete_reason(parts[i].reader);
         if (reason && ++incomplete_count <= LISTED_LIMIT)
-            report_warn(report, "%s is incomplete: %s.", parts[i].path, reason);
+            report_warn_and_lead(report, LEAD_TO_TIMELINE, "%s is incomplete: %s.", parts[i].path,
+                                 reason);
     }
     if (incomplete_count > LISTED_LIMIT)
         report_warn(report, "%zu more parts are incomplete; 'hotspur verify' checks each.",
@@ -152,10 +154,11 @@ static void warn_of_lost_samples(const struct profile *profile, struct report *r
     }
     if (span_count > LISTED_LIMIT)
         text_printf(&spans, ", and the rest in %" PRIu32 " more spans", span_count - LISTED_LIMIT);
-    report_warn(report,
-                "%" PRIu64 " samples were lost because the recorder fell behind%s. What ran then "
-                "is under-counted; record at a lower --frequency, or leave the recorder a core.",
-                lost_count, text_string(&spans));
+    report_warn_and_lead(
+        report, LEAD_TO_TIMELINE,
+        "%" PRIu64 " samples were lost because the recorder fell behind%s. What ran then "
+        "is under-counted; record at a lower --frequency, or leave the recorder a core.",
+        lost_count, text_string(&spans));
 }
 
 static const char *remedy_for_broken(const struct doubts *doubts)
@@ -199,13 +202,13 @@ static bool blame_pauses(const struct selection *selection, struct report *repor
                        trust_run_ns(selection->profile));
     if (percent <= 50)
         return false;
-    report_warn(report,
-                "Too few samples (%" PRIu64
-                ") for reliable shares: recording was paused for %.0f%% "
-                "of the run. Have the program resume it, with __itt_resume() or HOTSPUR_RESUME(), "
-                "or record "
-                "without --start-paused and --delay.",
-                selection->sample_count, fmin(percent, 100));
+    report_warn_and_lead(
+        report, LEAD_TO_TIMELINE,
+        "Too few samples (%" PRIu64 ") for reliable shares: recording was paused for %.0f%% "
+        "of the run. Have the program resume it, with __itt_resume() or HOTSPUR_RESUME(), "
+        "or record "
+        "without --start-paused and --delay.",
+        selection->sample_count, fmin(percent, 100));
     return true;
 }
 
@@ -221,13 +224,14 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
     struct doubts doubts = trust_assess(selection, &report->arena);
     double broken_percent = report_percent(doubts.broken_count, selection->sample_count);
     if (broken_percent >= noticeable_broken_percent)
-        report_warn(report,
-                    "%.1f%% of the stacks are broken, in %s. Their self time is right, but their "
-                    "outer callers are missing, and they hang under [broken stack]. %s",
-                    broken_percent, doubts.broken_modules, remedy_for_broken(&doubts));
+        report_warn_and_lead(
+            report, LEAD_TO_BROKEN_STACKS,
+            "%.1f%% of the stacks are broken, in %s. Their self time is right, but their "
+            "outer callers are missing, and they hang under [broken stack]. %s",
+            broken_percent, doubts.broken_modules, remedy_for_broken(&doubts));
     if (doubts.hidden_ns > selection->time_ns / 2)
-        report_warn(
-            report,
+        report_warn_and_lead(
+            report, lead_to_threads("function=[system]"),
             "%.1f%% of the time is [system], in stacks with no user code. If your code is in "
             "a system folder, name it with --user-code MODULE.",
             report_percent(doubts.hidden_ns, selection->time_ns));
@@ -254,8 +258,8 @@ static void warn_of_counts(const struct profile *profile, struct report *report)
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         uint64_t count = profile_statistic(profile, kinds[i].statistic);
         if (count)
-            report_warn(report, "%s (%" PRIu64 " in all), so %s.", kinds[i].before, count,
-                        kinds[i].after);
+            report_warn_and_lead(report, LEAD_TO_TIMELINE, "%s (%" PRIu64 " in all), so %s.",
+                                 kinds[i].before, count, kinds[i].after);
     }
 }
 
@@ -270,20 +274,23 @@ void trust_warn_of_recording(const struct selection *selection, const struct dou
     annotation_facts_warn_of_loss(selection->profile, report);
     annotation_facts_warn_of_oddities(selection->profile, report);
     if (selection->sample_count < FEW_SAMPLES_COUNT && !blame_pauses(selection, report))
-        report_warn(report,
-                    "Too few samples (%" PRIu64 ") for reliable shares; record a longer run, or at "
-                    "a higher --frequency.",
-                    selection->sample_count);
+        report_warn_and_lead(report, LEAD_TO_SAMPLE_COUNTS,
+                             "Too few samples (%" PRIu64
+                             ") for reliable shares; record a longer run, or at "
+                             "a higher --frequency.",
+                             selection->sample_count);
     double kernel_percent = report_percent(doubts->kernel_ns, selection->time_ns);
     if (kernel_percent >= noticeable_unsampled_percent)
-        report_warn(report,
-                    "%.1f%% of the time is [kernel], which this user may not sample, so it has no "
-                    "callers; 'hotspur doctor' says how to allow that.",
-                    kernel_percent);
+        report_warn_and_lead(
+            report, lead_to_threads("function=[kernel]"),
+            "%.1f%% of the time is [kernel], which this user may not sample, so it has no "
+            "callers; 'hotspur doctor' says how to allow that.",
+            kernel_percent);
     double unsampled_percent = report_percent(doubts->unsampled_ns, selection->time_ns);
     if (unsampled_percent >= noticeable_unsampled_percent)
-        report_warn(report,
-                    "%.1f%% of the time is [unsampled]: samples were lost, or threads ended before "
-                    "their next one. For short threads and processes, raise --frequency.",
-                    unsampled_percent);
+        report_warn_and_lead(
+            report, lead_to_threads("function=[unsampled]"),
+            "%.1f%% of the time is [unsampled]: samples were lost, or threads ended before "
+            "their next one. For short threads and processes, raise --frequency.",
+            unsampled_percent);
 }

@@ -12,12 +12,13 @@
 
 struct api {
     const struct profile *profile;
+    const struct code_rules *rules; /* For the parameters of every query. NULL if there are none. */
     struct os_thread *warmer;
 #define AS_CACHE_FIELD(name) struct cache *name;
     API_CACHES(AS_CACHE_FIELD)
 };
 
-struct api *api_create(const struct profile *profile);
+struct api *api_create(const struct profile *profile, const struct code_rules *rules);
 void api_destroy(struct api *api);
 DEFINE_CLEANUP(api, api_destroy)
 /* Starts to make what the first screen needs. The api can then no longer be destroyed. */

@@ -19,6 +19,7 @@ static void write_place(struct json *out, const char *name, const struct profile
     json_text(out, "kind", place->kind ? place->kind : "unknown");
     json_text(out, "name", place->name);
     json_cell(out, "domain", annotation_text_cell(profile, place->domain));
+    json_cell(out, "thread", place->thread);
     json_cell(out, "start_s", place->kind ? cell_duration((int64_t)place->start_ns) : none);
     json_cell(out, "duration_s",
               place->kind ? cell_duration((int64_t)(place->end_ns - place->start_ns)) : none);
@@ -74,14 +75,14 @@ struct error *api_answer_instance(struct api *api, struct parameters *parameters
         return error_new(ERROR_USAGE, "say which instance, with id=N");
     TRY(parameters_expect_none(parameters));
     CLEANUP(cache_loan_release) struct cache_loan timeline = {0};
-    TRY(cache_borrow(api->timelines, parameters, &timeline));
+    TRY(cache_borrow(api->timelines, &(struct parameters){0}, &timeline));
     CLEANUP(instance_details_release) struct instance_details details = {0};
     TRY(instance_details_find(timeline.value, id, &details));
 
     write_place(out, "instance", api->profile, &details.place);
     json_cell(out, "self_s", details.self);
     json_bool(out, "is_unended", details.is_unended);
-    json_cell(out, "thread", details.thread);
+    json_cell(out, "thread", details.place.thread);
     json_cell(out, "group", details.group);
     if (details.parent.id)
         write_place(out, "parent", api->profile, &details.parent);

@@ -6,7 +6,8 @@
 #define PAGE_FILES(X)                                            \
     X(page_html, "index.html", "/", "text/html", false)          \
     X(page_script, "app.js", "/app.js", "text/javascript", true) \
-    X(page_styles, "app.css", "/app.css", "text/css", true)
+    X(page_styles, "app.css", "/app.css", "text/css", true)      \
+    X(page_licences, "licences.txt", "/licences.txt", "text/plain", true)
 
 #define AS_CONTENTS(symbol, file, path, type, is_public)                              \
     __asm__(".section .rodata\n" #symbol "_start:\n"                                  \

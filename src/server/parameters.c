@@ -1,6 +1,7 @@
 #include "server/parameters.h"
 
 #include <civetweb.h>
+#include <ctype.h>
 
 enum {
     PARAMETER_LIMIT = 1000
@@ -43,7 +44,7 @@ struct error *parameters_parse(const char *encoded, struct parameters *out)
 
 void parameters_copy(const struct parameters *parameters, struct parameters *out)
 {
-    *out = (struct parameters){0};
+    *out = (struct parameters){.rules = parameters->rules};
     VEC_EACH(parameter, &parameters->list)
         VEC_PUSH(&out->list, (struct parameter){arena_copy_string(&out->arena, parameter->name),
                                                 arena_copy_string(&out->arena, parameter->value)});
@@ -51,7 +52,7 @@ void parameters_copy(const struct parameters *parameters, struct parameters *out
 
 bool parameters_are_equal(const struct parameters *a, const struct parameters *b)
 {
-    if (a->list.count != b->list.count)
+    if (a->list.count != b->list.count || a->rules != b->rules)
         return false;
     for (size_t i = 0; i < a->list.count; i++) {
         if (strcmp(a->list.items[i].name, b->list.items[i].name) != 0 ||
@@ -124,13 +125,15 @@ static struct error *set_option(struct query *query, const struct parameter *par
     if (!parameters_allow_option(option))
         return error_new(ERROR_USAGE,
                          "'%s' names a file, and the server reads none but the results; use "
-                         "'hotspur report --%s'",
+                         "'hotspur view --%s'",
                          option->name, option->name);
     return query_set_option(query, option->name, parameter->value);
 }
 
 struct error *parameters_to_query(const struct parameters *parameters, struct query *query)
 {
+    for (size_t i = 0; parameters->rules && i < parameters->rules->list.count; i++)
+        VEC_PUSH(&query->rules.list, parameters->rules->list.items[i]);
     VEC_EACH(parameter, &parameters->list)
         TRY(set_option(query, parameter));
     return NULL;
@@ -139,4 +142,29 @@ struct error *parameters_to_query(const struct parameters *parameters, struct qu
 struct error *parameters_expect_none(const struct parameters *parameters)
 {
     return parameters->list.count > 0 ? fail_as_unknown(parameters->list.items) : NULL;
+}
+
+/* Such as NAME, 'typed' or domain=NAME. */
+static bool starts_with_value(const char *text)
+{
+    return isupper((unsigned char)*text) || *text == '\'' || text[strcspn(text, " =")] == '=';
+}
+
+void parameters_respell(const char *message, struct text *out)
+{
+    bool is_quoted = false;
+    for (const char *at = message; *at; at++) {
+        bool starts_word = at == message || at[-1] == ' ';
+        if (*at == '\'')
+            is_quoted = is_quoted ? isalnum((unsigned char)at[1]) : starts_word;
+        if (is_quoted || !starts_word || !text_starts_with(at, "--")) {
+            text_append_char(out, *at);
+            continue;
+        }
+        const char *name = at + strlen("--");
+        size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz-");
+        bool has_value = name[length] == ' ' && starts_with_value(name + length + 1);
+        text_printf(out, "%.*s%s", (int)length, name, has_value ? "=" : "");
+        at = name + length + has_value - 1;
+    }
 }

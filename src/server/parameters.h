@@ -2,6 +2,7 @@
  * left make a query. A zeroed list is empty. */
 #pragma once
 
+#include "base/text.h"
 #include "query/query.h"
 
 struct parameter {
@@ -10,6 +11,7 @@ struct parameter {
 
 struct parameters {
     VEC(struct parameter) list;
+    const struct code_rules *rules; /* Those of the command line, or NULL. Borrowed. */
     struct arena arena;
 };
 
@@ -32,7 +34,12 @@ struct error *parameters_take_option(struct parameters *parameters, const char *
 
 /* False for an option whose value is a FILE or a DIR: no request may have a file read. */
 bool parameters_allow_option(const struct option_spec *option);
-/* Sets each pair as an option of the query, which borrows it. */
+/* Gives the query the rules, and then each pair as an option. It borrows both. */
 struct error *parameters_to_query(const struct parameters *parameters, struct query *query);
 /* Fails if any pair is left. */
 struct error *parameters_expect_none(const struct parameters *parameters);
+
+/* Appends a message of the engine, with its options spelt as in a URL: --width as width, and
+ * --function NAME as function=NAME. What is in quotes is a command or the user's text, and stays.
+ */
+void parameters_respell(const char *message, struct text *out);

@@ -163,6 +163,21 @@ static void write_hint(struct json *out, const struct report *report, const stru
     json_close_object(out);
 }
 
+static void write_leads(struct json *out, const struct report *report)
+{
+    json_open_array(out, "leads");
+    VEC_EACH(lead, &report->leads) {
+        json_open_object(out, NULL);
+        json_text(out, "warning", lead->warning);
+        json_text(out, "view", lead->view);
+        json_text(out, "group_by", lead->group_by);
+        json_text(out, "filter", lead->filter);
+        json_text(out, "search", lead->search);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
 static void write_report(struct json *out, const struct report *report);
 
 static void write_section(struct json *out, const struct report_section *section)
@@ -199,6 +214,7 @@ static void write_report(struct json *out, const struct report *report)
     VEC_EACH(note, &report->notes)
         json_text(out, NULL, *note);
     json_close_array(out);
+    write_leads(out, report);
     write_layout(out, report);
     json_open_array(out, "hints");
     VEC_EACH(row, &report->rows)

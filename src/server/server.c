@@ -48,7 +48,8 @@ static int respond(struct mg_connection *connection, int status, const char *typ
               "Referrer-Policy: no-referrer\r\n"
               "X-Content-Type-Options: nosniff\r\n\r\n",
               status, mg_get_response_code_text(connection, status), type, body.size_bytes);
-    if (strcmp(mg_get_request_info(connection)->request_method, "HEAD") != 0)
+    const char *method = mg_get_request_info(connection)->request_method;
+    if (!method || strcmp(method, "HEAD") != 0)
         mg_write(connection, body.data, body.size_bytes);
     return status;
 }
@@ -63,18 +64,35 @@ static bool is_for_api(const struct mg_connection *connection)
     return text_starts_with(mg_get_request_info(connection)->local_uri, "/api/");
 }
 
+static int refuse_in_json(struct mg_connection *connection, int status, const char *message)
+{
+    CLEANUP(text_release) struct text spelt = {0};
+    parameters_respell(message, &spelt);
+    CLEANUP(json_release) struct json json = {0};
+    json_open_object(&json, NULL);
+    json_text(&json, "error", text_string(&spelt));
+    json_close_object(&json);
+    return respond(connection, status, JSON_TYPE, bytes_of(&json.text));
+}
+
 /* A person reads what is not for the API. */
 static int refuse(struct mg_connection *connection, int status, const char *message)
 {
-    CLEANUP(json_release) struct json json = {0};
-    if (!is_for_api(connection)) {
-        text_printf(&json.text, "hotspur: %s\n", message);
-        return respond(connection, status, TEXT_TYPE, bytes_of(&json.text));
-    }
-    json_open_object(&json, NULL);
-    json_text(&json, "error", message);
-    json_close_object(&json);
-    return respond(connection, status, JSON_TYPE, bytes_of(&json.text));
+    if (is_for_api(connection))
+        return refuse_in_json(connection, status, message);
+    CLEANUP(text_release) struct text line = {0};
+    text_printf(&line, "hotspur: %s\n", message);
+    return respond(connection, status, TEXT_TYPE, bytes_of(&line));
+}
+
+/* civetweb calls this for a request that it could not read, and tells too little of why. */
+static int refuse_unread(struct mg_connection *connection, int status, const char *reason)
+{
+    (void)reason;
+    refuse_in_json(connection, status,
+                   "the request is larger than 64 KiB, took over 10 s to arrive, or is not HTTP; "
+                   "send fewer or shorter parameters");
+    return 0;
 }
 
 static int status_of(const struct error *error)
@@ -182,6 +200,7 @@ static struct error *listen_on(struct server *server, uint16_t port)
     };
     // clang-format on
     const struct mg_callbacks callbacks = {.begin_request = handle_request,
+                                           .http_error = refuse_unread,
                                            .log_message = keep_complaint};
     mg_init_library(0);
     struct mg_context *context = mg_start(&callbacks, server, options);
@@ -195,11 +214,12 @@ static struct error *listen_on(struct server *server, uint16_t port)
     return NULL;
 }
 
-struct error *server_start(const struct profile *profile, uint16_t port, struct server **out)
+struct error *server_start(const struct profile *profile, const struct code_rules *rules,
+                           uint16_t port, struct server **out)
 {
     CLEANUP(memory_cleanup) struct server *server = MEMORY_NEW(struct server);
     TRY(os_secret_make(server->token, sizeof server->token));
-    CLEANUP(api_cleanup) struct api *api = server->api = api_create(profile);
+    CLEANUP(api_cleanup) struct api *api = server->api = api_create(profile, rules);
     TRY(listen_on(server, port));
     api_warm_up(TAKE(api));
     snprintf(server->url, sizeof server->url, "http://127.0.0.1:%u/?token=%s", server->port,

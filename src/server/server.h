@@ -1,13 +1,15 @@
 /* server.h: the viewer's HTTP server, on the loopback address. docs/api.md lists its requests. */
 #pragma once
 
-#include "profile/profile.h"
+#include "query/query.h"
 
 struct server;
 
 /* Port 0 is any that is free. The server answers on threads of its own until the process ends, so
- * that no slow query can hold up an exit. The profile must therefore never be closed. */
-struct error *server_start(const struct profile *profile, uint16_t port, struct server **out);
+ * that no slow query can hold up an exit. The profile and the rules, which every query gets, must
+ * therefore never be released. */
+struct error *server_start(const struct profile *profile, const struct code_rules *rules,
+                           uint16_t port, struct server **out);
 
 uint16_t server_port(const struct server *server);
 /* With the token. */

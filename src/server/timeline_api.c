@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "query/annotation.h"
-#include "query/timeline/cpu_use.h"
+#include "query/timeline/cpu_peaks.h"
 #include "query/timeline/timeline.h"
 #include "query/trust.h"
 #include "server/api.h"
@@ -55,6 +55,7 @@ struct scene {
     const struct timeline *timeline;
     const struct cpu_use *cpu;
     struct viewport viewport;
+    const double *peaks_ns; /* By track. */
     struct lane_runs runs;
     struct id_map labels; /* Those that were drawn. */
     VEC(uint64_t) label_list;
@@ -153,12 +154,12 @@ struct error *api_answer_tracks(struct api *api, struct parameters *parameters, 
 }
 
 static void write_cpu(struct json *out, const double *row_ns, const struct viewport *viewport,
-                      uint32_t thread_count)
+                      double peak_ns)
 {
     static const char *const names[] = {
         [TIME_EFFECTIVE] = "effective", [TIME_SPIN] = "spin", [TIME_OVERHEAD] = "overhead"};
     size_t width = viewport->width;
-    double to_tenths = 1000 / viewport_pixel_ns(viewport), peak_ns = 0;
+    double to_tenths = 1000 / viewport_pixel_ns(viewport);
     json_open_object(out, "cpu");
     for (size_t i = 0; i < TIME_CLASS_COUNT; i++) {
         const double *times_ns = row_ns + i * width;
@@ -170,13 +171,7 @@ static void write_cpu(struct json *out, const double *row_ns, const struct viewp
             json_tenths(out, NULL, times_ns[pixel] * to_tenths);
         json_close_array(out);
     }
-    for (size_t pixel = 0; pixel < width; pixel++) {
-        double sum_ns = 0;
-        for (size_t i = 0; i < TIME_CLASS_COUNT; i++)
-            sum_ns += row_ns[i * width + pixel];
-        peak_ns = MAX(peak_ns, sum_ns);
-    }
-    json_tenths(out, "peak", MIN(peak_ns, thread_count * viewport_pixel_ns(viewport)) * to_tenths);
+    json_tenths(out, "peak", peak_ns * to_tenths);
     json_close_object(out);
 }
 
@@ -225,12 +220,10 @@ static void write_plot(struct json *out, struct scene *scene, const struct plot 
 static void write_drawing(struct json *out, struct scene *scene, uint32_t id, const double *cpu_ns)
 {
     const struct track *track = &scene->timeline->tracks.list.items[id];
-    bool is_serial = track->owner.kind == TRACK_THREAD || track->owner.kind == TRACK_FIBER;
     json_open_object(out, NULL);
     json_count(out, "id", id);
     if (cpu_ns)
-        write_cpu(out, cpu_ns, &scene->viewport,
-                  is_serial ? 1 : profile_count(scene->timeline->profile, TABLE_THREADS));
+        write_cpu(out, cpu_ns, &scene->viewport, scene->peaks_ns[id]);
     else
         json_null(out, "cpu");
     json_open_array(out, "lanes");
@@ -311,7 +304,9 @@ struct error *api_answer_timeline(struct api *api, struct parameters *parameters
             rows_ns[*id] =
                 ARENA_ARRAY(&scene.arena, double, TIME_CLASS_COUNT *scene.viewport.width);
     }
+    cpu_peaks_prepare(tracks, &scene.viewport, rows_ns, &scene.arena);
     cpu_use_draw(scene.cpu, tracks, &scene.viewport, rows_ns);
+    scene.peaks_ns = cpu_peaks_ns(tracks, &scene.viewport, rows_ns, &scene.arena);
 
     json_seconds(out, "from_s", scene.viewport.from_ns);
     json_seconds(out, "to_s", scene.viewport.to_ns);

@@ -102,6 +102,56 @@ static void write_identity(struct json *out, struct tree_walk *walk, const struc
     json_text(out, "inlined", frame_forms_inlined(limb->branch.forms));
 }
 
+static const struct column *column_of(const struct tree_walk *walk, size_t measure)
+{
+    return &walk->index->report->columns.items[walk->index->measures.items[measure].column];
+}
+
+static bool is_time(const struct column *column)
+{
+    return text_ends_with(column->id, "_s");
+}
+
+static void write_measure_list(struct json *out, const struct tree_walk *walk)
+{
+    json_open_array(out, "measures");
+    for (size_t i = 0; i < walk->index->measures.count; i++) {
+        const struct column *column = column_of(walk, i);
+        json_open_object(out, NULL);
+        json_text(out, "id", column->id);
+        json_text(out, "title", column->title);
+        json_text(out, "help", column->help);
+        json_bool(out, "is_time", is_time(column));
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+static uint64_t measure_named(const struct tree_walk *walk, const struct slice_node *node,
+                              const char *id)
+{
+    for (size_t i = 0; i < walk->index->measures.count; i++) {
+        if (strcmp(column_of(walk, i)->id, id) == 0)
+            return node->measures[i];
+    }
+    return 0;
+}
+
+static void write_measures(struct json *out, const struct tree_walk *walk,
+                           const struct slice_node *node)
+{
+    write_amount(out, "spin", walk, measure_named(walk, node, "spin_s"));
+    write_amount(out, "overhead", walk, measure_named(walk, node, "overhead_s"));
+    json_open_array(out, "measures");
+    for (size_t i = 0; i < walk->index->measures.count; i++) {
+        if (is_time(column_of(walk, i)))
+            write_amount(out, NULL, walk, node->measures[i]);
+        else
+            json_count(out, NULL, node->measures[i]);
+    }
+    json_close_array(out);
+}
+
 static void write_node(struct json *out, struct tree_walk *walk, const struct slice_node *node)
 {
     const struct branch *branch = &node->limb.branch;
@@ -118,8 +168,7 @@ static void write_node(struct json *out, struct tree_walk *walk, const struct sl
         json_null(out, "total");
         json_null(out, "total_percent");
     }
-    write_amount(out, "spin", walk, node->classes_ns[TIME_SPIN]);
-    write_amount(out, "overhead", walk, node->classes_ns[TIME_OVERHEAD]);
+    write_measures(out, walk, node);
     json_bool(out, "has_children", node->has_children);
     json_bool(out, "is_open", node->is_open);
     json_bool(out, "is_hot", node->is_hot);
@@ -132,6 +181,7 @@ static void write_slice(struct json *out, struct tree_walk *walk, const struct t
 {
     write_amount(out, "whole", walk, walk->index->selection.time_ns);
     api_write_warnings(out, walk->index->report);
+    write_measure_list(out, walk);
     if (slice->search.text) {
         json_open_object(out, "matched");
         write_share(out, walk, slice->search.matched_ns);

@@ -309,3 +309,16 @@ def test_odd_names_stay_text(scenario):
         names = [server.ask("instance", id=each)["instance"]["name"] for each in ids]
     assert names == [row["task"] for row in result.rows("instances")]
     assert "\\xff\\xfe\x1b[2J" in names
+
+
+def test_one_busy_thread_is_one_core_at_any_zoom(hotspur):
+    """Reads mix kernel time with samples, and the shell is a second thread that only waits."""
+    script = "dd if=/dev/zero of=/dev/null bs=512 count=400000 2>/dev/null; true"
+    with viewing(hotspur.record("sh", "-c", script)) as server:
+        child = max(
+            (track for track in server.ask("tracks")["tracks"] if track["kind"] == "thread"),
+            key=lambda track: track["cpu_s"],
+        )
+        quarter_s = (child["end_s"] - child["start_s"]) / 4
+        span = {"from_": child["start_s"] + quarter_s, "to": child["end_s"] - quarter_s}
+        assert 0 < draw(server, "all", width=4000, **span)["cpu"]["peak"] <= 100

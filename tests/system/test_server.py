@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -59,6 +60,20 @@ def test_the_page_is_built_in_and_confined(server):
     script = server.fetch("/app.js")
     assert script.getheader("Content-Type").startswith("text/javascript")
     assert script.body and server.token not in script.body
+    licences = server.fetch("/licences.txt").body
+    assert "Jason Miller" in licences and "PERMISSION & CONDITIONS" in licences
+
+
+def test_the_command_line_gives_every_query_its_rules(server, result):
+    (result.hotspur.folder / "classes.txt").write_text("spin shared\n")
+    spin_s = result.rows("hotspots", "--classes", "classes.txt")[0]["spin_s"]
+    with serving(result.hotspur, "view", result.path, "--classes", "classes.txt") as ruled:
+        assert ruled.ask("report", view="hotspots")["rows"][0]["spin_s"] == spin_s > 0
+        assert ruled.ask("timeline")["tracks"][0]["cpu"]["spin"]
+        tree = ruled.ask("tree", view="bottom-up", sort="spin_s:asc")
+    assert tree["measures"][0]["id"] == "spin_s"
+    assert tree["nodes"][-1]["measures"][0] == tree["nodes"][-1]["spin"] == spin_s
+    assert server.ask("tree", sort="spin_s")["nodes"][0]["spin"] == 0
 
 
 @pytest.mark.parametrize(
@@ -108,8 +123,10 @@ def test_it_reads_no_file_but_the_result(server, result):
         ("report", {"under": ["shared"] * 1001}, 400, "at most"),
         ("report", {"view": "callers", "function": "shard"}, 404, "shared"),
         ("tree", {"path": "nowhere"}, 404, "no such node"),
-        ("tree", {"view": "callers"}, 400, "function"),
-        ("timeline", {"width": 100000}, 400, "8192"),
+        ("tree", {"view": "callers"}, 400, "needs function=NAME"),
+        ("timeline", {"width": 100000}, 400, "width takes a whole number from 1 to 8192"),
+        ("report", {"filter": "a --b"}, 400, "filter='a --b'"),
+        ("report", {"view": "summary", "group_by": "cpu"}, 400, "hotspots --group-by cpu'"),
         ("timeline", {"tracks": 999}, 400, "tracks"),
         ("timeline", {"from": 2, "to": 1}, 400, "before"),
         ("instance", {"id": 5}, 404, "no task"),
@@ -117,12 +134,13 @@ def test_it_reads_no_file_but_the_result(server, result):
     ],
 )
 def test_a_wrong_request_is_explained(server, request_name, parameters, status, words):
-    assert words in server.ask(request_name, status, **parameters)["error"]
+    error = server.ask(request_name, status, **parameters)["error"]
+    assert words in error and "--" not in re.sub("'.*?'", "", error)
 
 
 def test_an_oversized_request_is_refused(server):
     with contextlib.suppress(ConnectionError):  # It may hang up before all is sent.
-        assert server.fetch(f"/api/info?token={server.token}{'&' * 70000}").status >= 400
+        assert "64 KiB" in server.ask("info", 400, under="x" * 66000)["error"]
     assert server.ask("info")["views"]
 
 

@@ -35,6 +35,18 @@ static const void *first_row(struct id_search *search, uint64_t id)
     return id_search_next(search);
 }
 
+static const struct track *system_track(const struct finder *finder, enum track_kind kind,
+                                        uint32_t id)
+{
+    const struct tracks *tracks = &finder->timeline->tracks;
+    return &tracks->list.items[tracks_find(tracks, (struct track_owner){kind, .id = id})];
+}
+
+static struct cell thread_cell(const struct finder *finder, uint32_t thread)
+{
+    return thread ? cell_text(system_track(finder, TRACK_THREAD, thread)->name) : (struct cell){0};
+}
+
 /* Leaves it on no track if it is in no lane of that one. */
 static void set_position(const struct finder *finder, struct lane_span span, uint32_t track,
                          struct instance_place *place)
@@ -59,6 +71,7 @@ static void place_task(const struct finder *finder, struct instance_place *place
     place->kind = type->kind == TASK_KIND_OVERLAPPED ? "overlapped" : task_kind_name(type->kind);
     place->name = timeline->types.names[task->type];
     place->domain = type->domain;
+    place->thread = thread_cell(finder, task->thread);
     bool is_async = false;
     uint32_t track =
         tracks_find(&timeline->tracks, tracks_owner_of_task(timeline->profile, task, &is_async));
@@ -87,6 +100,7 @@ static void place_marker(const struct finder *finder, struct instance_place *pla
     place->kind = "marker";
     place->name = annotation_name(timeline->profile, marker->name);
     place->domain = marker->domain;
+    place->thread = thread_cell(finder, marker->thread);
     set_position(finder, timeline_span(&finder->markers.scan, marker->time_ns, 0, marker->id),
                  tracks_find(&timeline->tracks, tracks_owner_of_marker(timeline->profile, marker)),
                  place);
@@ -106,24 +120,11 @@ static struct instance_place find_place(struct finder *finder, uint64_t id)
     return place;
 }
 
-static const struct track *system_track(const struct finder *finder, enum track_kind kind,
-                                        uint32_t id)
-{
-    const struct tracks *tracks = &finder->timeline->tracks;
-    return &tracks->list.items[tracks_find(tracks, (struct track_owner){kind, .id = id})];
-}
-
-static struct cell thread_cell(const struct finder *finder, uint32_t thread)
-{
-    return thread ? cell_text(system_track(finder, TRACK_THREAD, thread)->name) : (struct cell){0};
-}
-
 /* Each of these gives the id of the parent. */
 static uint64_t describe_task(const struct finder *finder, struct instance_details *out)
 {
     const struct task_row *task = finder->task;
     const struct profile *profile = finder->timeline->profile;
-    out->thread = thread_cell(finder, task->thread);
     out->group = annotation_text_cell(profile, task->group);
     out->is_unended = task->flags & TASK_UNENDED;
     if (finder->timeline->types.rows[task->type].kind != TASK_KIND_GROUP) {
@@ -142,9 +143,8 @@ static uint64_t describe_frame(const struct finder *finder, struct instance_deta
     return 0;
 }
 
-static uint64_t describe_marker(const struct finder *finder, struct instance_details *out)
+static uint64_t describe_marker(const struct finder *finder)
 {
-    out->thread = thread_cell(finder, finder->marker->thread);
     return annotation_id(finder->timeline->profile, finder->markers.scan.part,
                          finder->marker->task);
 }
@@ -199,7 +199,7 @@ struct error *instance_details_find(const struct timeline *timeline, uint64_t id
                          id);
     uint64_t parent = finder.task    ? describe_task(&finder, out)
                       : finder.frame ? describe_frame(&finder, out)
-                                     : describe_marker(&finder, out);
+                                     : describe_marker(&finder);
     out->parent = find_place(&finder, parent);
     find_metadata(&finder, out);
     find_relations(&finder, out);

@@ -12,6 +12,7 @@ struct instance_place {
     const char *kind; /* NULL, as is all below, if no instance began with that id. */
     const char *name;
     uint32_t domain;
+    struct cell thread;
     uint64_t start_ns, end_ns;
     uint32_t track, lane; /* The track is 0 where it is not drawn. */
 };
@@ -29,7 +30,7 @@ struct instance_relation {
 
 struct instance_details {
     struct instance_place place, parent; /* The parent's id is 0 if there is none. */
-    struct cell self, thread, group;
+    struct cell self, group;
     bool is_unended;
     VEC(struct instance_value) metadata;     /* The final value of each key, up to the limit. */
     VEC(struct instance_relation) relations; /* Up to the limit. */
