@@ -1,6 +1,7 @@
 /* engine.c: a small game loop with all that the viewer shows. Two workers cull while the main
  * thread simulates, and a rare frame compiles a shader. Relations need Intel's ITT stub.
- * Usage: engine FRAME_COUNT [TASK_NAME]    The name is that of one more task, and of a thread. */
+ * Usage: engine FRAME_COUNT [TASK_NAME]    The name is that of one more task, and of a thread;
+ * it comes with a counter of extreme values. */
 #include <hotspur/annotate.h>
 #include <immintrin.h>
 #include <math.h>
@@ -189,7 +190,9 @@ int main(int argc, char **argv)
         workers[0].name = argv[2];
         HOTSPUR_BEGIN_TEXT(argv[2]);
         HOTSPUR_TEXT("note", argv[2]);
+        HOTSPUR_COUNTER("Debt", -1.5e-12);
         apply_gravity(BODY_COUNT);
+        HOTSPUR_COUNTER("Debt", -1.84e19);
         HOTSPUR_END();
     }
     for (int i = 0; i < BODY_COUNT; i++)

@@ -1,6 +1,6 @@
 // Drives the page as a user would, on real recordings, and compares it with the command line.
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
@@ -145,6 +145,43 @@ void describe("the viewer", () => {
     assert.match(await selectedRow("Source").innerText(), /apply_gravity\(count\)/);
   });
 
+  test("follows a click anywhere on a call, also through the PLT, and labels blocks", async () => {
+    await open("view=source&function=step_physics&dock=off");
+    const call = gridRows("Source").filter({ hasText: "apply_gravity(count);" });
+    await act(call.getByText("(count);").click());
+    assert.equal(route().get("function"), "apply_gravity");
+    const labels = await gridRows("Assembly").and(page.locator(".heading")).allInnerTexts();
+    assert.ok(
+      labels.some((label) => /^Block \d+, .*from \d/.test(label)),
+      labels.join(),
+    );
+
+    await open("view=source&function=sort_by_depth&panes=assembly&dock=off&search=qsort");
+    await page.getByLabel("Search").press("Enter");
+    await act(selectedRow("Assembly").getByText("<qsort@plt>").click());
+    assert.match(route().get("function") ?? "", /^(?!.*@plt).*(qsort|libc)/);
+    assert.deepEqual(await page.getByRole("alert").allInnerTexts(), []);
+  });
+
+  test("shows columns that the engine adds to a tree, to source and to assembly", async () => {
+    await page.route(/view=(source|asm)/, async (request) => {
+      const answer = (await (await request.fetch()).json()) as Record<string, object[]>;
+      const column = { id: "misses", title: "Misses", kind: "number" };
+      answer.layout?.push({ ...answer.layout[0], ...column, is_detail: false });
+      answer.rows = answer.rows?.map((row) => ({ ...row, misses: 1234 })) ?? [];
+      await request.fulfill({ json: answer });
+    });
+    await open("view=source&function=find_contacts");
+    await page.unrouteAll();
+    for (const pane of ["Source", "Assembly"])
+      assert.equal(await cellOf(selectedRow(pane), "misses").innerText(), "1,234");
+    await open("view=bottom-up&sort=spin_s:desc");
+    const spinS = rowsOf("hotspots", "--sort", "spin_s")[0]?.spin_s;
+    const shown = await cellOf(gridRows("bottom-up").first(), "spin_s").allInnerTexts();
+    if (spinS) assertShows(shown.join(), spinS);
+    else assert.deepEqual(shown, []);
+  });
+
   test("expands the hot path by keyboard, and keeps it over a reload", async () => {
     await open("view=top-down&under=apply_gravity");
     await press("h");
@@ -178,6 +215,35 @@ void describe("the viewer", () => {
     );
     await open("view=flame&under=apply_gravity&search=gravity");
     assert.equal(await page.getByRole("status").innerText(), "100.0% match");
+  });
+
+  test("labels the range of a counter of extreme values", async () => {
+    await open("view=timeline");
+    const track = page.locator('[data-track="Debt"]');
+    assert.equal(await track.locator(".track-aside").innerText(), "-1.84e19 to -1.5e-12");
+  });
+
+  test("paints each task in the colour of its name", async () => {
+    await open("view=tasks");
+    const swatch = gridRows("Tasks").filter({ hasText: "Physics" }).locator(".swatch");
+    const colour = await swatch.evaluate((one) => getComputedStyle(one).backgroundColor);
+    const point = await showOnTimeline(rowsOf("instances", "--filter", "own_task=Physics")[10], 1);
+    const pixel = await page
+      .locator(".track-canvas canvas")
+      .evaluate((canvas: HTMLCanvasElement, [x, y]) => {
+        const { left, top } = canvas.getBoundingClientRect();
+        return [...(canvas.getContext("2d")?.getImageData(x - left, y - top, 1, 1).data ?? [])];
+      }, point);
+    assert.equal(`rgb(${pixel.slice(0, 3).join(", ")})`, colour);
+  });
+
+  test("keeps the selected task over a sort, and draws no histogram of one", async () => {
+    await open("view=tasks");
+    await act(gridRows("Tasks").filter({ hasText: MARKUP }).click());
+    await act(page.getByRole("columnheader", { name: "Task" }).getByRole("button").click());
+    assert.equal(await cellOf(selectedRow("Tasks"), "task").innerText(), MARKUP);
+    assert.match(await page.locator(".durations").innerText(), /ran once/);
+    assert.equal(await page.locator(".bin").count(), 0);
   });
 
   test("filters every view by a dragged range", async () => {
@@ -231,7 +297,7 @@ void describe("the viewer", () => {
       assert.equal(route().get("instance"), String(relation?.tail_id));
       assert.match(
         await page.getByRole("region", { name: "Dispatch" }).innerText(),
-        /Needed by\s+Cull/,
+        /Needed by\s+Cull\s+.+ \(\d+\), at [\d.]+ s for/,
       );
     },
     hasItt ? undefined : "needs Intel's ITT stub, which ./test installs if it finds micromamba",
@@ -293,6 +359,21 @@ void describe("the viewer", () => {
     const light = await background();
     await act(page.getByRole("button", { name: "Switch to the dark theme" }).click());
     assert.notEqual(await background(), light);
+  });
+
+  test("warns of a cut result on the timeline, and gives its source one remedy", async () => {
+    run(folder, HOTSPUR, "record", "-q", "--no-resolve", "-o", "cut.hsp", "--", "./engine", "10");
+    const path = join(folder, "cut.hsp");
+    truncateSync(path, statSync(path).size - 1);
+    await server.stop();
+    server = await serve(folder, "cut.hsp");
+    await act(page.goto(server.url));
+    await act(page.locator(".warning", { hasText: "is incomplete" }).getByRole("link").click());
+    assert.equal(route().get("view"), "timeline");
+    assert.match(await page.locator(".warnings").innerText(), /cut.hsp is incomplete/);
+    await open("view=source");
+    assert.match(await page.locator("main .notice").first().innerText(), /hotspur resolve/);
+    assert.doesNotMatch(await page.locator("main").innerText(), / -g\b/);
   });
 
   test("says what to do about a result without tasks, and about a stopped server", async () => {

@@ -24,6 +24,13 @@ export function list<T>(check: Check<T>): Check<T[]> {
   return (value) => (Array.isArray(value) ? value.map(check) : refuse(value, "a list"));
 }
 
+/** As list(number), without the copy: a drawing holds tens of thousands. */
+export const numbers: Check<number[]> = (value) => {
+  if (!Array.isArray(value)) refuse(value, "a list");
+  for (const one of value) number(one);
+  return value as number[];
+};
+
 function members(value: unknown): Record<string, unknown> {
   if (typeof value !== "object" || value === null) refuse(value, "an object");
   return value as Record<string, unknown>;

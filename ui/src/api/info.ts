@@ -8,6 +8,7 @@ const info = object({
   name: text,
   command: or(text, ""),
   duration_s: number,
+  warnings: list(text),
   has: object({ tasks: flag, frames: flag }),
   views: list(
     object({

@@ -24,12 +24,20 @@ const hint = object({
   cells: or(dictionary(cell), undefined),
 });
 const fact = object({ label: or(text, null), text, is_command: flag });
+const lead = object({
+  warning: text,
+  view: text,
+  group_by: or(text, ""),
+  filter: or(text, null),
+  search: or(text, ""),
+});
 const table = object({
   columns: list(text),
   rows: list(dictionary(cell)),
   layout: list(column),
   hints: list(hint),
   warnings: list(text),
+  leads: list(lead),
   notes: list(text),
   whole_s: or(number, 0),
   is_tree: flag,

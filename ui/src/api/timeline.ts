@@ -1,5 +1,5 @@
 // Tracks, what they hold in a span of time, and single tasks.
-import { dictionary, flag, list, number, object, or, text } from "./check";
+import { dictionary, flag, list, number, numbers, object, or, text } from "./check";
 import type { Check, Checked } from "./check";
 import { request, type Parameters } from "./client";
 
@@ -24,6 +24,7 @@ const track = object({
   max: optionalNumber,
 });
 const tracks = object({
+  warnings: list(text),
   pauses: list(object({ start_s: number, duration_s: number })),
   tracks: list(track),
 });
@@ -40,11 +41,17 @@ export interface Item {
   isSlow: boolean;
 }
 
-const numbers = list(number);
 const item: Check<Item> = (value) => {
-  const [startS = 0, durationS = 0, name = 0, id = 0, count = 1, busyPercent = 100, slow] =
-    numbers(value);
-  return { startS, durationS, name, id, count, busyPercent, isSlow: slow === 1 };
+  const given = numbers(value);
+  return {
+    startS: given[0] ?? 0,
+    durationS: given[1] ?? 0,
+    name: given[2] ?? 0,
+    id: given[3] ?? 0,
+    count: given[4] ?? 1,
+    busyPercent: given[5] ?? 100,
+    isSlow: given[6] === 1,
+  };
 };
 const cpu = object({ effective: numbers, spin: numbers, overhead: numbers, peak: number });
 const plot = list(optionalNumber);
@@ -60,6 +67,7 @@ const timeline = object({
   from_s: number,
   to_s: number,
   width: number,
+  warnings: list(text),
   names: dictionary(object({ name: text, domain: optionalText })),
   tracks: list(content),
 });
@@ -69,6 +77,7 @@ const place = object({
   kind: text,
   name: optionalText,
   domain: optionalText,
+  thread: optionalText,
   start_s: optionalNumber,
   duration_s: optionalNumber,
   track: optionalNumber,
@@ -78,7 +87,6 @@ const instance = object({
   instance: place,
   self_s: optionalNumber,
   is_unended: or(flag, false),
-  thread: optionalText,
   group: optionalText,
   parent: or(place, null),
   metadata: list(object({ key: text, value: text })),

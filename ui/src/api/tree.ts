@@ -1,5 +1,5 @@
 // Call trees, and the stacks behind their nodes.
-import { dictionary, flag, list, number, object, or, text } from "./check";
+import { dictionary, flag, list, number, numbers, object, or, text } from "./check";
 import type { Check, Checked } from "./check";
 import { request, type Parameters } from "./client";
 
@@ -16,8 +16,7 @@ const node = object({
   total: or(number, null),
   self_percent: or(number, 0),
   total_percent: or(number, 0),
-  spin: or(number, 0),
-  overhead: or(number, 0),
+  measures: numbers,
   inlined: text,
   has_children: flag,
   is_open: flag,
@@ -28,6 +27,7 @@ const node = object({
 const tree = object({
   whole: number,
   warnings: list(text),
+  measures: list(object({ id: text, title: text, help: or(text, undefined), is_time: flag })),
   matched: or(object({ size: number, percent: number }), null),
   trail: list(node),
   more,
@@ -54,9 +54,6 @@ export const USUAL_KEYS = "function,module";
 
 export const treeRequest = (options: Parameters) => request("tree", tree, options);
 export const stacksRequest = (options: Parameters) => request("stacks", stacks, options);
-
-/** The column that a tree is ordered by, and that its children divide. */
-export const sizeColumn = (view: TreeView) => (view === "bottom-up" ? "self" : "total");
 
 /** The function that has a source and callers, if the node is one. */
 export const functionOf = (one: TreeNode | undefined): string => one?.values.function ?? "";

@@ -1,5 +1,6 @@
 // What several canvases draw alike.
 import type { Surface } from "./Canvas";
+import { fittingName } from "../common/names";
 
 export interface Box {
   x: number;
@@ -16,6 +17,7 @@ export interface Point {
 const LABEL_MARGIN_PX = 4;
 export const LEAST_LABEL_PX = 26;
 const LEAST_CHARACTER_PX = 3;
+const USUAL_CHARACTER_PX = 6;
 
 export function fillBox({ context }: Surface, box: Box, colour: string): void {
   context.fillStyle = colour;
@@ -43,6 +45,12 @@ export function labelBox({ context }: Surface, box: Box, text: string, colour: s
   context.fillStyle = colour;
   const shown = shortened(context, text, box.width - 2 * LABEL_MARGIN_PX + 2);
   context.fillText(shown, box.x + LABEL_MARGIN_PX, box.y + box.height / 2 + 0.5);
+}
+
+/** Where room is short, the end of a function's name says more than its type and its scopes. */
+export function nameBox(surface: Surface, box: Box, name: string, colour: string): void {
+  if (box.width >= LEAST_LABEL_PX)
+    labelBox(surface, box, fittingName(name, box.width / USUAL_CHARACTER_PX), colour);
 }
 
 /** A triangle whose tip is at `tip`, pointing right (1) or left (-1). */

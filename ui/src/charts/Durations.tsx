@@ -21,8 +21,9 @@ const AXIS_LABEL_COUNT = 5;
 function Bins({ bins, p99_s }: Histogram) {
   const most = Math.max(...bins.map(({ count }) => count));
   const edges = [...bins.map(({ from_s }) => from_s), bins.at(-1)?.to_s ?? 0];
-  const labels = Array.from({ length: AXIS_LABEL_COUNT }, (_, i) =>
-    formatDuration(edges[Math.round((i * bins.length) / (AXIS_LABEL_COUNT - 1))] ?? 0),
+  const labelCount = Math.min(AXIS_LABEL_COUNT, edges.length);
+  const labels = Array.from({ length: labelCount }, (_, i) =>
+    formatDuration(edges[Math.round((i * bins.length) / (labelCount - 1))] ?? 0),
   );
   return (
     <div class="histogram">
@@ -45,6 +46,12 @@ function Bins({ bins, p99_s }: Histogram) {
       </div>
     </div>
   );
+}
+
+function captionOf({ bins, count, max_s }: Histogram): string {
+  if (bins.length > 1) return "Click a bar for its slowest instance. Heights are square roots.";
+  if (count === 0) return "None of them ended.";
+  return `${count === 1 ? "It ran once, for" : "Each took"} ${formatDuration(max_s)}.`;
 }
 
 interface Props {
@@ -79,8 +86,8 @@ export function Durations({ of, title, filter }: Props) {
                 { label: "Max", value: formatDuration(histogram.max_s) },
               ]}
             />
-            <Bins {...histogram} />
-            <p class="muted">Click a bar for its slowest instance. Heights are square roots.</p>
+            {histogram.bins.length > 1 && <Bins {...histogram} />}
+            <p class="muted">{captionOf(histogram)}</p>
           </div>
         )}
       </Loaded>

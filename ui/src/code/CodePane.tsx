@@ -2,14 +2,25 @@
 import { classes } from "../common/classes";
 import { formatPlace } from "../common/format";
 import { Grid, type GridColumn } from "../grid/Grid";
-import { shareColumn } from "../grid/reportColumns";
-import { hasCode, toSource } from "../state/links";
-import { navigate, useRoute } from "../state/route";
+import { plainColumn, shareColumn } from "../grid/reportColumns";
+import { toSource } from "../state/links";
+import { navigate, useRoute, type Route } from "../state/route";
 import { CodeText } from "./CodeText";
 import { HeatStrip } from "./HeatStrip";
 import { ARROWS_PX, JumpArrows } from "./JumpArrows";
 import type { CodeRow, Listing } from "./listing";
 
+const TIMES = ["total_s", "self_s"];
+const SHOWN_OTHERWISE = [
+  ...TIMES,
+  "raw_s",
+  "file",
+  "line",
+  "place",
+  "address",
+  "text",
+  "instruction",
+];
 const TIME_PX = 78;
 const CHARACTER_PX = 7.3;
 const WIDEST_TEXT_PX = 2400;
@@ -46,36 +57,47 @@ function placeColumns({ rows, jumps }: Listing, selected: number): GridColumn<Co
   ];
 }
 
+/** Total and self time, and then whatever else the engine tells of a row. */
+function valueColumns({ report, mostHeat }: Listing, route: Route): GridColumn<CodeRow>[] {
+  const times = TIMES.flatMap((wanted) => report.layout.filter(({ id }) => id === wanted));
+  const others = report.layout.filter(
+    ({ id, is_detail }) =>
+      !is_detail && !SHOWN_OTHERWISE.includes(id) && report.rows.some(({ cells }) => cells[id]),
+  );
+  return [...times, ...others].map((declared) => {
+    const column =
+      declared.kind === "share"
+        ? { ...shareColumn(report, declared, route, mostHeat), width: TIME_PX }
+        : plainColumn(report, declared, false, route.search);
+    return {
+      ...column,
+      draw: ({ row }, index) => (row?.cells[declared.id] ? column.draw(row, index) : null),
+    };
+  });
+}
+
 export function CodePane({ listing, selected, isLinked, onSelect, isMain }: Props) {
   const route = useRoute();
-  const { report, rows, jumps } = listing;
+  const { rows, jumps } = listing;
   const label = jumps ? "Assembly" : "Source";
-  const times = ["total_s", "self_s"]
-    .flatMap((wanted) => report.layout.filter(({ id }) => id === wanted))
-    .map((column) => shareColumn(report, column, route, listing.mostHeat))
-    .map((column): GridColumn<CodeRow> => ({
-      ...column,
-      width: TIME_PX,
-      draw: ({ row }, index) => row && column.draw(row, index),
-    }));
   const text: GridColumn<CodeRow> = {
     id: "text",
     title: label,
     width: Math.min(WIDEST_TEXT_PX, listing.longest * CHARACTER_PX + 24),
     grow: 1,
-    draw: (row) => <CodeText row={row} search={route.search} />,
+    draw: (row) => <CodeText row={row} search={route.search} onLeave={() => onSelect(row)} />,
   };
   const onOpen = (row: CodeRow) => {
     const target = rows[jumps?.find(({ from }) => rows[from] === row)?.to ?? -1];
-    const callee = row.callees.find(hasCode);
-    if (target) onSelect(target);
-    else if (callee) navigate(toSource(callee));
+    const callee = row.callees[0];
+    if (callee) navigate(toSource(callee));
+    else if (target) onSelect(target);
   };
   return (
     <Grid
       label={label}
       class="code"
-      columns={[...times, ...placeColumns(listing, selected), text]}
+      columns={[...valueColumns(listing, route), ...placeColumns(listing, selected), text]}
       rows={rows}
       selected={selected}
       onSelect={(row, index) => {
@@ -86,13 +108,7 @@ export function CodePane({ listing, selected, isLinked, onSelect, isMain }: Prop
         if (next) onSelect(next);
       }}
       onOpen={onOpen}
-      rowClass={(row) =>
-        classes(
-          !row.row && "heading",
-          row.startsBlock && "starts-block",
-          isLinked(row) && "is-linked",
-        )
-      }
+      rowClass={(row) => classes(!row.row && "heading", isLinked(row) && "is-linked")}
       overlay={(viewport) => <HeatStrip listing={listing} viewport={viewport} />}
       isMain={isMain}
     />

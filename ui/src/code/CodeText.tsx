@@ -1,32 +1,51 @@
+import { textIn } from "../api/report";
+import { classes } from "../common/classes";
 import { Icon } from "../common/Icon";
 import { Link } from "../common/Link";
 import { bareName, shortName } from "../common/names";
 import { Marked } from "../common/SearchBox";
-import { hasCode, toSource } from "../state/links";
-import type { CodeRow } from "./listing";
+import { toSource } from "../state/links";
+import { navigate } from "../state/route";
+import { calleeOf, type CodeRow } from "./listing";
 
 const SHOWN_CALLEE_COUNT = 2;
-/** A line that is nearly all self time calls nothing: it was only interrupted. */
-const CALLING_SELF_SHARE = 0.9;
+
+interface Props {
+  row: CodeRow;
+  search: string;
+  /** Called before a call is followed, so that the way back leads to its row. */
+  onLeave: () => void;
+}
+
+const spells = (text: string, name: string) =>
+  text === bareName(name) || ["", "@plt", "@got"].some((stub) => text === `<${name}${stub}>`);
 
 /** A coloured line. A call is a link; where the text does not name the callee, one follows it. */
-export function CodeText({ row, search }: { row: CodeRow; search: string }) {
-  const callees = row.callees.filter(hasCode);
-  const calleeAt = (text: string) =>
-    callees.find((name) => text === bareName(name) || text === `<${name}>`);
-  const { self_s = 0, total_s = 0 } = row.row?.percent ?? {};
-  const calls = self_s <= total_s * CALLING_SELF_SHARE;
-  const unnamed = (calls ? callees : []).filter(
-    (name) => !row.tokens.some(({ text }) => calleeAt(text) === name),
+export function CodeText({ row, search, onLeave }: Props) {
+  const callee = calleeOf(row);
+  const unnamed = (callee ? row.callees : []).filter(
+    (name) => !row.tokens.some(({ text }) => spells(text, name)),
   );
+  const isUnsampled = !callee && row.address && /^(\w+ )?call/.test(textIn(row.row, "instruction"));
+  const onClick = (event: MouseEvent) => {
+    // A drag that selects text ends in a click too.
+    if (!callee || getSelection()?.isCollapsed === false) return;
+    event.stopPropagation();
+    navigate(toSource(callee));
+  };
   return (
-    <>
+    <span
+      class={classes("code-line", callee && "is-call")}
+      title={callee && `Go to ${callee}`}
+      onClickCapture={row.callees.length > 0 ? onLeave : undefined}
+      onClick={onClick}
+    >
       <span class="code-text" title={row.row ? undefined : row.file}>
         {row.tokens.map(({ text, kind }) => {
-          const callee = calleeAt(text);
+          const named = row.callees.find((name) => spells(text, name));
           const marked = <Marked text={text} search={search} />;
-          return callee ? (
-            <Link class="call" title={`Go to ${callee}`} to={toSource(callee)} skipsTab>
+          return named ? (
+            <Link class="call" title={`Go to ${named}`} to={toSource(named)} skipsTab>
               {marked}
             </Link>
           ) : (
@@ -40,6 +59,11 @@ export function CodeText({ row, search }: { row: CodeRow; search: string }) {
           <span class="cut">{shortName(name)}</span>
         </Link>
       ))}
-    </>
+      {isUnsampled && (
+        <span class="tag" title="No sample fell in the callee, so the result has no code of it">
+          no samples
+        </span>
+      )}
+    </span>
   );
 }

@@ -1,6 +1,8 @@
 // The rows of the source and assembly panes.
 import { numberIn, textIn, type Report, type ReportRow } from "../api/report";
-import { baseName } from "../common/format";
+import { baseName, capitalised } from "../common/format";
+import { splitNames } from "../common/names";
+import { hasCode } from "../state/links";
 import { assemblyTokens, sourceTokens, type Token } from "./syntax";
 
 /** A line or an instruction; or, without a `row`, a heading. */
@@ -10,9 +12,8 @@ export interface CodeRow {
   file: string;
   line: number | null;
   address: string;
-  /** The functions that it calls, the dearest first. */
+  /** The functions with samples that it calls, the dearest first. */
   callees: string[];
-  startsBlock: boolean;
 }
 
 export interface Jump {
@@ -41,7 +42,13 @@ function listingOf(report: Report, rows: CodeRow[]): Listing {
   return { report, rows, longest: mostOf(widthOf), mostHeat: mostOf(heatOf) };
 }
 
-const HEADING = { line: null, address: "", callees: [], startsBlock: false };
+const HEADING = { line: null, address: "", callees: [] };
+
+/** A stub in the PLT only stands for its function. */
+function calleesOf(row: ReportRow): string[] {
+  const names = splitNames(textIn(row, "address" in row.cells ? "sampled_callee" : "callee"));
+  return names.filter((name) => hasCode(name) && !name.endsWith("@plt"));
+}
 
 function withHeadings(report: Report, tokens: Token[][], headingOf: (row: ReportRow) => string) {
   return report.rows.flatMap((row, index): CodeRow[] => {
@@ -51,8 +58,7 @@ function withHeadings(report: Report, tokens: Token[][], headingOf: (row: Report
       file: textIn(row, "file"),
       line: numberIn(row, "line"),
       address: textIn(row, "address"),
-      callees: textIn(row, "callee").split("; ").filter(Boolean),
-      startsBlock: row.heading !== null,
+      callees: calleesOf(row),
     };
     const text = headingOf(row);
     return text ? [{ ...HEADING, file: own.file, tokens: [{ kind: "plain", text }] }, own] : [own];
@@ -72,12 +78,36 @@ export function sourceListing(report: Report): Listing {
   );
 }
 
-/** A block gets a rule; only the start of a machine function, before its first block, a heading. */
 export function assemblyListing(report: Report): Listing {
   const tokens = report.rows.map((row) => assemblyTokens(textIn(row, "instruction")));
-  const hostOf = (row: ReportRow) => /^(.*): block \d/.exec(row.heading ?? "")?.[1] ?? "";
-  const rows = withHeadings(report, tokens, hostOf);
+  const rows = withHeadings(
+    report,
+    tokens,
+    (row) => row.heading?.replace(/^block /, capitalised) ?? "",
+  );
   return { ...listingOf(report, rows), jumps: jumpsOf(rows) };
+}
+
+/** The source, with the calls that no sample caught but its instructions show. */
+export function withCallsOf(source: Listing, assembly: Listing | undefined): Listing {
+  const placeOf = ({ file, line }: CodeRow) => `${file}:${line ?? ""}`;
+  const calls = new Map<string, string[]>();
+  for (const row of assembly?.rows.filter(({ line, callees }) => line && callees.length > 0) ?? [])
+    calls.set(placeOf(row), [...(calls.get(placeOf(row)) ?? []), ...row.callees]);
+  const rows = source.rows.map((row) => {
+    const more = calls.get(placeOf(row));
+    return more ? { ...row, callees: [...new Set([...row.callees, ...more])] } : row;
+  });
+  return { ...source, rows };
+}
+
+/** A line whose own code takes most of its time is there to be read, whatever else it calls. */
+const CALLING_SELF_SHARE = 0.5;
+
+/** Where a click on the row's text leads, if it is a call. */
+export function calleeOf({ row, address, callees }: CodeRow): string | undefined {
+  const { self_s = 0, total_s = 0 } = row?.percent ?? {};
+  return address || self_s <= total_s * CALLING_SELF_SHARE ? callees[0] : undefined;
 }
 
 export const heatOf = ({ row }: CodeRow): number =>

@@ -5,7 +5,14 @@ import { useAnswer, type Answer } from "../api/useAnswer";
 import type { Report } from "../api/report";
 import { queryOptions } from "../state/filters";
 import { amend, useRoute } from "../state/route";
-import { assemblyListing, hottest, sourceListing, type CodeRow, type Listing } from "./listing";
+import {
+  assemblyListing,
+  hottest,
+  sourceListing,
+  withCallsOf,
+  type CodeRow,
+  type Listing,
+} from "./listing";
 
 function useListing(answer: Answer<Report>, make: (report: Report) => Listing): Answer<Listing> {
   const value = useMemo(() => answer.value && make(answer.value), [answer.value, make]);
@@ -15,11 +22,18 @@ function useListing(answer: Answer<Report>, make: (report: Report) => Listing): 
 export function useCode(name: string) {
   const route = useRoute();
   const options = { ...queryOptions(route), function: name };
-  const source = useListing(useAnswer(reportRequest("source", options)), sourceListing);
+  const ownSource = useListing(useAnswer(reportRequest("source", options)), sourceListing);
   const assembly = useListing(
     useAnswer(reportRequest("asm", { ...options, syntax: route.syntax })),
     assemblyListing,
   );
+  const source = {
+    ...ownSource,
+    value: useMemo(
+      () => ownSource.value && withCallsOf(ownSource.value, assembly.value),
+      [ownSource.value, assembly.value],
+    ),
+  };
   const lines = source.value?.rows ?? [];
   const instructions = assembly.value?.rows ?? [];
 

@@ -7,9 +7,11 @@ interface Props<T> {
   children: (value: T) => ComponentChildren;
 }
 
+export const Loading = () => <div class="loading muted">Loading…</div>;
+
 /** Draws an answer once it is there, or why it failed. */
 export function Loaded<T>({ answer, children }: Props<T>) {
   if (answer.error !== undefined) return <Failure message={answer.error} />;
-  if (answer.value === undefined) return <div class="loading muted">Loading…</div>;
+  if (answer.value === undefined) return <Loading />;
   return <>{children(answer.value)}</>;
 }

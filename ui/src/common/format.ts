@@ -15,8 +15,18 @@ const compact = new Intl.NumberFormat("en-US", {
   maximumSignificantDigits: 3,
 });
 
-export const formatNumber = (value: number): string => counts.format(value);
-export const formatCompact = (value: number): string => compact.format(value);
+const significant = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+/** Digits that would not fit a label become an exponent, and small numbers keep three of theirs. */
+function formatWith(usual: Intl.NumberFormat, limit: number, value: number): string {
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  if (size >= limit || size < 1e-4) return value.toExponential(2).replace(/\.?0*e\+?/, "e");
+  return (size < 1 ? significant : usual).format(value);
+}
+
+export const formatNumber = (value: number): string => formatWith(counts, 2 ** 53, value);
+export const formatCompact = (value: number): string => formatWith(compact, 1e15, value);
 export const formatPercent = (percent: number): string => `${percent.toFixed(1)}%`;
 
 /** In the unit that suits it, to three or four digits. */

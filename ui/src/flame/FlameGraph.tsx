@@ -1,19 +1,20 @@
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Tree, TreeView } from "../api/tree";
+import type { LeftOut, Tree, TreeView } from "../api/tree";
 import { Canvas, Highlight, type Surface } from "../canvas/Canvas";
 import { colourOf, hashOf } from "../canvas/palette";
 import {
   contains,
   fillBox,
   labelBox,
-  LEAST_LABEL_PX,
+  nameBox,
   outlineBox,
   pointOf,
+  type Box,
   type Point,
 } from "../canvas/shapes";
-import { formatDuration, formatPercent } from "../common/format";
+import { formatDuration, formatNumber, formatPercent } from "../common/format";
 import { runKey } from "../common/keys";
-import { bareName, shortName } from "../common/names";
+import { shortName } from "../common/names";
 import { clamp } from "../common/numbers";
 import { Tooltip, type Tip } from "../common/Tooltip";
 import { useSize } from "../common/useSize";
@@ -25,12 +26,21 @@ import { barsOf, type Bar } from "./layout";
 const LEVEL_PX = 19;
 const MARGIN_PX = 8;
 const SHOWN_LEVELS_ABOVE = 5;
-const CHARACTER_PX = 6;
 
-function tipOf({ node }: Bar, tree: Tree): Tip {
-  if (!node) return { title: "All", facts: [["Total", formatDuration(tree.whole)]] };
+const smallerText = ({ count }: LeftOut) => `${formatNumber(count)} smaller`;
+
+function tipOf({ node, leftOut }: Bar, tree: Tree): Tip {
   const share = (seconds: number | null, percent: number) =>
     seconds ? `${formatDuration(seconds)} (${formatPercent(percent)})` : "";
+  if (leftOut)
+    return {
+      title: smallerText(leftOut),
+      facts: [
+        ["Together", share(leftOut.size, leftOut.percent)],
+        ["", "Click to list them"],
+      ],
+    };
+  if (!node) return { title: "All", facts: [["Total", formatDuration(tree.whole)]] };
   return {
     title: node.name,
     facts: [
@@ -42,15 +52,16 @@ function tipOf({ node }: Bar, tree: Tree): Tip {
   };
 }
 
-/** Where room is short, the end of a name says more than its scopes. */
-function labelOf({ node }: Bar, widthPx: number): string {
-  if (!node || widthPx < LEAST_LABEL_PX) return node ? "" : "All";
-  const name = shortName(node.name);
-  return name.length * CHARACTER_PX > widthPx && !node.group ? bareName(name) : name;
+function drawLabel(surface: Surface, box: Box, { node, leftOut }: Bar): void {
+  const { onFill, muted } = surface.palette;
+  if (leftOut) labelBox(surface, box, smallerText(leftOut), muted);
+  else if (node && !node.group) nameBox(surface, box, shortName(node.name), onFill);
+  else labelBox(surface, box, node?.name ?? "All", onFill);
 }
 
 /** The module picks the hue, and the name a shade of it. A search greys out all but its matches. */
-function colourOfBar({ node }: Bar, isSearching: boolean, { palette }: Surface): string {
+function colourOfBar({ node, leftOut }: Bar, isSearching: boolean, { palette }: Surface): string {
+  if (leftOut) return palette.faintLine;
   if (isSearching && node?.is_match) return palette.match;
   if (isSearching || !node || node.group || !hasCode(node.name)) return palette.neutral;
   const hue = colourOf(node.values.module ?? node.name, palette);
@@ -58,7 +69,7 @@ function colourOfBar({ node }: Bar, isSearching: boolean, { palette }: Surface):
 }
 
 export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
-  const { root, row, search } = useRoute();
+  const { root, row, search, group } = useRoute();
   const ref = useRef<HTMLDivElement>(null);
   const size = useSize(ref);
   const [topPx, setTopPx] = useState(0);
@@ -82,9 +93,9 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
       surface.context.globalAlpha = bar.isAbove ? 0.7 : 1;
       fillBox(surface, box, colourOfBar(bar, search !== "", surface));
       surface.context.globalAlpha = 1;
-      labelBox(surface, box, labelOf(bar, box.width), surface.palette.onFill);
+      drawLabel(surface, box, bar);
     }
-    if (selected?.node) outlineBox(surface, boxOf(selected), surface.palette.text, 2);
+    if (selected?.level) outlineBox(surface, boxOf(selected), surface.palette.text, 2);
   };
 
   const draw = useCallback(drawBars, [bars, selected, search, room, topPx]);
@@ -104,6 +115,11 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
   const zoomTo = (path: string | undefined) => {
     if (path !== undefined) navigate({ root: path, row: "" });
   };
+  const enter = (bar: Bar | undefined) => {
+    if (!bar?.leftOut) return zoomTo(bar?.path);
+    const parent = parentPath(bar.path);
+    navigate({ view, group, row: parent, open: parent ? [parent] : [] });
+  };
   const move = (bar: Bar | undefined) => () => amend(bar ? { row: bar.path } : {});
   const level = bars.filter((bar) => bar.level === selected?.level);
   const at = selected ? level.indexOf(selected) : -1;
@@ -111,8 +127,8 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
     ArrowLeft: move(level[at - 1]),
     ArrowRight: move(level[at + 1]),
     ArrowUp: move(bars.find((bar) => bar.path === parentPath(selected?.path ?? ""))),
-    ArrowDown: move(bars.find((bar) => bar.node && parentPath(bar.path) === selected?.path)),
-    Enter: () => zoomTo(selected?.path),
+    ArrowDown: move(bars.find((bar) => bar.level > 0 && parentPath(bar.path) === selected?.path)),
+    Enter: () => enter(selected),
     Escape: () => zoomTo(parentPath(root)),
   };
   return (
@@ -121,13 +137,13 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
       class="scrolls flame"
       style={{ cursor: hover ? "pointer" : "" }}
       role="application"
-      aria-label={`Flame graph, at ${selected?.node?.name ?? "the top"}`}
+      aria-label={`Flame graph, at ${selected?.leftOut ? smallerText(selected.leftOut) : (selected?.node?.name ?? "the top")}`}
       data-is-main
       tabIndex={0}
       onScroll={(event) => setTopPx(event.currentTarget.scrollTop)}
       onKeyDown={(event) => runKey(event, keys)}
       onClick={(event) => {
-        zoomTo(barAt(pointOf(event))?.path);
+        enter(barAt(pointOf(event)));
         setHover(undefined);
       }}
       onPointerMove={(event) => {

@@ -1,11 +1,14 @@
 // Places a tree's nodes as the bars of a flame graph.
-import { sizeColumn, type Tree, type TreeNode, type TreeView } from "../api/tree";
+import type { LeftOut, Tree, TreeNode, TreeView } from "../api/tree";
 import { childPath } from "../tree/paths";
+import { rowsOf, sizeColumn } from "../tree/rows";
 
 export interface Bar {
   path: string;
-  /** Null for the bar on top, which stands for everything. */
+  /** Null for the bar on top, which stands for everything, and for one of `leftOut`. */
   node: TreeNode | null;
+  /** The last children of its parent, each too small for a bar of its own. */
+  leftOut?: LeftOut;
   level: number;
   /** As parts of the width. */
   left: number;
@@ -25,25 +28,14 @@ export function barsOf(tree: Tree, view: TreeView): Bar[] {
   }
   const zoomed = tree.trail.at(-1);
   const whole = (zoomed ? sizeOf(zoomed) : tree.whole) || 1;
-  const parents = [{ path: start, nextLeft: 0 }];
-  for (const node of tree.nodes) {
-    const parent = parents[node.depth];
-    if (!parent) continue;
-    const [path, left, width] = [
-      childPath(parent.path, node.key),
-      parent.nextLeft,
-      sizeOf(node) / whole,
-    ];
-    bars.push({
-      path,
-      node,
-      level: tree.trail.length + 1 + node.depth,
-      left,
-      width,
-      isAbove: false,
-    });
-    parent.nextLeft += width;
-    parents[node.depth + 1] = { path, nextLeft: left };
+  const nextLefts = [0];
+  for (const { path, depth, node = null, leftOut } of rowsOf(tree, start)) {
+    const left = nextLefts[depth] ?? 0;
+    const width = (node ? sizeOf(node) : (leftOut?.size ?? 0)) / whole;
+    const level = tree.trail.length + 1 + depth;
+    if (node || width > 0) bars.push({ path, node, leftOut, level, left, width, isAbove: false });
+    nextLefts[depth] = left + width;
+    nextLefts[depth + 1] = left;
   }
   return bars;
 }

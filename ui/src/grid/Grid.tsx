@@ -46,6 +46,7 @@ interface Props<Row> {
   keys?: KeyActions;
   sorting?: Sorting;
   rowClass?: (row: Row, index: number) => string;
+  depthOf?: (row: Row) => number;
   /** Makes it a tree. */
   rowState?: (row: Row) => { "aria-level": number; "aria-expanded": boolean | undefined };
   /** Takes the focus when it appears. */
@@ -99,7 +100,7 @@ export function Grid<Row>(props: Props<Row>) {
   );
   const shown = rows.slice(first, end);
   const layout = {
-    "--skipped-levels": skippedLevels(shown.map((row) => props.rowState?.(row)["aria-level"] ?? 0)),
+    ...indentation(shown.map((row) => props.depthOf?.(row) ?? 0)),
     "--columns": tracks.join(" "),
     height: (rows.length + 1) * ROW_PX,
     minWidth: columns.reduce((sum, column) => sum + column.width, 0),
@@ -156,9 +157,11 @@ export function Grid<Row>(props: Props<Row>) {
 }
 
 /** Far down a deep tree, the indentation that all rows in view share is left out, in steps. */
-function skippedLevels(levels: readonly number[]): number {
-  const least = levels.length > 0 ? Math.min(...levels) : 0;
-  return Math.max(0, Math.floor((least - 2) / LEVEL_STEP) * LEVEL_STEP);
+function indentation(depths: readonly number[]) {
+  const least = depths.length > 0 ? Math.min(...depths) : 0;
+  const skipped = Math.max(0, Math.floor((least - 1) / LEVEL_STEP) * LEVEL_STEP);
+  const shown = Math.ceil(Math.max(1, Math.max(...depths) - skipped) / LEVEL_STEP) * LEVEL_STEP;
+  return { "--skipped-levels": skipped, "--shown-levels": shown };
 }
 
 /** A row just out of view comes to the edge, and a far one to the middle. */

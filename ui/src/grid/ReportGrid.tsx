@@ -1,5 +1,5 @@
 // Any report as a grid, whose selection, order and search are in the route.
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Parameters } from "../api/client";
 import { numberIn, reportRequest, textIn, type Report, type ReportRow } from "../api/report";
 import { useAnswer } from "../api/useAnswer";
@@ -10,6 +10,7 @@ import { amend, navigate, useRoute, type RouteChange } from "../state/route";
 import { useViewOptions } from "../state/useViewOptions";
 import { Grid } from "./Grid";
 import { reportColumns } from "./reportColumns";
+import { rowKeys } from "./rowKeys";
 
 const FIRST_LIMIT = 1000;
 const LAST_LIMIT = 64_000;
@@ -22,14 +23,16 @@ export function useReportRows(view: string, options: Parameters = {}) {
   const all = { ...usable.options, "group-by": route.group, sort: route.sort, ...options };
   const answer = useAnswer(reportRequest(view, { ...all, limit }));
   const rows = answer.value?.rows ?? [];
-  const selected = Math.min(Number(route.row) || 0, rows.length - 1);
+  const keys = useMemo(() => (answer.value ? rowKeys(answer.value) : []), [answer.value]);
+  const selected = rows.length > 0 ? Math.max(0, keys.indexOf(route.row)) : -1;
+  const select = (index: number) => amend({ row: keys[index] ?? "" });
   const isCut = rows.length >= limit;
   const loadMore = () => setLimit(isCut ? Math.min(limit * 4, LAST_LIMIT) : limit);
   const warnings = [...usable.warnings, ...(answer.value?.warnings ?? [])];
-  return { answer, warnings, rows, selected, isCut, loadMore };
+  return { answer, warnings, rows, selected, select, isCut, loadMore };
 }
 
-type ReportRows = ReturnType<typeof useReportRows>;
+export type ReportRows = ReturnType<typeof useReportRows>;
 
 /** Where a row leads: to its instance on the timeline, or to its source. */
 export function detailOf(row: ReportRow): RouteChange | null {
@@ -64,12 +67,13 @@ export function ReportGrid({ label, report, rows, usualOrder = "" }: Props) {
         columns={reportColumns(report, route)}
         rows={report.rows}
         selected={rows.selected}
-        onSelect={(_, index) => amend({ row: String(index) })}
+        onSelect={(_, index) => rows.select(index)}
         onOpen={openDetail}
+        depthOf={({ depth }) => depth}
         onNearEnd={rows.loadMore}
         sorting={{
           order: route.sort || usualOrder,
-          onSort: (sort) => amend({ sort, row: "" }),
+          onSort: (sort) => amend({ sort }),
           columns: report.columns,
         }}
         isMain
@@ -86,7 +90,7 @@ export function nextMatch(matches: readonly number[], selected: number, step: 1 
     : (matches.findLast((index) => index < selected) ?? matches.at(-1));
 }
 
-export function RowSearch({ rows: { rows, selected } }: { rows: ReportRows }) {
+export function RowSearch({ rows: { rows, selected, select } }: { rows: ReportRows }) {
   const { search } = useRoute();
   const isMatch = (row: ReportRow) =>
     Object.values(row.cells).some(
@@ -96,7 +100,7 @@ export function RowSearch({ rows: { rows, selected } }: { rows: ReportRows }) {
   return (
     <SearchBox
       outcome={`${formatNumber(matches.length)} of ${formatNumber(rows.length)} rows`}
-      onStep={(step) => amend({ row: String(nextMatch(matches, selected, step) ?? selected) })}
+      onStep={(step) => select(nextMatch(matches, selected, step) ?? selected)}
     />
   );
 }

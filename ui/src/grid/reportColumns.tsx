@@ -15,11 +15,14 @@ import type { GridColumn } from "./Grid";
 
 const CHARACTER_PX = 7.2;
 const PADDING_PX = 20;
-const SORT_MARK_CHARACTERS = 2;
+export const SORT_MARK_CHARACTERS = 2;
 const LEAST_NAME_PX = 150;
 const WIDEST_PX = 240;
 const MEASURED_ROWS = 200;
 const LABEL = /(^|_)(id|line|frame|cpu|rank)$/;
+
+export const widthFor = (characterCount: number): number =>
+  characterCount * CHARACTER_PX + PADDING_PX;
 
 export function cellText({ id, kind, is_moment }: ReportColumn, value: Cell | undefined): string {
   if (typeof value !== "number") return kind === "path" ? baseName(value ?? "") : (value ?? "");
@@ -50,7 +53,7 @@ export function shareColumn(
   return { id, title, help, width: 116, isNumber: true, draw };
 }
 
-function plainColumn(
+export function plainColumn(
   report: Report,
   column: ReportColumn,
   isName: boolean,
@@ -73,7 +76,7 @@ function plainColumn(
       {id === "function" && row.flags?.includes("inlined") && <span class="tag">inlined</span>}
     </>
   );
-  const width = Math.min(longest * CHARACTER_PX + PADDING_PX, isName ? LEAST_NAME_PX : WIDEST_PX);
+  const width = Math.min(widthFor(longest), isName ? LEAST_NAME_PX : WIDEST_PX);
   const isNumber = kind === "number" || kind === "duration";
   return { id, title, help, width, grow: isName ? 1 : 0, isNumber, draw };
 }

@@ -49,6 +49,9 @@ export function Help() {
         <Toolbar>
           <h2>Keyboard shortcuts</h2>
           <Spacer />
+          <a href="licences.txt" target="_blank">
+            Licences
+          </a>
           <Button icon="close" title="Close" onClick={() => ref.current?.close()} />
         </Toolbar>
         <div class="help-groups">

@@ -59,9 +59,17 @@ function fragmentOf(route: Route): string {
 }
 
 const store = new Store(parse(location.hash));
+/** Lags behind a pan, a zoom or a drag, so that each step of one draws the timeline alone. */
+const calmStore = new Store(store.value);
+
+function show(route: Route): void {
+  store.set(route);
+  calmStore.set(route);
+}
+
 addEventListener("popstate", () => {
   cancelWrite();
-  store.set(parse(location.hash));
+  show(parse(location.hash));
 });
 
 // Browsers refuse a page that rewrites its URL on every frame of a drag.
@@ -81,6 +89,7 @@ function writeSoon(): void {
   history.replaceState(null, "", fragmentOf(store.value));
   writeTimer = window.setTimeout(() => {
     writeTimer = undefined;
+    calmStore.set(store.value);
     if (isUrlBehind) writeSoon();
   }, WRITE_INTERVAL_MS);
 }
@@ -97,11 +106,17 @@ export function navigate(change: RouteChange): void {
   if (isUrlBehind) history.replaceState(null, "", fragmentOf(store.value));
   cancelWrite();
   history.pushState(null, "", fragmentOf(route));
-  store.set(route);
+  show(route);
 }
 
-/** A small move, such as a selection or a pan, which leaves no step in the history. */
+/** A small step, such as a selection, which leaves no step in the history. */
 export function amend(change: RouteChange): void {
+  show(changed(change));
+  writeSoon();
+}
+
+/** One of many quick steps on the timeline. */
+export function move(change: Pick<RouteChange, "zoom" | "range">): void {
   store.set(changed(change));
   writeSoon();
 }
@@ -109,7 +124,12 @@ export function amend(change: RouteChange): void {
 export const linkTo = (change: RouteChange): string => fragmentOf(changed(change));
 export const currentRoute = (): Route => store.value;
 export const onRouteChange = (listener: () => void) => store.subscribe(listener);
-export const useRoute = (): Route => useStore(store);
+export const useMovingRoute = (): Route => useStore(store);
+
+export function useRoute(): Route {
+  useStore(calmStore);
+  return store.value;
+}
 
 /** The list with `item` added, or taken out if it was there. */
 export function toggled(list: readonly string[], item: string): string[] {

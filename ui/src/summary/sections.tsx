@@ -83,18 +83,29 @@ function factOf(label: string, text: string): Fact {
   return [to ? <Link to={to}>{label}</Link> : label, text];
 }
 
-export function FactCard({ section, warnings }: { section: Section; warnings: readonly string[] }) {
-  const { title, facts, holds_warnings } = section;
-  const byModule = <Link to={{ view: "bottom-up", group: "module,function" }}>By module</Link>;
+function Warning({ text, report }: { text: string; report: Report }) {
+  const lead = report.leads.find(({ warning }) => warning === text);
+  const to = lead && {
+    view: lead.view,
+    group: lead.group_by,
+    search: lead.search,
+    ...(lead.filter && filteredBy(lead.filter)),
+  };
   return (
-    <Card title={title ?? "The run"} aside={holds_warnings && byModule}>
+    <p class="warning">
+      <Icon name="warning" />
+      <span>{text}</span>
+      {to && <Link to={to}>Show</Link>}
+    </p>
+  );
+}
+
+export function FactCard({ section, report }: { section: Section; report: Report }) {
+  const { title, facts, holds_warnings } = section;
+  return (
+    <Card title={title ?? "The run"}>
       {holds_warnings &&
-        warnings.map((warning) => (
-          <p key={warning} class="warning">
-            <Icon name="warning" />
-            {warning}
-          </p>
-        ))}
+        report.warnings.map((text) => <Warning key={text} text={text} report={report} />)}
       <Facts facts={facts.flatMap(({ label, text }) => (label ? [factOf(label, text)] : []))} />
       {facts.map(({ label, text }) => !label && <p key={text}>{text}</p>)}
     </Card>

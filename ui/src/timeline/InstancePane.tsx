@@ -1,4 +1,5 @@
 // The selected task, frame or marker: its facts, its relations and the samples inside it.
+import type { ComponentChildren } from "preact";
 import { numberIn, reportRequest, textIn } from "../api/report";
 import type { Instance, Place } from "../api/timeline";
 import { useAnswer, type Answer } from "../api/useAnswer";
@@ -7,6 +8,7 @@ import { Facts, type Fact } from "../common/Facts";
 import { capitalised, formatDuration, formatMoment, formatNumber } from "../common/format";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
+import { fittingName, shortName } from "../common/names";
 import { Pane } from "../common/Pane";
 import { filteredBy, queryOptions } from "../state/filters";
 import { hasCode, toSource } from "../state/links";
@@ -15,13 +17,15 @@ import { around, spanText, timeFilter } from "../state/span";
 import { goTo } from "./navigation";
 
 const SHOWN_FUNCTION_COUNT = 6;
+const NAME_LENGTH = 48;
+const PARENT = "Parent";
 
 /** How a relation reads from its head, and from its tail. */
 const RELATIONS: Record<string, [string, string]> = {
   is_dependent_on: ["Depends on", "Needed by"],
   is_sibling_of: ["Sibling of", "Sibling of"],
-  is_parent_of: ["Parent of", "Child of"],
-  is_child_of: ["Child of", "Parent of"],
+  is_parent_of: ["Child", PARENT],
+  is_child_of: [PARENT, "Child"],
   is_continuation_of: ["Continues", "Continued as"],
   is_continued_by: ["Continued as", "Continues"],
   is_predecessor_to: ["Precedes", "Follows"],
@@ -30,17 +34,26 @@ const RELATIONS: Record<string, [string, string]> = {
 const nameOf = ({ id, kind, name }: Place) =>
   kind === "frame" ? capitalised(name ?? kind) : (name ?? `Instance ${id}`);
 
-function factsOf(one: Instance, runS: number): Fact[] {
-  const { kind, domain, start_s, duration_s } = one.instance;
-  const link = (place: Place) =>
-    place.kind === "unknown" ? nameOf(place) : <Link to={goTo(place, runS)}>{nameOf(place)}</Link>;
+function Section(props: { title: string; aside?: ComponentChildren; facts: Fact[] }) {
+  if (props.facts.length === 0) return null;
+  return (
+    <section aria-label={props.title}>
+      <h3>
+        {props.title} {props.aside}
+      </h3>
+      <Facts facts={props.facts} />
+    </section>
+  );
+}
+
+function factsOf(one: Instance): Fact[] {
+  const { kind, domain, thread, start_s, duration_s } = one.instance;
   const duration = kind !== "marker" && duration_s !== null && formatDuration(duration_s);
-  const leftOutCount = one.relation_count - one.relations.length;
   return [
     ["Duration", duration && `${duration}${one.is_unended ? ", and it never ended" : ""}`],
     ["Self", one.self_s !== null && one.self_s !== duration_s && formatDuration(one.self_s)],
     ["Start", start_s !== null && formatMoment(start_s)],
-    ["Thread", one.thread],
+    ["Thread", thread],
     ["Domain", domain],
     [
       "Group",
@@ -48,13 +61,39 @@ function factsOf(one: Instance, runS: number): Fact[] {
         <Link to={{ view: "tasks", ...filteredBy(`group=${one.group}`) }}>{one.group}</Link>
       ),
     ],
-    ["Parent", one.parent && link(one.parent)],
-    ...one.relations.map(({ relation, is_head, other }): Fact => [
-      RELATIONS[relation]?.[is_head ? 0 : 1] ?? capitalised(relation),
-      link(other),
+  ];
+}
+
+/** Many relatives share a name, so each says where and when it ran. */
+function Relative({ place, runS }: { place: Place; runS: number }) {
+  const { thread, start_s, duration_s } = place;
+  if (start_s === null) return <>{nameOf(place)}, which never began</>;
+  const time = `at ${formatMoment(start_s)}${duration_s ? ` for ${formatDuration(duration_s)}` : ""}`;
+  return (
+    <>
+      <Link to={goTo(place, runS)} title={nameOf(place)}>
+        {fittingName(nameOf(place), NAME_LENGTH)}
+      </Link>
+      <div class="muted">{thread ? `${thread}, ${time}` : time}</div>
+    </>
+  );
+}
+
+function relativesOf({ parent, relations, relation_count }: Instance, runS: number): Fact[] {
+  const stated = relations.map(({ relation, is_head, other }) => ({
+    label: RELATIONS[relation]?.[is_head ? 0 : 1] ?? capitalised(relation),
+    other,
+  }));
+  // A parent id is a relation too, and the program may state one from both of its ends.
+  const all = [...(parent ? [{ label: PARENT, other: parent }] : []), ...stated];
+  const distinct = new Map(all.map((one) => [`${one.label} ${one.other.id}`, one]));
+  const leftOutCount = relation_count - relations.length;
+  return [
+    ...[...distinct.values()].map(({ label, other }): Fact => [
+      label,
+      <Relative place={other} runS={runS} />,
     ]),
-    ["", leftOutCount > 0 && `and ${formatNumber(leftOutCount)} more relations`],
-    ...one.metadata.map(({ key, value }): Fact => [key, value]),
+    ...(leftOutCount > 0 ? [["", `and ${formatNumber(leftOutCount)} more`] as const] : []),
   ];
 }
 
@@ -68,20 +107,24 @@ function SamplesInside({ samples }: { samples: NonNullable<Instance["samples"]> 
   const report = useAnswer(reportRequest("hotspots", options), true).value;
   const rows = report?.rows.filter((row) => numberIn(row, "self_s"));
   if (!rows) return null;
-  if (rows.length === 0) return <p class="muted">No sample fell inside it.</p>;
+  if (rows.length === 0)
+    return <Section title="Samples inside" facts={[["0 s", "No sample fell inside it."]]} />;
   return (
-    <section aria-label="Samples inside">
-      <h3>
-        Samples inside <Link to={{ ...inside, view: "top-down" }}>Show as a tree</Link>
-      </h3>
-      <Facts
-        facts={rows.map((row) => {
-          const name = textIn(row, "function");
-          const label = hasCode(name) ? <Link to={toSource(name)}>{name}</Link> : name;
-          return [formatDuration(numberIn(row, "self_s") ?? 0), label];
-        })}
-      />
-    </section>
+    <Section
+      title="Samples inside"
+      aside={<Link to={{ ...inside, view: "top-down" }}>Show as a tree</Link>}
+      facts={rows.map((row) => {
+        const name = textIn(row, "function");
+        const label = hasCode(name) ? (
+          <Link to={toSource(name)} title={name}>
+            {shortName(name)}
+          </Link>
+        ) : (
+          name
+        );
+        return [formatDuration(numberIn(row, "self_s") ?? 0), label];
+      })}
+    />
   );
 }
 
@@ -91,7 +134,6 @@ export function InstancePane({ answer, runS }: { answer: Answer<Instance>; runS:
     amend({ zoom: spanText(around(place?.start_s ?? 0, place?.duration_s ?? runS)) });
   const aside = (
     <>
-      {place && <span class="tag">{place.kind}</span>}
       <Spacer />
       <span class="zoom-buttons">
         <Button icon="search" title="Zoom to it" onClick={zoom} />
@@ -104,7 +146,9 @@ export function InstancePane({ answer, runS }: { answer: Answer<Instance>; runS:
       <Loaded answer={answer}>
         {(one) => (
           <div class="scrolls details">
-            <Facts facts={factsOf(one, runS)} />
+            <Section title={capitalised(one.instance.kind)} facts={factsOf(one)} />
+            <Section title="Relations" facts={relativesOf(one, runS)} />
+            <Section title="Metadata" facts={one.metadata.map(({ key, value }) => [key, value])} />
             {one.samples && <SamplesInside samples={one.samples} />}
           </div>
         )}

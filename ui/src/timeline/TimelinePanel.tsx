@@ -31,7 +31,7 @@ export function TimelinePanel({ isPage = false }: { isPage?: boolean }) {
   return (
     <Split
       direction={isPage ? "column" : "row"}
-      share={0.27}
+      share={isPage ? 0.3 : 0.42}
       first={timeline}
       second={instance && <InstancePane answer={answer} runS={runS} />}
     />

@@ -3,7 +3,7 @@ import type { Instance } from "../api/timeline";
 import { Button, Spacer } from "../common/controls";
 import { capitalised, formatDuration } from "../common/format";
 import { useKeys } from "../common/keys";
-import { amend, navigate, useRoute } from "../state/route";
+import { amend, navigate, useMovingRoute } from "../state/route";
 import { lengthOf, parseSpan, spanText, type Span } from "../state/span";
 import { PAN_STEP } from "./keys";
 import { applyRange, pan, pointerPart, viewOf, zoom } from "./navigation";
@@ -54,7 +54,7 @@ interface Props {
 }
 
 export function TimelineTools({ runS, selected, isPage }: Props) {
-  const route = useRoute();
+  const route = useMovingRoute();
   const range = parseSpan(route.range);
   const zoomIn = () => zoom(ZOOM_STEP, pointerPart.value ?? 0.5, runS);
   const zoomOut = () => zoom(1 / ZOOM_STEP, pointerPart.value ?? 0.5, runS);

@@ -8,12 +8,17 @@ import type { TrackRow } from "./layout";
 import { coresOf } from "./plots";
 import { contentOf, type Scene } from "./scene";
 
-/** The top of the track's scale, its CPU time in the whole run, or else its kind. */
+function rangeText(min: number, max: number): string {
+  if (min === max) return formatCompact(max);
+  return min < 0 ? `${formatCompact(min)} to ${formatCompact(max)}` : `max ${formatCompact(max)}`;
+}
+
+/** The track's scale, its CPU time in the whole run, or else its kind. */
 function asideOf(scene: Scene, row: TrackRow): string {
-  const { kind, max, hidden, cpu_s } = row.track;
+  const { kind, min, max, hidden, cpu_s } = row.track;
   const cpu = contentOf(scene, row)?.cpu;
   if (hidden > 0) return `${formatNumber(hidden)} too deep`;
-  if (kind === "counter") return max === null ? "" : `max ${formatCompact(max)}`;
+  if (kind === "counter") return min === null || max === null ? "" : rangeText(min, max);
   if (kind === "all") return cpu && coresOf(cpu) > 1 ? `${coresOf(cpu)} cores` : "1 core";
   if (kind === "regions" || kind === "async") return "";
   return kind === "thread" || kind === "process" ? formatDuration(cpu_s) : kind;

@@ -1,5 +1,6 @@
 // The ruler and the tracks. Only those in view are asked for and drawn.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useInfo } from "../api/info";
 import { timelineRequest, TRACK_LIMIT, type Instance, type Tracks } from "../api/timeline";
 import { useAnswer } from "../api/useAnswer";
 import { Canvas, type Surface } from "../canvas/Canvas";
@@ -8,7 +9,7 @@ import { Warnings } from "../common/notices";
 import { clamp } from "../common/numbers";
 import { useSize } from "../common/useSize";
 import { queryOptions } from "../state/filters";
-import { useRoute } from "../state/route";
+import { useMovingRoute } from "../state/route";
 import { parseSpan, secondsText } from "../state/span";
 import { drawSpans } from "./draw";
 import { selectionKeys } from "./keys";
@@ -34,7 +35,8 @@ interface Props {
 }
 
 export function TrackList({ tracks, runS, selected, isMain }: Props) {
-  const route = useRoute();
+  const route = useMovingRoute();
+  const info = useInfo();
   const ref = useRef<HTMLDivElement>(null);
   const size = useSize(ref);
   const [scrollPx, setScrollPx] = useState(0);
@@ -80,9 +82,13 @@ export function TrackList({ tracks, runS, selected, isMain }: Props) {
     drawRuler(surface, scene);
   };
   const last = rows.at(-1);
+  // Under another view, that view warns of the result and of the filters.
+  const general = isMain ? [...info.warnings, ...(data?.warnings ?? [])] : [];
+  const own = tracks.warnings.filter((warning) => !info.warnings.includes(warning));
+  const warnings = [...(error === undefined ? [] : [error]), ...general, ...own];
   return (
     <>
-      <Warnings warnings={error === undefined ? [] : [error]} />
+      <Warnings warnings={[...new Set(warnings)]} />
       <div class="ruler" style={{ paddingLeft: LABELS_PX }}>
         <div {...pointerHandlers(scene, runS, false)}>
           <Canvas width={width} height={RULER_PX} draw={drawScale} />

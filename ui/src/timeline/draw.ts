@@ -1,43 +1,31 @@
 // Draws a scene.
 import type { Instance } from "../api/timeline";
 import type { Surface } from "../canvas/Canvas";
-import { colourOf } from "../canvas/palette";
 import { arrowHead, fillBox, labelBox, outlineBox, type Box } from "../canvas/shapes";
-import { formatDuration } from "../common/format";
+import { drawLanes } from "./lanes";
 import type { TrackRow } from "./layout";
 import { coresOf, drawCounter, drawCpu } from "./plots";
 import { ticksOf } from "./ruler";
 import { boxOfPlace, contentOf, marksOf, spanBox, xOf, type Mark, type Scene } from "./scene";
 
-const GAPPED_PX = 3;
-const LEAST_FRAME_LABEL_PX = 56;
-
-/** Its name follows it, as far as `limitX`. */
-function drawMarker(surface: Surface, { box, name }: Mark, limitX: number): void {
-  const { context, palette } = surface;
-  const x = box.x + box.width - 3;
-  labelBox(surface, { ...box, x, width: limitX - x }, name, palette.muted);
-  context.beginPath();
-  context.moveTo(box.x + 1.5, box.y + 1);
-  context.lineTo(box.x + box.width - 1.5, box.y + 1);
-  context.lineTo(box.x + box.width / 2, box.y + box.height - 1);
-  context.fillStyle = palette.muted;
-  context.fill();
-}
-
-function drawMark(surface: Surface, mark: Mark): void {
-  const { context, palette } = surface;
-  const { item, name } = mark;
-  const isFrame = mark.row.track.kind === "frames";
-  const hasGap = item.count === 1 && mark.box.width > GAPPED_PX;
-  const box = hasGap ? { ...mark.box, width: mark.box.width - 1 } : mark.box;
-  const colour = isFrame ? (item.isSlow ? palette.slow : palette.neutral) : colourOf(name, palette);
-  context.globalAlpha = item.isSlow ? 1 : 0.35 + (0.65 * item.busyPercent) / 100;
-  fillBox(surface, box, colour);
-  context.globalAlpha = 1;
-  if (item.count > 1 || (isFrame && box.width < LEAST_FRAME_LABEL_PX)) return;
-  const text = isFrame ? `${item.isSlow ? "▲ " : ""}${formatDuration(item.durationS)}` : name;
-  labelBox(surface, box, text, palette.onFill);
+/** The name of each follows it, as far as the next. */
+function drawMarkers(surface: Surface, markers: readonly Mark[]): void {
+  const { context, palette, width } = surface;
+  markers.forEach(({ box, name }, index) => {
+    const x = box.x + box.width - 3;
+    labelBox(
+      surface,
+      { ...box, x, width: (markers[index + 1]?.box.x ?? width) - x },
+      name,
+      palette.muted,
+    );
+    context.beginPath();
+    context.moveTo(box.x + 1.5, box.y + 1);
+    context.lineTo(box.x + box.width - 1.5, box.y + 1);
+    context.lineTo(box.x + box.width / 2, box.y + box.height - 1);
+    context.fillStyle = palette.muted;
+    context.fill();
+  });
 }
 
 function drawTrack(surface: Surface, scene: Scene, row: TrackRow): void {
@@ -48,17 +36,10 @@ function drawTrack(surface: Surface, scene: Scene, row: TrackRow): void {
   if (!scene.data || !content) return;
   const [x, right] = [xOf(scene, scene.data.from_s), xOf(scene, scene.data.to_s)];
   const y = row.markersTop - row.plotHeight - scene.scrollPx;
-  const isOneThread = row.track.kind === "thread" || row.track.kind === "fiber";
   const plot = { x, y, width: right - x, height: row.plotHeight };
-  if (content.cpu && plot.height > 0)
-    drawCpu(surface, content.cpu, plot, isOneThread ? 1 : coresOf(content.cpu));
+  if (content.cpu && plot.height > 0) drawCpu(surface, content.cpu, plot, coresOf(content.cpu));
   if (content.counter) drawCounter(surface, content.counter, plot, row.track);
-  const marks = marksOf(scene, row);
-  marks.forEach((mark, index) => {
-    const next = marks[index + 1];
-    if (mark.lane >= 0) drawMark(surface, mark);
-    else drawMarker(surface, mark, next?.lane === mark.lane ? next.box.x : width);
-  });
+  drawMarkers(surface, marksOf(scene, row, 0));
 }
 
 function drawArrow(surface: Surface, from: Box, to: Box, isDashed: boolean): void {
@@ -138,10 +119,11 @@ export function drawScene(surface: Surface, scene: Scene): void {
   const { height, palette } = surface;
   for (const { x } of ticksOf(scene))
     fillBox(surface, { x, y: 0, width: 1, height }, palette.faintLine);
-  for (const row of scene.rows) {
-    const top = row.top - scene.scrollPx;
-    if (top < height && top + row.height > 0) drawTrack(surface, scene, row);
-  }
+  const rows = scene.rows.filter(
+    (row) => row.top < scene.scrollPx + height && row.top + row.height > scene.scrollPx,
+  );
+  for (const row of rows) drawTrack(surface, scene, row);
+  drawLanes(surface, scene, rows);
   drawSpans(surface, scene, true);
 
   if (scene.selected) drawSelection(surface, scene, scene.selected);

@@ -1,6 +1,6 @@
 // Moves the timeline's view, range and selection, which are all in the route.
 import type { Place } from "../api/timeline";
-import { amend, currentRoute, navigate, type Route } from "../state/route";
+import { currentRoute, move, navigate, type Route } from "../state/route";
 import {
   around,
   lengthOf,
@@ -19,7 +19,7 @@ export const viewOf = (route: Route, runS: number): Span =>
 export const pointerPart = new Store<number | null>(null);
 
 function show(view: Span, runS: number): void {
-  amend({ zoom: lengthOf(view) >= runS ? "" : spanText(within(view, runS)) });
+  move({ zoom: lengthOf(view) >= runS ? "" : spanText(within(view, runS)) });
 }
 
 /** The time at `anchor`, a part of the width, stays where it is. */

@@ -37,16 +37,21 @@ export function drawCpu({ context, palette }: Surface, cpu: Cpu, box: Box, cores
   }
 }
 
-/** A line through every value, filled down to zero or the lowest. */
+/** Where a value lies between the ends of the track's scale, which holds zero: from 0 to 1. */
+export function counterPart(value: number, { min, max }: Pick<Track, "min" | "max">): number {
+  // Halves, because the difference of the largest numbers would overflow.
+  const [low, high] = [Math.min(0, min ?? 0) / 2, Math.max(0, max ?? 0) / 2];
+  return clamp((value / 2 - low) / (high - low || 1), 0, 1);
+}
+
+/** A line through every value, filled to zero. */
 export function drawCounter(
   { context, palette }: Surface,
   counter: Counter,
   box: Box,
   track: Track,
 ) {
-  const low = Math.min(0, track.min ?? 0);
-  const range = (track.max ?? 0) - low || 1;
-  const yOf = (value: number) => box.y + 1 + (box.height - 2) * (1 - (value - low) / range);
+  const yOf = (value: number) => box.y + 1 + (box.height - 2) * (1 - counterPart(value, track));
   const stepPx = box.width / counter.last.length;
   const first = counter.last.findIndex((value) => value !== null);
   if (first < 0) return;

@@ -3,7 +3,7 @@ import type { Item } from "../api/timeline";
 import { pointOf } from "../canvas/shapes";
 import { drag } from "../common/drag";
 import { clamp } from "../common/numbers";
-import { amend, navigate } from "../state/route";
+import { amend, move, navigate } from "../state/route";
 import { around, spanText } from "../state/span";
 import { pan, zoom } from "./navigation";
 import { markAt, timeAt, type Scene } from "./scene";
@@ -41,11 +41,11 @@ export function pointerHandlers(scene: Scene, runS: number, hasMarks: boolean) {
     if (event.button !== 0) return;
     const { x, y } = pointOf(event);
     const mark = hasMarks ? markAt(scene, { x, y }) : undefined;
-    const move = (dx: number) => {
+    const markRange = (dx: number) => {
       const [a, b] = [timeAt(scene, x), timeAt(scene, clamp(x + dx, 0, scene.width))];
-      amend({ range: spanText({ fromS: Math.min(a, b), toS: Math.max(a, b) }) });
+      move({ range: spanText({ fromS: Math.min(a, b), toS: Math.max(a, b) }) });
     };
-    drag(event, { move, click: () => click(event, mark?.item) });
+    drag(event, { move: markRange, click: () => click(event, mark?.item) });
   };
   const onWheel = (event: On<WheelEvent>) => {
     const unitPx = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PX;

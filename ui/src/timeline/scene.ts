@@ -74,21 +74,24 @@ export function boxOfPlace(scene: Scene, place: Place): Box | null {
   return isBefore ? { ...box, x: -20 } : { ...box, x: Math.min(box.x, scene.width + 20) };
 }
 
-export function marksOf(scene: Scene, row: TrackRow): Mark[] {
+export const isInView = ({ view }: Scale, { startS, durationS }: Item): boolean =>
+  startS <= view.toS && startS + durationS >= view.fromS;
+
+export const nameOf = (scene: Scene, row: TrackRow, item: Item): string =>
+  row.track.kind === "frames" ? `Frame ${item.name}` : (scene.data?.names[item.name]?.name ?? "");
+
+/** The markers, and what is in the first `laneCount` lanes. */
+export function marksOf(scene: Scene, row: TrackRow, laneCount = row.laneCount): Mark[] {
   const content = contentOf(scene, row);
-  const { fromS, toS } = scene.view;
-  const lanes = content ? [content.markers, ...content.lanes.slice(0, row.laneCount)] : [];
+  const lanes = content ? [content.markers, ...content.lanes.slice(0, laneCount)] : [];
   return lanes.flatMap((items, index) =>
     items
-      .filter(({ startS, durationS }) => startS <= toS && startS + durationS >= fromS)
+      .filter((item) => isInView(scene, item))
       .map((item) => ({
         item,
         row,
         lane: index - 1,
-        name:
-          row.track.kind === "frames"
-            ? `Frame ${item.name}`
-            : (scene.data?.names[item.name]?.name ?? ""),
+        name: nameOf(scene, row, item),
         box: boxOf(scene, row, index - 1, item.startS, item.durationS),
       })),
   );

@@ -1,9 +1,9 @@
-import { functionOf, sizeColumn, type Tree } from "../api/tree";
+import { functionOf, type Tree } from "../api/tree";
 import { Grid } from "../grid/Grid";
 import { hasCode, toSource } from "../state/links";
 import { amend, navigate, useRoute, type RouteChange } from "../state/route";
 import { parentPath } from "./paths";
-import type { TreeRow } from "./rows";
+import { sizeColumn, type TreeRow } from "./rows";
 import { treeColumns } from "./treeColumns";
 import type { TreeState } from "./useTree";
 
@@ -48,6 +48,7 @@ export function TreeGrid({ tree, state, leadsTo = toSource }: Props) {
         onSort: (sort) => amend({ sort }),
         columns: sortable,
       }}
+      depthOf={({ depth }) => depth}
       rowState={(one) => ({
         "aria-level": one.depth + 1,
         "aria-expanded": one.node?.has_children ? state.isOpen(one) : undefined,

@@ -1,5 +1,5 @@
 // A tree's answer as the rows of a grid.
-import type { LeftOut, Tree, TreeNode } from "../api/tree";
+import type { LeftOut, Tree, TreeNode, TreeView } from "../api/tree";
 import { childPath } from "./paths";
 
 /** A node, or the last row under one, which stands for the children that were left out. */
@@ -9,6 +9,9 @@ export interface TreeRow {
   node?: TreeNode;
   leftOut?: LeftOut;
 }
+
+/** The column that a tree is ordered by, and that its children divide. */
+export const sizeColumn = (view: TreeView) => (view === "bottom-up" ? "self" : "total");
 
 /** `start` is the path that the tree was asked for. */
 export function rowsOf(tree: Tree, start = ""): TreeRow[] {

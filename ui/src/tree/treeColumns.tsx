@@ -1,12 +1,13 @@
-import { sizeColumn, type Tree, type TreeNode } from "../api/tree";
-import { baseName, capitalised, formatNumber } from "../common/format";
+import type { Tree, TreeNode } from "../api/tree";
+import { baseName, capitalised, formatCompact, formatNumber } from "../common/format";
 import { Icon } from "../common/Icon";
 import { shortName } from "../common/names";
 import { Marked } from "../common/SearchBox";
 import { formatShare, Indent, ShareCell, Swatch } from "../grid/cells";
 import type { GridColumn } from "../grid/Grid";
+import { SORT_MARK_CHARACTERS, widthFor } from "../grid/reportColumns";
 import type { Route } from "../state/route";
-import type { TreeRow } from "./rows";
+import { sizeColumn, type TreeRow } from "./rows";
 import type { TreeState } from "./useTree";
 
 type Column = GridColumn<TreeRow>;
@@ -59,12 +60,31 @@ function shareColumn(
   return { id: `${measure}_s`, title, help, width: isSize ? 170 : 116, isNumber: true, draw };
 }
 
-function classColumn(part: "spin" | "overhead", tree: Tree, route: Route): Column {
-  const unit = route.unit === "count" ? "count" : "time";
-  const draw = ({ node }: TreeRow) =>
-    node?.[part] ? formatShare({ amount: node[part], percent: 0, whole: tree.whole }, unit) : null;
-  const help = part === "spin" ? "Busy waiting" : "Scheduling work, in a threading library";
-  return { id: part, title: capitalised(part), help, width: 80, isNumber: true, draw };
+/** A further column that the engine declares, such as spin time. */
+function measureColumn(
+  measure: Tree["measures"][number],
+  place: number,
+  tree: Tree,
+  route: Route,
+): Column {
+  const { id, title, help, is_time } = measure;
+  const draw = ({ node }: TreeRow) => {
+    const amount = node?.measures[place];
+    if (!amount) return null;
+    if (!is_time) return <span title={formatNumber(amount)}>{formatCompact(amount)}</span>;
+    return formatShare(
+      { amount, percent: 0, whole: tree.whole },
+      route.unit === "count" ? "count" : "time",
+    );
+  };
+  return {
+    id,
+    title,
+    help,
+    width: Math.max(80, widthFor(title.length + SORT_MARK_CHARACTERS)),
+    isNumber: true,
+    draw,
+  };
 }
 
 function keyColumn(key: string): Column {
@@ -103,14 +123,14 @@ export function treeColumns(tree: Tree, state: TreeState, route: Route) {
     state.view === "bottom-up" || state.view === "callers"
       ? measures[state.view]
       : (["total", "self"] as const);
-  const classes = (["spin", "overhead"] as const).filter((part) =>
-    tree.nodes.some((node) => node[part] > 0),
-  );
   const columns = [
     ...shown.map((measure) => shareColumn(measure, tree, state, route)),
     name,
-    ...classes.map((part) => classColumn(part, tree, route)),
+    ...tree.measures.map((measure, place) => measureColumn(measure, place, tree, route)),
     ...keys.filter((key) => key !== nameKey).map(keyColumn),
   ];
-  return { columns, sortable: ["self_s", "total_s", ...keys] };
+  return {
+    columns,
+    sortable: ["self_s", "total_s", ...tree.measures.map(({ id }) => id), ...keys],
+  };
 }

@@ -2,10 +2,11 @@ import { reportRequest, textIn } from "../api/report";
 import { useAnswer } from "../api/useAnswer";
 import { Durations } from "../charts/Durations";
 import { Loaded } from "../common/Loaded";
-import { Empty, Notice, Warnings } from "../common/notices";
+import { Empty, Notice } from "../common/notices";
 import { Pane } from "../common/Pane";
 import { Split } from "../common/Split";
-import { ReportGrid, useReportRows } from "../grid/ReportGrid";
+import { useReportRows } from "../grid/ReportGrid";
+import { ReportList } from "../grid/ReportList";
 import { SmallGrid } from "../grid/SmallGrid";
 import { filtersWith, queryOptions } from "../state/filters";
 import { useRoute } from "../state/route";
@@ -49,34 +50,18 @@ export function FramesPage() {
     />
   );
   return (
-    <>
-      <Warnings warnings={rows.warnings} />
-      <Loaded answer={rows.answer}>
-        {(report) =>
-          report.rows.length > 0 ? (
-            <Split
-              direction="row"
-              share={0.72}
-              first={
-                <Pane title="Frames">
-                  <ReportGrid
-                    label="Frames"
-                    report={report}
-                    rows={rows}
-                    usualOrder={SLOWEST_FIRST}
-                  />
-                </Pane>
-              }
-              second={analysis}
-            />
-          ) : (
-            <Empty title="No frames">
-              Call <code>HOTSPUR_FRAME("name")</code> from <code>hotspur/annotate.h</code> once in
-              each round of your main loop, or use ITT's frames, and record again.
-            </Empty>
-          )
-        }
-      </Loaded>
-    </>
+    <ReportList
+      label="Frames"
+      rows={rows}
+      usualOrder={SLOWEST_FIRST}
+      detail={analysis}
+      detailShare={0.72}
+      empty={
+        <Empty title="No frames">
+          Call <code>HOTSPUR_FRAME("name")</code> from <code>hotspur/annotate.h</code> once in each
+          round of your main loop, or use ITT's frames, and record again.
+        </Empty>
+      }
+    />
   );
 }

@@ -2,11 +2,11 @@
 import { useInfo, type Info } from "../api/info";
 import { Spacer, Toolbar } from "../common/controls";
 import { FunctionChooser, useFunctionChoice } from "../common/FunctionChooser";
-import { Loaded } from "../common/Loaded";
-import { Empty, Notice, Warnings } from "../common/notices";
+import { Empty, Notice } from "../common/notices";
 import { UnitControls } from "../grid/cells";
 import { GroupChooser } from "../grid/GroupChooser";
-import { ReportGrid, RowSearch, useReportRows } from "../grid/ReportGrid";
+import { RowSearch, useReportRows } from "../grid/ReportGrid";
+import { ReportList } from "../grid/ReportList";
 
 function Table({ view }: { view: Info["views"][number] }) {
   const choice = useFunctionChoice(view.needs_function).value;
@@ -22,16 +22,11 @@ function Table({ view }: { view: Info["views"][number] }) {
         <RowSearch rows={rows} />
         {report?.layout.some(({ kind }) => kind === "share") && <UnitControls />}
       </Toolbar>
-      <Warnings warnings={rows.warnings} />
-      <Loaded answer={rows.answer}>
-        {(loaded) =>
-          loaded.rows.length > 0 ? (
-            <ReportGrid label={view.name} report={loaded} rows={rows} />
-          ) : (
-            <Empty title="No rows">The result holds nothing for this view.</Empty>
-          )
-        }
-      </Loaded>
+      <ReportList
+        label={view.name}
+        rows={rows}
+        empty={<Empty title="No rows">The result holds nothing for this view.</Empty>}
+      />
     </>
   );
 }

@@ -46,6 +46,7 @@ function CodeSearch({ code }: { code: Code }) {
   return <SearchBox outcome={`${matches.length} found`} onStep={onStep} />;
 }
 
+/** The engine warns of the whole result first, and of this function last, with the remedy. */
 function Panes({ code }: { code: Code }) {
   const { panes } = useRoute();
   const source = (
@@ -63,8 +64,7 @@ function Panes({ code }: { code: Code }) {
           <Empty title="No samples">None fell in this function.</Empty>
         ) : (
           <Notice title="No source">
-            This function has no line information. Build it with <code>-g</code> and record again,
-            or install its debug files and run <code>hotspur resolve</code>.
+            {listing.report.warnings.at(-1) ?? "This code has no line information."}
           </Notice>
         )
       }
@@ -103,7 +103,6 @@ function FunctionCode({ choice }: { choice: FunctionChoice }) {
   const route = useRoute();
   const code = useCode(choice.name);
   useKeys({ h: () => amend({ file: "", line: "", address: "" }) });
-  // The engine warns of the whole result first, and of this function last.
   const warnings = [code.assembly, code.source].flatMap(
     ({ value }) => value?.report.warnings ?? [],
   );

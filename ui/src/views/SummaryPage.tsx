@@ -2,10 +2,11 @@ import { numberIn, reportRequest, type Report, type Section } from "../api/repor
 import { useAnswer } from "../api/useAnswer";
 import { Figures, type Figure } from "../charts/Figures";
 import { formatDuration, formatNumber } from "../common/format";
-import { Loaded } from "../common/Loaded";
-import { NoSamples } from "../common/notices";
+import { Loading } from "../common/Loaded";
+import { Failure, NoSamples } from "../common/notices";
 import { queryOptions } from "../state/filters";
 import { useRoute } from "../state/route";
+import { Card } from "../summary/Card";
 import { ThreadUse, TopThreads } from "../summary/cards";
 import { FactCard, TableCard } from "../summary/sections";
 
@@ -36,34 +37,38 @@ function figuresOf({ rows }: Report): Figure[] {
 const hasFacts = ({ facts, holds_warnings }: Section) =>
   holds_warnings || (facts.length > 0 && facts.every(({ is_command }) => !is_command));
 
-function Summary({ report }: { report: Report }) {
-  const { sections, warnings } = report;
-  const trustFirst = (a: Section, b: Section) =>
-    Number(b.holds_warnings) - Number(a.holds_warnings);
+const trustFirst = (a: Section, b: Section) => Number(b.holds_warnings) - Number(a.holds_warnings);
+
+/** Every card asks at once, and shows its numbers as soon as they are there. */
+export function SummaryPage() {
+  const answer = useAnswer(reportRequest("summary", { ...queryOptions(useRoute()), brief: "on" }));
+  const report = answer.value;
+  if (answer.error !== undefined) return <Failure message={answer.error} />;
   return (
     <div class="scrolls summary">
-      <Figures figures={figuresOf(report)} />
+      <Figures figures={report ? figuresOf(report) : []} />
       <div class="cards">
-        {sections.map(
-          ({ title, table }) =>
-            table && <TableCard key={title} title={title ?? ""} table={table} />,
+        {report ? (
+          report.sections.map(
+            ({ title, table }) =>
+              table && <TableCard key={title} title={title ?? ""} table={table} />,
+          )
+        ) : (
+          <Card title="Top functions">
+            <Loading />
+          </Card>
         )}
-        {report.whole_s > 0 ? <TopThreads /> : <NoSamples />}
+        {report?.whole_s === 0 ? <NoSamples /> : <TopThreads key="threads" />}
       </div>
       <div class="cards">
         <ThreadUse />
-        {sections
+        {report?.sections
           .filter(hasFacts)
           .sort(trustFirst)
           .map((section) => (
-            <FactCard key={section.title} section={section} warnings={warnings} />
+            <FactCard key={section.title} section={section} report={report} />
           ))}
       </div>
     </div>
   );
-}
-
-export function SummaryPage() {
-  const answer = useAnswer(reportRequest("summary", { ...queryOptions(useRoute()), brief: "on" }));
-  return <Loaded answer={answer}>{(report) => <Summary report={report} />}</Loaded>;
 }

@@ -1,11 +1,10 @@
 import { textIn, type Report, type ReportRow } from "../api/report";
 import { Durations } from "../charts/Durations";
 import { Button, Spacer, Toolbar } from "../common/controls";
-import { Loaded } from "../common/Loaded";
-import { Empty, Warnings } from "../common/notices";
-import { Split } from "../common/Split";
+import { Empty } from "../common/notices";
 import { GroupChooser } from "../grid/GroupChooser";
-import { ReportGrid, RowSearch, useReportRows } from "../grid/ReportGrid";
+import { RowSearch, useReportRows } from "../grid/ReportGrid";
+import { ReportList } from "../grid/ReportList";
 import { filteredBy } from "../state/filters";
 import { navigate } from "../state/route";
 
@@ -50,28 +49,18 @@ export function TasksPage() {
         <Spacer />
         <RowSearch rows={rows} />
       </Toolbar>
-      <Warnings warnings={rows.warnings} />
-      <Loaded answer={rows.answer}>
-        {(report) =>
-          report.rows.length > 0 ? (
-            <Split
-              direction="row"
-              share={0.34}
-              first={
-                <ReportGrid label="Tasks" report={report} rows={rows} usualOrder="total_s:desc" />
-              }
-              second={
-                <Durations of="tasks" title={keys[0]?.value || "Durations"} filter={ownFilters} />
-              }
-            />
-          ) : (
-            <Empty title="No tasks">
-              Name the work that your program does with <code>HOTSPUR_ZONE("name")</code> from{" "}
-              <code>hotspur/annotate.h</code>, or with Intel's ITT API, and record again.
-            </Empty>
-          )
+      <ReportList
+        label="Tasks"
+        rows={rows}
+        usualOrder="total_s:desc"
+        detail={<Durations of="tasks" title={keys[0]?.value || "Durations"} filter={ownFilters} />}
+        empty={
+          <Empty title="No tasks">
+            Name the work that your program does with <code>HOTSPUR_ZONE("name")</code> from{" "}
+            <code>hotspur/annotate.h</code>, or with Intel's ITT API, and record again.
+          </Empty>
         }
-      </Loaded>
+      />
     </>
   );
 }
