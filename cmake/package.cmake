@@ -7,4 +7,5 @@ set(CPACK_PACKAGE_CONTACT "The hotspur authors")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libpfm4) # Loaded only for the names of hardware events.
 include(CPack)

@@ -28,6 +28,8 @@ enum capture_kind {
     CAPTURE_THROTTLE,
     CAPTURE_DECLARATION,
     CAPTURE_TOTALS,
+    CAPTURE_KERNEL_OCCURRENCE, /* One count of an event, where no sample could be taken. */
+    CAPTURE_NOTE,              /* `name` is a sentence for the user. */
     CAPTURE_STATE,
     CAPTURE_WAIT,
     CAPTURE_HOLDER,
@@ -87,6 +89,7 @@ struct capture_event {
         struct capture_map map;
         struct capture_declaration declaration;
         struct capture_totals totals;
+        struct capture_occurrence occurrence;
         struct capture_cpu_time cpu_time;
         struct capture_state state;
         const struct capture_wait *wait;

@@ -8,6 +8,7 @@
 
 #include "base/os_file.h"
 #include "base/units.h"
+#include "capture/counters/catalog.h"
 #include "capture/live_process.h"
 #include "capture/perf_access_linux.h"
 #include "capture/perf_records_linux.h"
@@ -58,7 +59,7 @@ static struct machine_check check_kernel_frames(struct arena *arena)
 
 static struct machine_check check_buffers(struct arena *arena)
 {
-    struct perf_plan plan = perf_access_plan(USUAL_FREQUENCY_HZ);
+    struct perf_plan plan = perf_access_plan(USUAL_FREQUENCY_HZ, 0);
     const char *finding =
         arena_printf(arena, "%" PRIu64 " KiB for each CPU, and %" PRIu64 " KiB of stack a sample",
                      plan.sample_ring_bytes / KIB, (plan.stack_copy_bytes + KIB / 2) / KIB);
@@ -103,14 +104,25 @@ static struct machine_check check_deep_stacks(struct arena *arena)
 
 static struct machine_check check_counters(struct arena *arena)
 {
-    (void)arena;
-    struct perf_event_attr event = perf_records_sample_event(NS_PER_MS, 0, false);
-    event.type = PERF_TYPE_HARDWARE;
-    event.config = PERF_COUNT_HW_CPU_CYCLES;
-    const char *finding = perf_access_probe(&event) == 0
-                              ? "present; sampling uses a timer all the same"
-                              : "none, as in most virtual machines; sampling needs none";
-    return (struct machine_check){"Hardware counters", CHECK_OK, finding, NULL};
+    struct collector_options asked = {.frequency_hz = USUAL_FREQUENCY_HZ, .events = "cycles"};
+    CLEANUP(counter_plan_release) struct counter_plan cycles = {0};
+    CLEANUP(error_cleanup) struct error *refusal = catalog_plan(&asked, true, &cycles);
+    if (refusal)
+        return (struct machine_check){
+            "Hardware counters", CHECK_OK,
+            "none, as in most virtual machines; sampling and --analysis memory-access need none",
+            NULL};
+
+    asked =
+        (struct collector_options){.frequency_hz = USUAL_FREQUENCY_HZ, .analyses = ANALYSIS_UARCH};
+    CLEANUP(counter_plan_release) struct counter_plan uarch = {0};
+    error_destroy(catalog_plan(&asked, true, &uarch));
+    const char *finding = arena_printf(
+        arena, "cycles are %s; --analysis uarch uses %zu counters%s%s",
+        counter_is_precise(cycles.counters.items) ? "precise" : "skidding", uarch.counters.count,
+        uarch.notes.count ? ". " : "", uarch.notes.count ? uarch.notes.items[0] : "");
+    return (struct machine_check){"Hardware counters", uarch.notes.count ? CHECK_LIMITED : CHECK_OK,
+                                  finding, NULL};
 }
 
 size_t machine_checks_run(struct arena *arena, const struct machine_check **out)

@@ -16,13 +16,19 @@
 #define LARGEST_RING_BYTES (32 * MIB)
 #define ALL_RINGS_BYTES (256 * MIB)
 #define SMALLEST_COPY_BYTES (2 * KIB)
+#define LARGEST_COUNTER_COPY_BYTES (60 * KIB) /* More fields follow it in a record of 64 KiB. */
 #define RECORD_OVERHEAD_BYTES 256
 #define LONGEST_DRAIN_NS (24 * NS_PER_MS)
 
-int perf_access_open(const struct perf_event_attr *event, uint32_t pid, int cpu)
+int perf_access_open_member(const struct perf_event_attr *event, uint32_t pid, int cpu, int leader)
 {
     struct perf_event_attr copy = *event; /* The kernel may write to it. */
-    return (int)syscall(SYS_perf_event_open, &copy, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, &copy, pid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+int perf_access_open(const struct perf_event_attr *event, uint32_t pid, int cpu)
+{
+    return perf_access_open_member(event, pid, cpu, -1);
 }
 
 int perf_access_probe(const struct perf_event_attr *event)
@@ -80,21 +86,33 @@ static uint64_t lockable_bytes_per_cpu(uint32_t cpu_count)
            limit.rlim_cur / cpu_count;
 }
 
+/* A sample takes the whole requested copy in the ring. A smaller copy means more stitching, but a
+ * ring that fills while the recorder waits for a CPU means loss: hold about 30 ms. */
+static uint32_t fit_copy(uint64_t ring_bytes, uint32_t frequency_hz, uint64_t largest_bytes)
+{
+    uint64_t held_count = frequency_hz > 1000 ? (frequency_hz - 500) / 31 : 16;
+    uint64_t copy_bytes = ring_bytes / held_count & ~UINT64_C(7);
+    return (uint32_t)MIN(MAX(copy_bytes, SMALLEST_COPY_BYTES), largest_bytes);
+}
+
+static uint64_t fit_drain_ns(uint64_t ring_bytes, uint32_t copy_bytes, uint32_t frequency_hz)
+{
+    uint64_t held_ns = ring_bytes / (copy_bytes + RECORD_OVERHEAD_BYTES) * NS_PER_S / frequency_hz;
+    return MIN(frequency_hz > 1000 ? held_ns / 4 : held_ns * 3 / 8, LONGEST_DRAIN_NS);
+}
+
 static void fit_plan(struct perf_plan *plan, uint64_t ring_bytes, uint32_t frequency_hz)
 {
     plan->sample_ring_bytes = ring_bytes;
     plan->tracking_ring_bytes = MAX(ring_bytes / 16, SMALLEST_RING_BYTES / 2);
-
-    /* A sample takes the whole requested copy in the ring. A smaller copy means more stitching,
-     * but a ring that fills while the recorder waits for a CPU means loss: hold about 30 ms. */
-    uint64_t held_count = frequency_hz > 1000 ? (frequency_hz - 500) / 31 : 16;
-    uint64_t copy_bytes = ring_bytes / held_count & ~UINT64_C(7);
-    plan->stack_copy_bytes =
-        (uint32_t)MIN(MAX(copy_bytes, SMALLEST_COPY_BYTES), (uint64_t)PERF_LARGEST_COPY_BYTES);
-    uint64_t held_ns =
-        ring_bytes / (plan->stack_copy_bytes + RECORD_OVERHEAD_BYTES) * NS_PER_S / frequency_hz;
-    plan->drain_every_ns =
-        MIN(frequency_hz > 1000 ? held_ns / 4 : held_ns * 3 / 8, LONGEST_DRAIN_NS);
+    plan->stack_copy_bytes = fit_copy(ring_bytes, frequency_hz, PERF_LARGEST_COPY_BYTES);
+    plan->drain_every_ns = fit_drain_ns(ring_bytes, plan->stack_copy_bytes, frequency_hz);
+    if (!plan->counter_rate_hz)
+        return;
+    plan->counter_copy_bytes =
+        fit_copy(ring_bytes, plan->counter_rate_hz, LARGEST_COUNTER_COPY_BYTES);
+    uint64_t drain_ns = fit_drain_ns(ring_bytes, plan->counter_copy_bytes, plan->counter_rate_hz);
+    plan->drain_every_ns = MIN(plan->drain_every_ns, drain_ns);
 }
 
 bool perf_access_shrink(struct perf_plan *plan, uint32_t frequency_hz)
@@ -105,9 +123,10 @@ bool perf_access_shrink(struct perf_plan *plan, uint32_t frequency_hz)
     return true;
 }
 
-struct perf_plan perf_access_plan(uint32_t frequency_hz)
+struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_hz)
 {
-    struct perf_plan plan = {.cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_CONF)};
+    struct perf_plan plan = {.cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_CONF),
+                             .counter_rate_hz = counter_rate_hz};
     uint64_t ring_bytes = USUAL_RING_BYTES;
     while (ring_bytes < LARGEST_RING_BYTES && ring_bytes * 1000 < USUAL_RING_BYTES * frequency_hz)
         ring_bytes *= 2;
@@ -115,7 +134,10 @@ struct perf_plan perf_access_plan(uint32_t frequency_hz)
 
     uint64_t lockable_bytes = lockable_bytes_per_cpu(plan.cpu_count);
     uint64_t allowed_bytes = MIN(lockable_bytes, ALL_RINGS_BYTES / plan.cpu_count);
-    while (plan.sample_ring_bytes + plan.tracking_ring_bytes + 2 * PAGE_BYTES > allowed_bytes &&
+    uint64_t large_count = counter_rate_hz ? 2 : 1;
+    while (large_count * (plan.sample_ring_bytes + PAGE_BYTES) + plan.tracking_ring_bytes +
+                   PAGE_BYTES >
+               allowed_bytes &&
            perf_access_shrink(&plan, frequency_hz)) {
     }
     return plan;

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/units.h"
+#include "capture/counters/sampler_linux.h"
 #include "capture/perf_scope_linux.h"
 #include "capture/target_linux.h"
 #include "capture/thread_clocks_linux.h"
@@ -36,6 +37,8 @@ struct perf_collector {
     uint64_t first_tick_ns;        /* No CPU has one due earlier. */
     struct perf_decoder decoder;
     struct thread_clocks clocks;
+    struct counter_sampler counters;
+    uint32_t counter_copy_bytes;
 };
 
 static void perf_destroy(struct collector *collector)
@@ -48,6 +51,7 @@ static void perf_destroy(struct collector *collector)
     vec_release(&perf->due);
     perf_decoder_release(&perf->decoder);
     thread_clocks_release(&perf->clocks);
+    counter_sampler_release(&perf->counters);
     free(perf);
 }
 
@@ -129,16 +133,20 @@ static void deliver_next(struct perf_collector *perf, struct perf_stream *stream
 {
     struct capture_event event;
     enum perf_outcome kind =
-        perf_decode(&perf->decoder, &stream->layout, stream->next_record, &event);
+        stream->has_counters
+            ? counter_sampler_decode(&perf->counters, stream, &perf->decoder, &event)
+            : perf_decode(&perf->decoder, &stream->layout, stream->next_record, &event);
     bool is_loss = kind == PERF_DECODED_EVENT && event.kind == CAPTURE_LOST_SAMPLES;
     if (!is_loss && !perf_scope_keeps_next(&perf->scope, stream))
         kind = PERF_DECODED_NOTHING;
-    if (kind < PERF_DECODED_NOTHING && !perf->collector.samples_kernel) {
+    if (kind < PERF_DECODED_NOTHING && !perf->collector.samples_kernel && !stream->has_counters) {
         settle_ticks(perf, event.time_ns, sink);
         follow_ticks(perf, stream, kind, &event);
     }
     if (kind == PERF_DECODED_SWITCH_IN || kind == PERF_DECODED_SWITCH_OUT) {
         thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_DECODED_SWITCH_IN);
+        counter_sampler_switch(&perf->counters, &event, stream->cpu, kind == PERF_DECODED_SWITCH_IN,
+                               sink);
     } else if (is_loss) {
         emit_loss(perf, stream, event.time_ns, event.lost.count, sink);
     } else if (kind == PERF_DECODED_EVENT) {
@@ -179,6 +187,7 @@ static void sift_down(struct perf_collector *perf, size_t position)
 static void merge_streams(struct perf_collector *perf, uint64_t until_ns,
                           const struct capture_sink *sink)
 {
+    counter_sampler_declare(&perf->counters, sink);
     perf_scope_announce(&perf->scope, sink);
     VEC_EACH(stream, &perf->streams.all) {
         perf_ring_refresh(&stream->ring);
@@ -202,6 +211,7 @@ static void perf_drain(struct collector *collector, uint64_t until_ns,
     merge_streams(perf, until_ns, sink);
     settle_ticks(perf, until_ns - SAMPLE_DELAY_NS, sink);
     thread_clocks_report(&perf->clocks, until_ns, sink);
+    counter_sampler_report(&perf->counters, until_ns, sink);
 }
 
 static void perf_finish(struct collector *collector, const struct capture_sink *sink)
@@ -213,10 +223,13 @@ static void perf_finish(struct collector *collector, const struct capture_sink *
 
     /* A ring tells of a loss only with its next record, and there may have been none. */
     VEC_EACH(stream, &perf->streams.all) {
-        uint64_t lost_count = perf_stream_lost_count(stream);
+        uint64_t lost_count = stream->has_counters
+                                  ? counter_sampler_lost_count(&perf->counters, stream->cpu)
+                                  : perf_stream_lost_count(stream);
         if (lost_count > stream->lost_count)
             emit_loss(perf, stream, now_ns, lost_count - stream->lost_count, sink);
     }
+    counter_sampler_finish(&perf->counters, now_ns, sink);
     thread_clocks_finish(&perf->clocks, now_ns, sink);
 }
 
@@ -224,6 +237,13 @@ static int follow_thread(void *context, uint32_t tid)
 {
     struct perf_collector *perf = context;
     VEC_EACH(stream, &perf->streams.all) {
+        if (stream->has_counters) {
+            int failure = counter_sampler_follow(&perf->counters, stream, tid,
+                                                 perf->counter_copy_bytes, perf->starts_at_exec);
+            if (failure)
+                return failure;
+            continue;
+        }
         struct perf_event_attr event =
             stream->has_samples
                 ? perf_records_sample_event(perf->collector.period_ns,
@@ -258,10 +278,15 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
     probe.read_format = FORMAT_LOST;
     perf->counts_losses = perf_access_probe(&probe) == 0;
 
-    struct perf_plan plan = perf_access_plan(perf->collector.frequency_hz);
+    struct collector_options asked = *options;
+    asked.frequency_hz = perf->collector.frequency_hz;
+    TRY(counter_sampler_plan(&perf->counters, &asked, perf->counts_losses));
+    struct perf_plan plan =
+        perf_access_plan(asked.frequency_hz, counter_sampler_rate_hz(&perf->counters));
     TRY(perf_streams_map(&perf->streams, &plan, perf->collector.frequency_hz));
     perf->collector.drain_every_ns = plan.drain_every_ns;
     perf->collector.stack_copy_bytes = plan.stack_copy_bytes;
+    perf->counter_copy_bytes = plan.counter_copy_bytes;
     perf->starts_at_exec = target_pid(target) && !options->is_system_wide;
     perf->scope =
         (struct perf_scope){.streams = &perf->streams, .follow = follow_thread, .context = perf};

@@ -23,9 +23,12 @@ static struct error *map_rings(struct perf_streams *streams, const struct perf_p
                                bool *memory_refused_out)
 {
     *memory_refused_out = false;
-    for (uint32_t i = 0; i < 2 * plan->cpu_count && !*memory_refused_out; i++) {
-        struct perf_stream stream = {
-            .cpu = i / 2, .has_samples = i % 2, .previous_ns = os_clock_monotonic_ns()};
+    uint32_t per_cpu = plan->counter_rate_hz ? 3 : 2;
+    for (uint32_t i = 0; i < per_cpu * plan->cpu_count && !*memory_refused_out; i++) {
+        struct perf_stream stream = {.cpu = i / per_cpu,
+                                     .has_samples = i % per_cpu > 0,
+                                     .has_counters = i % per_cpu > 1,
+                                     .previous_ns = os_clock_monotonic_ns()};
         uint64_t ring_bytes =
             stream.has_samples ? plan->sample_ring_bytes : plan->tracking_ring_bytes;
         struct perf_event_attr owner = perf_records_ring_event((uint32_t)(ring_bytes / 2));
@@ -56,7 +59,13 @@ struct error *perf_streams_map(struct perf_streams *streams, struct perf_plan *p
 
 int perf_stream_add(struct perf_stream *stream, const struct perf_event_attr *event, uint32_t tid)
 {
-    int descriptor = perf_access_open(event, tid, (int)stream->cpu);
+    return perf_stream_add_member(stream, event, tid, -1);
+}
+
+int perf_stream_add_member(struct perf_stream *stream, const struct perf_event_attr *event,
+                           uint32_t tid, int leader)
+{
+    int descriptor = perf_access_open_member(event, tid, (int)stream->cpu, leader);
     if (descriptor < 0)
         return -1;
     VEC_PUSH(&stream->events, descriptor);

@@ -15,6 +15,7 @@ struct perf_stream {
     int descriptor; /* Becomes readable when the ring is half full. */
     uint32_t cpu;
     bool has_samples;
+    bool has_counters; /* Its samples are of the events that the user chose. */
     struct perf_ring ring;
     VEC(int) events;
 
@@ -27,7 +28,7 @@ struct perf_stream {
     struct missed_ticks ticks; /* In a stream of samples. */
 };
 
-/* A CPU's stream of samples follows its other one. */
+/* A CPU's stream of samples follows its other one, and that of its counters comes last. */
 struct perf_streams {
     VEC(struct perf_stream) all;
     uint64_t enabled_ns;
@@ -41,6 +42,9 @@ void perf_streams_release(struct perf_streams *streams);
 /* Opens the event on the thread, writing to this stream. Gives its descriptor, which the stream
  * owns, or -1 with errno set. */
 int perf_stream_add(struct perf_stream *stream, const struct perf_event_attr *event, uint32_t tid);
+/* The same in the group of `leader`, or in one of its own for -1. */
+int perf_stream_add_member(struct perf_stream *stream, const struct perf_event_attr *event,
+                           uint32_t tid, int leader);
 /* What its events could not write. 0 where the kernel does not count that. */
 uint64_t perf_stream_lost_count(const struct perf_stream *stream);
 

@@ -31,4 +31,10 @@ struct capture_totals {
     uint32_t event;
     uint64_t count, lost_sample_count;
     uint64_t enabled_ns, running_ns; /* It runs for less where it takes turns with others. */
+    uint32_t slot_count;             /* Pipeline slots for each count, if that is known. */
+    uint64_t unsampled_count;        /* At the end: the part that no sample stands for. */
+};
+
+struct capture_occurrence {
+    uint32_t event, cpu;
 };

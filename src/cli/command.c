@@ -111,6 +111,16 @@ const char *arguments_value(const struct arguments *arguments, const char *name)
     return value;
 }
 
+const char *arguments_join(const struct arguments *arguments, const char *name, struct arena *arena)
+{
+    const char *list = NULL;
+    VEC_EACH(argument, &arguments->options) {
+        if (strcmp(argument->option->name, name) == 0)
+            list = list ? arena_printf(arena, "%s,%s", list, argument->value) : argument->value;
+    }
+    return list;
+}
+
 void arguments_release(struct arguments *arguments)
 {
     vec_release(&arguments->options);

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/arena.h"
 #include "base/option.h"
 #include "base/vec.h"
 
@@ -50,4 +51,7 @@ void command_print_help(const struct command *command, FILE *out);
 
 /* The last value given for the option, or NULL. */
 const char *arguments_value(const struct arguments *arguments, const char *name);
+/* Every value given for it, joined by commas, or NULL. */
+const char *arguments_join(const struct arguments *arguments, const char *name,
+                           struct arena *arena);
 void arguments_release(struct arguments *arguments);

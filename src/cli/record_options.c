@@ -22,6 +22,7 @@ const struct option_spec record_option_specs[] = {
     {"frequency", 'F', "HZ", "Samples for each second of CPU time, up to 50000 (default: 1000)"},
     {"collector", 0, COLLECTORS, "How to take samples (default: auto)"},
     {"analysis", 0, "LIST", "Any of hotspots (the default), threading, memory-access, uarch"},
+    {"event", 'e', "LIST", "Sample these events too; 'hotspur events' lists them"},
     {"no-sources", 0, NULL, "Leave source files out of the result"},
     {"no-resolve", 0, NULL, "Leave the names in files to a later 'hotspur resolve'"},
     {"no-agent", 0, NULL, "Ignore the program's annotations, and load nothing into it"},
@@ -112,6 +113,7 @@ static struct error *read_collector(const struct arguments *arguments, struct re
     if (collector)
         TRY(option_parse_choice("collector", collector, COLLECTORS, &kind));
     out->collector.kind = kind;
+    out->collector.events = arguments_join(arguments, "event", &out->arena);
     return read_lists(arguments, "analysis", add_analysis, out);
 }
 
@@ -129,4 +131,5 @@ struct error *record_options_read(const struct arguments *arguments, struct reco
 void record_options_release(struct record_options *options)
 {
     vec_release(&options->pids);
+    arena_release(&options->arena);
 }

@@ -2,20 +2,14 @@
 #include "base/os_file.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
+#include "cli/write_report.h"
 #include "query/key.h"
 #include "query/view.h"
 #include "render/paragraph.h"
 #include "render/render.h"
 
-#define FORMATS "text|csv|json"
-enum format {
-    FORMAT_TEXT,
-    FORMAT_CSV,
-    FORMAT_JSON,
-};
-
 static const struct option_spec options[] = {
-    {"format", 0, FORMATS, "Text for people (default), or every row as CSV or JSON"},
+    {"format", 0, REPORT_FORMATS, "Text for people (default), or every row as CSV or JSON"},
     {0},
 };
 
@@ -30,21 +24,6 @@ static struct error *take_view(const struct arguments *arguments, struct query *
     return strpbrk(word, "./\\") || os_file_info(word, &info) ? NULL : TAKE(unknown);
 }
 
-static void write_report(const struct report *report, unsigned format)
-{
-    if (format == FORMAT_TEXT) {
-        struct os_terminal terminal = os_terminal_of(stdout);
-        render_text(report, &terminal, stdout);
-    } else if (format == FORMAT_JSON) {
-        render_json(report, stdout);
-    } else {
-        render_csv(report, stdout);
-        fflush(stdout); /* So that the warnings come last where both streams are shown. */
-        struct os_terminal terminal = os_terminal_of(stderr);
-        render_warnings(report, &terminal, stderr);
-    }
-}
-
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
     (void)status_out;
@@ -53,7 +32,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     TRY(take_view(arguments, &query));
     VEC_EACH(argument, &arguments->options) {
         if (argument->option == options)
-            TRY(option_parse_choice("format", argument->value, FORMATS, &format));
+            TRY(option_parse_choice("format", argument->value, REPORT_FORMATS, &format));
         else
             TRY(query_set_option(&query, argument->option->name, argument->value));
     }

@@ -12,6 +12,7 @@ struct record_options {
     struct collector_options collector;
     bool no_agent, starts_paused;
     struct resolver_options resolver;
+    struct arena arena; /* For texts that were put together. */
 };
 
 struct record_progress {

@@ -19,7 +19,7 @@ static uint64_t count_by_stack(const struct store_reader *result, uint64_t *coun
         struct error *error = store_reader_read_block(result, &blocks[i], &scratch, &rows);
         const struct sample_row *samples = rows;
         for (size_t row = 0; !error && row < blocks[i].row_count; row++) {
-            bool was_taken = !(samples[row].flags & SAMPLE_TIME_ONLY);
+            bool was_taken = !(samples[row].flags & (SAMPLE_TIME_ONLY | SAMPLE_COUNT_ONLY));
             counts[samples[row].stack] += was_taken;
             sample_count += was_taken;
         }

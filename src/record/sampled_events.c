@@ -22,12 +22,19 @@ void sampled_events_add_totals(struct sampled_events *events, const struct captu
     store_batch_add(events->batch, TABLE_EVENT_TOTALS,
                     &(struct event_total_row){events->clock_id + totals->event, totals->count,
                                               totals->lost_sample_count, totals->enabled_ns,
-                                              totals->running_ns});
+                                              totals->running_ns, totals->slot_count});
+}
+
+void sampled_events_add_count(struct sampled_events *events, uint32_t event, struct sample_row row)
+{
+    row.event = events->clock_id + event;
+    store_batch_add(events->batch, TABLE_SAMPLES, &row);
 }
 
 static uint32_t add_access(struct sampled_events *events, const struct capture_access *access)
 {
-    if (!access->data_vaddr && !access->source && !access->latency_cycles)
+    const uint64_t no_operation = 1; /* PERF_MEM_OP_NA */
+    if (!access->data_vaddr && (!access->source || access->source & no_operation))
         return 0;
     store_batch_add(
         events->batch, TABLE_DATA_ACCESSES,
@@ -44,9 +51,8 @@ void sampled_events_add_sample(struct sampled_events *events, const struct captu
 
     row.data_access = 0;
     for (size_t i = 0; i < sample->other_count; i++) {
-        row.event = events->clock_id + sample->others[i].event;
         row.weight = sample->others[i].count;
         if (row.weight)
-            store_batch_add(events->batch, TABLE_SAMPLES, &row);
+            sampled_events_add_count(events, sample->others[i].event, row);
     }
 }

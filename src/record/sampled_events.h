@@ -17,6 +17,8 @@ void sampled_events_add_clock(struct sampled_events *events, uint64_t period_ns)
 void sampled_events_declare(struct sampled_events *events, const struct capture_declaration *event);
 void sampled_events_add_totals(struct sampled_events *events, const struct capture_totals *totals);
 
+/* Adds the row for the stream's event of that number. */
+void sampled_events_add_count(struct sampled_events *events, uint32_t event, struct sample_row row);
 /* Adds a row like `row` for the sample's event, and one for each of its other counts. */
 void sampled_events_add_sample(struct sampled_events *events, const struct capture_sample *sample,
                                struct sample_row row);

@@ -134,6 +134,32 @@ static void settle_thread(struct transcriber *transcriber, const struct capture_
         add_gap(transcriber, where, gap);
 }
 
+static void add_occurrence(struct transcriber *transcriber, const struct capture_event *event)
+{
+    struct thread *thread = processes_find_thread(&transcriber->processes, event->tid);
+    if (!thread || transcriber->pauses.is_paused)
+        return;
+    struct sample_row row = {
+        event->time_ns, 1, thread->row.id, event->occurrence.cpu,
+        .stack = stack_walker_pseudo_stack(&transcriber->walker, ADDRESS_KERNEL_TIME)};
+    if (annotations_stamp_span(transcriber->annotations, thread, event->time_ns, &row))
+        sampled_events_add_count(&transcriber->events, event->occurrence.event, row);
+}
+
+static void add_totals(struct transcriber *transcriber, const struct capture_event *event)
+{
+    sampled_events_add_totals(&transcriber->events, &event->totals);
+    /* Counters run on during a pause, and nothing says how much of the rest fell into one. */
+    if (!event->totals.unsampled_count || pauses_total_ns(&transcriber->pauses, event->time_ns))
+        return;
+    struct sample_row rest = {
+        event->time_ns, event->totals.unsampled_count,
+        .thread = transcriber->processes.thread_count ? FIRST_THREAD_ID : 0,
+        .stack = stack_walker_pseudo_stack(&transcriber->walker, ADDRESS_UNSAMPLED),
+        .flags = SAMPLE_COUNT_ONLY};
+    sampled_events_add_count(&transcriber->events, event->totals.event, rest);
+}
+
 static void receive(void *context, const struct capture_event *event)
 {
     struct transcriber *transcriber = context;
@@ -159,7 +185,13 @@ static void receive(void *context, const struct capture_event *event)
         sampled_events_declare(&transcriber->events, &event->declaration);
         break;
     case CAPTURE_TOTALS:
-        sampled_events_add_totals(&transcriber->events, &event->totals);
+        add_totals(transcriber, event);
+        break;
+    case CAPTURE_KERNEL_OCCURRENCE:
+        add_occurrence(transcriber, event);
+        break;
+    case CAPTURE_NOTE:
+        notes_add(transcriber->batch, "%s", event->name);
         break;
     case CAPTURE_THROTTLE:
         transcriber->throttle_count++;

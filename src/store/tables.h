@@ -149,13 +149,15 @@
 #define NOTES_COLUMNS(X, row) X(row, TEXT, text, NONE)
 
 /* A counter's own account of the run. Where it took turns with others, it ran for less time than
- * it was enabled, and its samples stand for that much more. */
+ * it was enabled, and its samples stand for that much more. `slots` is how many pipeline slots
+ * one count of a top-down event stands for, or 0 if that is not known. */
 #define EVENT_TOTALS_COLUMNS(X, row) \
     X(row, REF, event, EVENTS)       \
     X(row, U64, count, NONE)         \
     X(row, U64, lost_samples, NONE)  \
     X(row, U64, enabled_ns, NONE)    \
-    X(row, U64, running_ns, NONE)
+    X(row, U64, running_ns, NONE)    \
+    X(row, U32, slots, NONE)
 
 /* The memory access that a precise sample caught. `source` is Linux's perf_mem_data_src. */
 #define DATA_ACCESSES_COLUMNS(X, row) \

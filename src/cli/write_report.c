@@ -1,0 +1,18 @@
+#include "cli/write_report.h"
+
+#include "render/render.h"
+
+void write_report(const struct report *report, enum format format)
+{
+    if (format == FORMAT_TEXT) {
+        struct os_terminal terminal = os_terminal_of(stdout);
+        render_text(report, &terminal, stdout);
+    } else if (format == FORMAT_JSON) {
+        render_json(report, stdout);
+    } else {
+        render_csv(report, stdout);
+        fflush(stdout); /* So that the warnings come last where both streams are shown. */
+        struct os_terminal terminal = os_terminal_of(stderr);
+        render_warnings(report, &terminal, stderr);
+    }
+}
