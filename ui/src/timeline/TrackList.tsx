@@ -1,5 +1,5 @@
 // The ruler and the tracks. Only those in view are asked for and drawn.
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useInfo } from "../api/info";
 import { timelineRequest, TRACK_LIMIT, type Instance, type Tracks } from "../api/timeline";
 import { useAnswer } from "../api/useAnswer";
@@ -20,11 +20,12 @@ import { drawRuler } from "./ruler";
 import { boxOfPlace, type Scene } from "./scene";
 import { TrackCanvas } from "./TrackCanvas";
 import { TrackLabel } from "./TrackLabel";
+import { useDrawnView } from "./useDrawnView";
 
 const LABELS_PX = 220;
 const RULER_PX = 20;
 /** Tracks this near to the view are asked for too, so that scrolling finds them ready. */
-const SPARE_PX = 150;
+const SPARE_PX = 80;
 const WIDEST_PX = 8192;
 
 interface Props {
@@ -50,16 +51,17 @@ export function TrackList({ tracks, runS, selected, isMain }: Props) {
         top + height > scrollPx - SPARE_PX && top < scrollPx + size.height + SPARE_PX,
     )
     .slice(0, TRACK_LIMIT);
-  const view = viewOf(route, runS);
+  const wanted = viewOf(route, runS);
   const width = Math.max(1, size.width - LABELS_PX);
   const request = timelineRequest({
     ...queryOptions(route),
-    from: secondsText(view.fromS),
-    to: secondsText(view.toS),
+    from: secondsText(wanted.fromS),
+    to: secondsText(wanted.toS),
     width: Math.min(width, WIDEST_PX),
     tracks: near.map(({ track }) => track.id).join(","),
   });
   const { value: data, error, isCurrent } = useAnswer(width > 1 ? request : null, true);
+  const view = useDrawnView(wanted, isCurrent);
   const { from, to, range } = route;
   const scene = useMemo((): Scene => {
     const kept = { fromS: Number(from), toS: to ? Number(to) : Infinity };
@@ -77,10 +79,13 @@ export function TrackList({ tracks, runS, selected, isMain }: Props) {
     ref.current.scrollTop = clamp(scrollPx, y + 2 * box.height - size.height, y - box.height);
   }, [selected?.instance.id, size.height > 0]);
 
-  const drawScale = (surface: Surface) => {
-    drawSpans(surface, { ...scene, kept: view }, false);
-    drawRuler(surface, scene);
-  };
+  const drawScale = useCallback(
+    (surface: Surface) => {
+      drawSpans(surface, { ...scene, kept: scene.view }, false);
+      drawRuler(surface, scene);
+    },
+    [scene],
+  );
   const last = rows.at(-1);
   // Under another view, that view warns of the result and of the filters.
   const general = isMain ? [...info.warnings, ...(data?.warnings ?? [])] : [];

@@ -1,0 +1,20 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Span } from "../state/span";
+
+const PATIENCE_MS = 30;
+
+/**
+ * The span to draw while the view moves. An answer usually comes within a frame or two, and drawing
+ * the old data meanwhile would only hold it up. Once one is late, the drawing follows every move.
+ */
+export function useDrawnView(view: Span, hasItsAnswer: boolean): Span {
+  const [isLate, setLate] = useState(false);
+  useLayoutEffect(() => {
+    const timer = hasItsAnswer ? undefined : setTimeout(() => setLate(true), PATIENCE_MS);
+    if (hasItsAnswer) setLate(false);
+    return () => clearTimeout(timer);
+  }, [hasItsAnswer]);
+  const drawn = useRef(view);
+  if (hasItsAnswer || isLate) drawn.current = view;
+  return drawn.current;
+}
