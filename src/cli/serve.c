@@ -34,16 +34,17 @@ struct error *serve_results(char *const *paths, size_t path_count, struct serve_
 {
     CLEANUP(profile_cleanup) struct profile *profile = NULL;
     TRY(open_results(paths, path_count, &profile));
+    warn_if_incomplete(profile);
+    CLEANUP(text_release) struct text name = {0};
+    text_append_string(&name, profile_name(profile));
     os_desktop_hold_stop();
     struct server *server = NULL;
-    TRY(server_start(profile, options.rules, options.port, &server));
-    const struct profile *served = TAKE(profile);
+    TRY(server_start(TAKE(profile), options.rules, options.port, &server));
 
     fprintf(options.url_stream, "%s\n", server_url(server));
     fflush(options.url_stream);
-    warn_if_incomplete(served);
     lead_to_page(server, options.opens_browser);
-    fprintf(stderr, "Serving %s. Ctrl-C stops.\n", profile_name(served));
+    fprintf(stderr, "Serving %s. Ctrl-C stops.\n", text_string(&name));
     os_desktop_wait_for_stop();
     return NULL;
 }

@@ -28,6 +28,7 @@ struct profile {
     uint32_t counts[TABLE_COUNT];
     uint64_t deadline_ns; /* Or 0. */
     struct text name;
+    VEC(const char *) given_paths;
     struct arena arena;
     struct derivations *derivations;
     const struct profile *as_recorded; /* Or NULL for itself. */
@@ -108,6 +109,7 @@ struct error *profile_open(const char *const *paths, size_t path_count, struct p
     profile->derivations->monitor = os_monitor_create();
     for (size_t i = 0; i < path_count; i++) {
         TRY(add_path(profile, paths[i]));
+        VEC_PUSH(&profile->given_paths, arena_copy_string(&profile->arena, paths[i]));
         text_append_string(&profile->name, i ? " " : "");
         shell_word_append(&profile->name, paths[i]);
     }
@@ -115,6 +117,11 @@ struct error *profile_open(const char *const *paths, size_t path_count, struct p
         profile->rows[table] = store_is_loaded_late(table) ? NULL : join_table(profile, table);
     *out = TAKE(profile);
     return NULL;
+}
+
+struct error *profile_open_again(const struct profile *profile, struct profile **out)
+{
+    return profile_open(profile->given_paths.items, profile->given_paths.count, out);
 }
 
 void profile_close(struct profile *profile)
@@ -129,6 +136,7 @@ void profile_close(struct profile *profile)
         store_reader_close(part->reader);
     vec_release(&profile->parts);
     text_release(&profile->name);
+    vec_release(&profile->given_paths);
     arena_release(&profile->arena);
     free(profile);
 }

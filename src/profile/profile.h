@@ -17,6 +17,8 @@ struct profile_part {
 
 /* Each path is a result file, or a folder whose *.hsp files are the parts of one. */
 struct error *profile_open(const char *const *paths, size_t path_count, struct profile **out);
+/* Opens the same paths as they are now. */
+struct error *profile_open_again(const struct profile *profile, struct profile **out);
 void profile_close(struct profile *profile);
 DEFINE_CLEANUP(profile, profile_close)
 

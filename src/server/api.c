@@ -25,6 +25,7 @@ void api_destroy(struct api *api)
 {
     if (!api)
         return;
+    os_thread_join(api->warmer);
 #define AS_DESTRUCTION(name) cache_destroy(api->name);
     API_CACHES(AS_DESTRUCTION)
     free(api);

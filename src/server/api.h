@@ -20,8 +20,7 @@ struct api {
 
 struct api *api_create(const struct profile *profile, const struct code_rules *rules);
 void api_destroy(struct api *api);
-DEFINE_CLEANUP(api, api_destroy)
-/* Starts to make what the first screen needs. The api can then no longer be destroyed. */
+/* Starts to make what the first screen needs. api_destroy() waits for that. */
 void api_warm_up(struct api *api);
 
 /* `path` starts with /api/. */

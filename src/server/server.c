@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/os_secret.h"
 #include "base/os_thread.h"
-#include "server/api.h"
+#include "server/editions.h"
 #include "server/guard.h"
 #include "server/page.h"
 
@@ -20,7 +20,7 @@ enum {
 #define TEXT_TYPE "text/plain; charset=utf-8"
 
 struct server {
-    struct api *api;
+    struct editions *editions;
     uint16_t port;
     char token[TOKEN_LENGTH + 1];
     char url[sizeof "http://127.0.0.1:65535/?token=" + TOKEN_LENGTH];
@@ -112,7 +112,7 @@ static int status_of(const struct error *error)
 }
 
 struct call {
-    struct api *api;
+    struct editions *editions;
     const char *path;
     struct parameters *parameters;
     struct json answer;
@@ -124,18 +124,28 @@ static void call_release(struct call *call)
     json_release(&call->answer);
 }
 
+/* A page asks for /api/info first, and only then, so all that it shows is of one edition. */
+static struct error *answer_call(struct call *call)
+{
+    if (strcmp(call->path, "/api/info") == 0)
+        TRY(editions_refresh(call->editions));
+    CLEANUP(edition_loan_release) struct edition_loan loan = editions_borrow(call->editions);
+    return api_answer(loan.api, call->path, call->parameters, &call->answer);
+}
+
 static void run_call(void *context)
 {
     struct call *call = context;
-    call->error = api_answer(call->api, call->path, call->parameters, &call->answer);
+    call->error = answer_call(call);
 }
 
 /* On a new thread, because civetweb gives its own a stack of only 100 KB. */
-static struct error *answer_api(struct mg_connection *connection, struct api *api,
+static struct error *answer_api(struct mg_connection *connection, struct editions *editions,
                                 struct parameters *parameters)
 {
     CLEANUP(call_release)
-    struct call call = {api, mg_get_request_info(connection)->local_uri, .parameters = parameters};
+    struct call call = {editions, mg_get_request_info(connection)->local_uri,
+                        .parameters = parameters};
     struct os_thread *thread = NULL;
     TRY(os_thread_start(run_call, &call, &thread));
     os_thread_join(thread);
@@ -155,7 +165,7 @@ static struct error *answer(struct mg_connection *connection, const struct serve
         TRY(guard_check_token(parameters_take(&parameters, "token"), server->token));
     TRY(TAKE(malformed));
     if (is_for_api(connection))
-        return answer_api(connection, server->api, &parameters);
+        return answer_api(connection, server->editions, &parameters);
     struct page_file file;
     TRY(page_find(request->local_uri, &file));
     respond(connection, STATUS_OK, file.type, file.contents);
@@ -214,14 +224,15 @@ static struct error *listen_on(struct server *server, uint16_t port)
     return NULL;
 }
 
-struct error *server_start(const struct profile *profile, const struct code_rules *rules,
-                           uint16_t port, struct server **out)
+struct error *server_start(struct profile *profile, const struct code_rules *rules, uint16_t port,
+                           struct server **out)
 {
+    CLEANUP(editions_cleanup) struct editions *editions = editions_create(profile, rules);
     CLEANUP(memory_cleanup) struct server *server = MEMORY_NEW(struct server);
+    server->editions = editions;
     TRY(os_secret_make(server->token, sizeof server->token));
-    CLEANUP(api_cleanup) struct api *api = server->api = api_create(profile, rules);
     TRY(listen_on(server, port));
-    api_warm_up(TAKE(api));
+    editions = NULL;
     snprintf(server->url, sizeof server->url, "http://127.0.0.1:%u/?token=%s", server->port,
              server->token);
     *out = TAKE(server);

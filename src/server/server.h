@@ -5,11 +5,11 @@
 
 struct server;
 
-/* Port 0 is any that is free. The server answers on threads of its own until the process ends, so
- * that no slow query can hold up an exit. The profile and the rules, which every query gets, must
- * therefore never be released. */
-struct error *server_start(const struct profile *profile, const struct code_rules *rules,
-                           uint16_t port, struct server **out);
+/* Port 0 is any that is free. Takes over the profile, also if it fails. The server answers on
+ * threads of its own until the process ends, so that no slow query can hold up an exit. The rules,
+ * which every query gets, must therefore never be released. */
+struct error *server_start(struct profile *profile, const struct code_rules *rules, uint16_t port,
+                           struct server **out);
 
 uint16_t server_port(const struct server *server);
 /* With the token. */

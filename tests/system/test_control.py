@@ -6,6 +6,7 @@ import time
 import pytest
 
 from harness import Hotspur, wait_until
+from served import viewing
 from service import build_service, recording
 
 
@@ -42,6 +43,23 @@ def test_pause_resume_mark_snapshot_and_stop(hotspur, program):
     between = result.times("--from", begin["time_s"], "--to", end["time_s"], column="total_s")
     assert between["second"] == times["second"]
     assert "not being recorded" in hotspur.run("control", "r.hsp", "status", status=1).stderr
+
+
+def test_the_viewer_reads_a_growing_result_again_for_each_page(hotspur, program):
+    def functions():
+        return {row["function"] for row in server.ask("report", view="hotspots")["rows"]}
+
+    with recording(hotspur, program) as recorder:
+        recorder.ask("first")
+        recorder.control("snapshot")
+        with viewing(hotspur.open("r.hsp")) as server:
+            assert "still being recorded" in server.ask("info")["warnings"][0]
+            recorder.ask("second")
+            recorder.control("stop")
+            assert "second" not in functions()
+            assert not server.ask("info")["warnings"]
+            assert "second" in functions()
+        recorder.finish()
 
 
 def is_alive(pid):

@@ -44,7 +44,7 @@ function Tabs() {
 }
 
 export function Header() {
-  const { name, command } = useInfo();
+  const { name, command, warnings } = useInfo();
   const otherTheme = useTheme() === "dark" ? "light" : "dark";
   return (
     <header class="header">
@@ -58,6 +58,14 @@ export function Header() {
       <div class="result-name cut" title={command}>
         {name} <span class="muted">{command}</span>
       </div>
+      {warnings.length > 0 && (
+        <Button
+          title="The result is incomplete. Read what has been written since."
+          onClick={() => location.reload()}
+        >
+          Refresh
+        </Button>
+      )}
       <Button
         icon="theme"
         title={`Switch to the ${otherTheme} theme`}
