@@ -205,10 +205,10 @@ static void consider_debug_link(struct hunt *hunt, const struct object_file *obj
     hunt->checks_crc = false;
 }
 
-/* A binary in another mount namespace was opened through its process's folder in /proc. */
-static const char *root_of(const char *opened_path, struct arena *arena)
+const char *debug_search_root(const struct object_file *object, struct arena *arena)
 {
-    const char *rest = path_below("/proc", opened_path);
+    /* A binary in another mount namespace was opened through its process's folder in /proc. */
+    const char *rest = object ? path_below("/proc", object_file_name(object)) : NULL;
     return rest ? arena_printf(arena, "/proc/%.*s/root", (int)strcspn(rest, "/"), rest) : "";
 }
 
@@ -236,7 +236,7 @@ struct error *debug_search_debug_file(const struct debug_search *search,
                                       const struct object_file *object, struct object_file **out)
 {
     struct hunt hunt = {.search = search, .wanted = *binary};
-    const char *root = object ? root_of(object_file_name(object), &hunt.arena) : "";
+    const char *root = debug_search_root(object, &hunt.arena);
     consider_build_id(&hunt, root);
     if (object)
         consider_debug_link(&hunt, object, root);

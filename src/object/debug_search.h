@@ -3,6 +3,7 @@
  * Threads: no locking. */
 #pragma once
 
+#include "base/arena.h"
 #include "object/debuginfod.h"
 #include "object/file_index.h"
 #include "object/object_file.h"
@@ -36,6 +37,9 @@ struct error *debug_search_shared_file(const struct debug_search *search,
 /* The symbols that a stripped binary may carry in .gnu_debugdata. */
 struct error *debug_search_embedded_symbols(const struct object_file *object,
                                             struct object_file **out);
+
+/* The root folder of the process that loaded the binary, while that lives; "" if it is ours. */
+const char *debug_search_root(const struct object_file *object, struct arena *arena);
 
 bool debug_search_has_dwarf(const struct object_file *object);
 /* Whether it is one of the debug files that the system's packages install. */

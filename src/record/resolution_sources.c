@@ -9,6 +9,7 @@
 struct source_hunt {
     struct resolver *resolver;
     const struct module_row *module;
+    const struct object_file *object;
     const uint8_t *md5;
     const char *best;
     bool is_certain; /* `best` is the text that was compiled, as far as anyone can tell. */
@@ -78,6 +79,9 @@ static void consider_own_path(struct source_hunt *hunt, const char *path, const 
 {
     CLEANUP(arena_release) struct arena scratch = {0};
     if (path[0] == '/') {
+        const char *root = debug_search_root(hunt->object, &scratch);
+        if (*root)
+            consider(hunt, arena_printf(&scratch, "%s%s", root, path), false);
         consider(hunt, path, false);
         /* Normalising /bin/../include overlooks that /bin is a link into /usr. */
         if (text_starts_with(path, "/include/"))
@@ -94,6 +98,7 @@ const char *resolution_find_source(struct resolution *resolution, uint32_t modul
     const char *path = resolution_file_path(resolution, file);
     struct source_hunt hunt = {.resolver = resolver,
                                .module = &resolution->modules.items[module].symbols->row,
+                               .object = resolution->modules.items[module].symbols->object,
                                .md5 = resolution_file_md5(resolution, file)};
     for (size_t i = 0; i < resolver->options.source_maps.count; i++)
         consider_mapped(&hunt, path, resolver->options.source_maps.items[i]);
