@@ -8,7 +8,20 @@ if [[ $file == *.cpp ]]; then
 fi
 # The analyser follows a third of its usual paths, which keeps the whole tree to a few minutes.
 budget=(-Xclang -analyzer-config -Xclang max-nodes=75000)
-if ! findings=$(clang-tidy --quiet "$file" -- "-std=$standard" "${budget[@]}" "${@:1:$#-1}" 2>&1); then
+flags=("-std=$standard" "${budget[@]}" "${@:1:$#-1}")
+
+# A file that passed is not checked again until it, a header, the rules or the tool changes.
+mapfile -t inputs < <(gcc -MM "${@:1:$#-1}" "$file" 2>/dev/null | tr -s ' \\' '\n' | grep -v -e ':$' -e '^$')
+mapfile -t rules < <(git ls-files '*.clang-tidy')
+passed=${XDG_CACHE_HOME:-$HOME/.cache}/hotspur/tidy/$({
+    echo "$file" "${flags[@]}" "$(stat -Lc %s.%Y "$(command -v clang-tidy)")"
+    cat "${rules[@]}" "$file" "${inputs[@]}"
+} | sha256sum | cut -c 1-40)
+if ((${#inputs[@]})) && [[ -e $passed ]]; then
+    exit 0
+fi
+
+if ! findings=$(clang-tidy --quiet "$file" -- "${flags[@]}" 2>&1); then
     if [[ $findings == *"'ittnotify.h' file not found"* ]]; then
         echo "$file is not checked: it needs conda-forge's ittapi-static" >&2
         exit 0
@@ -16,3 +29,4 @@ if ! findings=$(clang-tidy --quiet "$file" -- "-std=$standard" "${budget[@]}" "$
     grep -A 2 -E ': (error|warning): |^Error' <<<"$findings" >&2 || echo "$findings" >&2
     exit 1
 fi
+{ mkdir -p "${passed%/*}" && touch "$passed"; } 2>/dev/null || true
