@@ -24,7 +24,7 @@ hotspur_layer(object LIBRARIES PkgConfig::libelf PkgConfig::deflate PkgConfig::l
 hotspur_layer(isa LIBRARIES ${ZYDIS_LIBRARY})
 hotspur_layer(unwind USES object)
 hotspur_layer(symbols USES object LIBRARIES ${IBERTY_LIBRARY})
-hotspur_layer(capture USES isa)
+hotspur_layer(capture USES isa LIBRARIES PkgConfig::zstd)
 hotspur_layer(analysis USES isa)
 hotspur_layer(record USES store object isa unwind symbols capture analysis
     LIBRARIES PkgConfig::libmd)

@@ -44,6 +44,10 @@ struct os_output;
 struct error *os_output_create(const char *path, struct os_output **out);
 /* Leaves the path alone until os_output_publish() puts the new file there in one step. */
 struct error *os_output_create_draft(const char *path, struct os_output **out);
+/* A temporary file that only this user can read. It vanishes when nothing has it open. */
+struct error *os_output_create_scratch(struct os_output **out);
+/* By which this process can read a scratch file, while it is open as an output. */
+const char *os_output_path(const struct os_output *output);
 struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes);
 /* Does nothing for a file that is in place already. Writing can go on afterwards. */
 struct error *os_output_publish(struct os_output *output);

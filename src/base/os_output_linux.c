@@ -20,7 +20,8 @@ enum {
 struct os_output {
     int descriptor;
     const char *path;
-    const char *draft_path; /* NULL once the file is in place. */
+    const char *draft_path;   /* NULL once the file is in place. */
+    const char *reading_path; /* Of a scratch file. */
     bool draft_is_named;
     struct arena arena;
 };
@@ -77,6 +78,28 @@ struct error *os_output_create_draft(const char *path, struct os_output **out)
     flock(output->descriptor, LOCK_EX | LOCK_NB);
     *out = TAKE(output);
     return NULL;
+}
+
+struct error *os_output_create_scratch(struct os_output **out)
+{
+    const char *folder = getenv("TMPDIR");
+    CLEANUP(os_output_cleanup)
+    struct os_output *output = output_new(folder && *folder ? folder : "/tmp");
+    char *name = arena_printf(&output->arena, "%s/hotspur-XXXXXX", output->path);
+    output->descriptor = mkostemp(name, O_CLOEXEC);
+    if (output->descriptor < 0)
+        return error_from_errno(errno, "cannot create a file in %s, which TMPDIR can change",
+                                output->path);
+    unlink(name);
+    output->path = name;
+    output->reading_path = arena_printf(&output->arena, "/proc/self/fd/%d", output->descriptor);
+    *out = TAKE(output);
+    return NULL;
+}
+
+const char *os_output_path(const struct os_output *output)
+{
+    return output->reading_path;
 }
 
 struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes)

@@ -37,7 +37,7 @@ enum capture_kind {
 };
 
 struct capture_sample {
-    uint32_t cpu;
+    uint32_t cpu;       /* UINT32_MAX if it is not known. */
     uint64_t weight_ns; /* For event 0, the collector's clock. */
     uint32_t event;
     uint64_t period; /* For any other: how much of it the sample stands for. */
@@ -49,6 +49,11 @@ struct capture_sample {
      * names the innermost instruction, which a precise sample knows better than they do. */
     const uint64_t *user_frames;
     size_t user_frame_count;
+    enum {
+        CAPTURE_CHAIN_FOLLOWED,
+        CAPTURE_CHAIN_CUT,    /* It reached the kernel's limit. */
+        CAPTURE_CHAIN_ABSENT, /* No callers in user code were asked for. */
+    } chain_end;
     bool has_registers, is_32_bit;
     uint64_t registers[CAPTURE_REGISTER_COUNT]; /* Of user code. */
     struct bytes stack;                         /* From the stack pointer up. */

@@ -15,7 +15,9 @@ struct jit_file;
 bool jit_file_is_dump(const struct capture_map *map);
 struct error *jit_file_open_dump(const struct capture_event *map_event, struct jit_file **out);
 
-/* The perf map of a process, in its own namespaces. There need be no such file yet. */
+/* The perf map of a process, in its own namespaces. There need be no such file yet. With NULL
+ * for `own_pid_out` the process has long gone: the map is then in our own /tmp, and must be ours.
+ */
 struct jit_file *jit_file_watch_map(uint32_t pid, uint32_t *own_pid_out);
 void jit_file_close(struct jit_file *file);
 

@@ -62,13 +62,17 @@ struct jit_file *jit_file_watch_map(uint32_t pid, uint32_t *own_pid_out)
 {
     const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
     CLEANUP(text_release) struct text status = {0}, folder_path = {0};
-    proc_read(&status, "/proc/%" PRIu32 "/status", pid);
-    text_printf(&folder_path, "/proc/%" PRIu32 "/root/tmp", pid);
+    if (own_pid_out) {
+        proc_read(&status, "/proc/%" PRIu32 "/status", pid);
+        text_printf(&folder_path, "/proc/%" PRIu32 "/root/tmp", pid);
+    }
     int folder = open(text_string(&folder_path), flags);
     struct jit_file *file = create(-1, folder >= 0 ? folder : open("/tmp", flags));
     file->owner = last_number(&status, "Uid", geteuid());
-    *own_pid_out = last_number(&status, "NStgid", pid);
-    text_printf(&file->path, JIT_FILE_MAP_PATH, *own_pid_out);
+    uint32_t own_pid = last_number(&status, "NStgid", pid);
+    text_printf(&file->path, JIT_FILE_MAP_PATH, own_pid);
+    if (own_pid_out)
+        *own_pid_out = own_pid;
     return file;
 }
 

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/bytes.h"
 
 struct machine {
     const char *host, *system, *cpu_model, *directory;
@@ -15,3 +16,6 @@ struct machine machine_describe(struct arena *arena);
 
 /* The CPU time that this process has used, with all its threads. */
 uint64_t machine_own_cpu_ns(void);
+
+/* The image of the vDSO that 64-bit processes have here. Empty if there is none. */
+struct bytes machine_vdso(void);

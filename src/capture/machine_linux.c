@@ -1,7 +1,9 @@
 #include "capture/machine.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,4 +39,14 @@ uint64_t machine_own_cpu_ns(void)
     struct timespec used = {0};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     return (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
+}
+
+struct bytes machine_vdso(void)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return (struct bytes){0};
+    /* It ends with the table of its sections. */
+    return (struct bytes){(const uint8_t *)header,
+                          header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
 }

@@ -3,7 +3,8 @@
 
 #include "cli/command.h"
 
-#define COMMANDS(X) X(record) X(control) X(report) X(view) X(resolve) X(verify) X(events) X(doctor)
+#define COMMANDS(X) \
+    X(record) X(control) X(report) X(view) X(import) X(resolve) X(verify) X(events) X(doctor)
 
 #define AS_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_DECLARATION)

@@ -1,6 +1,7 @@
 #include "cli/open_results.h"
 
-#include "base/os_file.h"
+#include "capture/perf_data/perf_data.h"
+#include "record/import/importer.h"
 
 struct newest {
     struct text name;
@@ -26,15 +27,53 @@ static void consider(void *context, const char *name)
     text_append_string(&newest->name, name);
 }
 
+/* The files to read, where each perf.data has given way to a scratch result. */
+struct stand_ins {
+    VEC(const char *) paths;
+    VEC(struct os_output *) scratch_files;
+};
+
+static void stand_ins_release(struct stand_ins *stand_ins)
+{
+    VEC_EACH(file, &stand_ins->scratch_files)
+        os_output_close(*file);
+    vec_release(&stand_ins->scratch_files);
+    vec_release(&stand_ins->paths);
+}
+
+static struct error *add_imported(struct stand_ins *stand_ins, const char *path)
+{
+    struct os_output *file = NULL;
+    TRY(os_output_create_scratch(&file));
+    VEC_PUSH(&stand_ins->scratch_files, file);
+    VEC_PUSH(&stand_ins->paths, os_output_path(file));
+    const struct import_options options = {.path = path};
+    CLEANUP(importer_cleanup) struct importer *importer = NULL;
+    TRY(importer_read(&options, file, &importer));
+    return importer_finish(importer, os_output_path(file));
+}
+
+static struct error *open_named(const char *const *names, size_t count, struct profile **out)
+{
+    CLEANUP(stand_ins_release) struct stand_ins stand_ins = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(names[i], "-") == 0 || perf_data_recognise(names[i]))
+            TRY(add_imported(&stand_ins, names[i]));
+        else
+            VEC_PUSH(&stand_ins.paths, names[i]);
+    }
+    return profile_open_as(stand_ins.paths.items, names, count, out);
+}
+
 struct error *open_results(char *const *paths, size_t path_count, struct profile **out)
 {
     if (path_count > 0)
-        return profile_open((const char *const *)paths, path_count, out);
+        return open_named((const char *const *)paths, path_count, out);
     CLEANUP(newest_release) struct newest newest = {0};
     TRY(os_file_list(".", consider, &newest));
-    if (newest.name.length == 0)
+    const char *path = newest.name.length ? text_string(&newest.name) : "perf.data";
+    if (newest.name.length == 0 && !perf_data_recognise(path))
         return error_new(ERROR_NOT_FOUND, "there is no result (*.hsp) in this folder; name one, or "
                                           "make one with 'hotspur record -- COMMAND'");
-    const char *path = text_string(&newest.name);
-    return profile_open(&path, 1, out);
+    return open_named(&path, 1, out);
 }

@@ -1,50 +1,10 @@
 /* record_command.c: `hotspur record`. */
 #include "cli/commands.h"
+#include "cli/destination.h"
 #include "cli/print_summary.h"
 #include "cli/progress_line.h"
 #include "cli/record_options.h"
 #include "cli/serve.h"
-
-/* Where the result goes. Until the command runs, nothing that was there is touched. */
-struct destination {
-    struct text path;
-    struct os_output *output;
-    bool is_new_file;
-};
-
-static void destination_release(struct destination *destination)
-{
-    os_output_close(destination->output);
-    text_release(&destination->path);
-}
-
-static struct error *create_numbered(struct destination *out)
-{
-    for (unsigned number = 0;; number++) {
-        text_set_length(&out->path, 0);
-        text_printf(&out->path, "r%03u.hsp", number);
-        CLEANUP(error_cleanup) struct error *error = os_output_create(out->path.data, &out->output);
-        if (!error || error_code(error) != ERROR_EXISTS)
-            return TAKE(error);
-    }
-}
-
-static struct error *create_destination(const struct arguments *arguments, struct destination *out)
-{
-    const char *path = arguments_value(arguments, "output");
-    struct os_file_info existing;
-    out->is_new_file = !path || !os_file_info(path, &existing);
-    if (!path)
-        return create_numbered(out);
-    text_append_string(&out->path, path);
-    if (out->is_new_file)
-        return os_output_create(path, &out->output);
-    if (existing.is_regular && !arguments_value(arguments, "force"))
-        return error_new(ERROR_EXISTS,
-                         "%s already exists; choose another name, or add --force to replace it",
-                         path);
-    return os_output_create_draft(path, &out->output);
-}
 
 static struct error *follow_target(struct recorder *recorder, const char *path, bool is_quiet,
                                    int *status_out)
@@ -72,8 +32,7 @@ static struct error *record(const struct record_options *record_options,
     if (!error)
         error = recorder_start(recorder, status_out);
     if (error) {
-        if (destination->is_new_file)
-            os_file_remove(path);
+        destination_abandon(destination);
         return error;
     }
     error = os_output_publish(destination->output);
@@ -90,7 +49,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     CLEANUP(destination_release) struct destination destination = {0};
     bool is_quiet = arguments_value(arguments, "quiet");
     TRY(record_options_read(arguments, &record_options));
-    TRY(create_destination(arguments, &destination));
+    TRY(destination_create(arguments, &destination));
     TRY(record(&record_options, &destination, is_quiet, status_out));
     if (!is_quiet) {
         fputc('\n', stderr);

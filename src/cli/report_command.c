@@ -21,7 +21,9 @@ static struct error *take_view(const struct arguments *arguments, struct query *
     const char *word = arguments->words.items[0];
     CLEANUP(error_cleanup) struct error *unknown = view_find(word, &query->view);
     struct os_file_info info;
-    return strpbrk(word, "./\\") || os_file_info(word, &info) ? NULL : TAKE(unknown);
+    return strpbrk(word, "./\\") || strcmp(word, "-") == 0 || os_file_info(word, &info)
+               ? NULL
+               : TAKE(unknown);
 }
 
 static struct error *run(const struct arguments *arguments, int *status_out)

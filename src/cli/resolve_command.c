@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/search_folders.h"
 #include "record/resolve_file.h"
 #include "render/display.h"
 #include "store/result_parts.h"
@@ -17,29 +18,6 @@ static const struct option_spec options[] = {
     {"quiet", 'q', NULL, "Show no progress and no warnings"},
     {0},
 };
-
-static struct resolver_list list_of(const struct arguments *arguments, const char *name,
-                                    struct arena *arena)
-{
-    const char **values = ARENA_ARRAY(arena, const char *, arguments->options.count);
-    size_t count = 0;
-    VEC_EACH(argument, &arguments->options) {
-        if (strcmp(argument->option->name, name) == 0)
-            values[count++] = argument->value;
-    }
-    return (struct resolver_list){values, count};
-}
-
-static struct error *check_folders(const char *option, struct resolver_list folders)
-{
-    for (size_t i = 0; i < folders.count; i++) {
-        struct os_file_info info;
-        if (!os_file_info(folders.items[i], &info))
-            return error_new(ERROR_NOT_FOUND, "--%s %s: no such folder; check the path", option,
-                             folders.items[i]);
-    }
-    return NULL;
-}
 
 static struct error *check_maps(struct resolver_list maps)
 {
@@ -83,30 +61,25 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     if (arguments->words.count == 0)
         return error_new(ERROR_USAGE, "name the result to resolve: hotspur resolve r000.hsp");
     CLEANUP(arena_release) struct arena arena = {0};
-    struct resolver_list maps = list_of(arguments, "source-map", &arena);
-    struct resolver_list search_folders = list_of(arguments, "search-dir", &arena);
-    struct resolver_list source_folders = list_of(arguments, "source-dir", &arena);
+    struct resolver_list maps = search_folders_values(arguments, "source-map", &arena);
     TRY(check_maps(maps));
-    TRY(check_folders("search-dir", search_folders));
-    TRY(check_folders("source-dir", source_folders));
+    CLEANUP(file_index_cleanup) struct file_index *files = NULL, *source_files = NULL;
+    TRY(search_folders_index(arguments, "search-dir", &arena, &files));
+    TRY(search_folders_index(arguments, "source-dir", &arena, &source_files));
 
     struct progress_listener listener = {tell, arguments_value(arguments, "quiet") ? NULL : stderr};
     CLEANUP(debuginfod_cleanup) struct debuginfod *remote = debuginfod_create(listener);
-    CLEANUP(file_index_cleanup)
-    struct file_index *files = file_index_create(search_folders.items, search_folders.count);
-    CLEANUP(file_index_cleanup)
-    struct file_index *source_files = file_index_create(source_folders.items, source_folders.count);
     struct resolver_options resolver = {
         .no_sources = arguments_value(arguments, "no-sources"),
         .listener = listener,
         .embeds_all = arguments_value(arguments, "all"),
-        .functions = list_of(arguments, "function", &arena),
+        .functions = search_folders_values(arguments, "function", &arena),
         .search = {files, remote},
         .source_files = source_files,
         .source_maps = maps,
     };
-    bool wants_sources =
-        arguments_value(arguments, "sources") || source_folders.count || maps.count;
+    bool wants_sources = arguments_value(arguments, "sources") ||
+                         arguments_value(arguments, "source-dir") || maps.count;
     VEC_EACH(path, &arguments->words)
         TRY(resolve_result(*path, &resolver, wants_sources));
     return NULL;

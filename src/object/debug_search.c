@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <libdeflate.h>
 #include <lzma.h>
+#include <stdlib.h>
 
 #include "base/arena.h"
 #include "base/cursor.h"
@@ -59,6 +60,19 @@ static const char *hexadecimal(struct arena *arena, struct bytes bytes)
     return text;
 }
 
+const char *debug_search_in_perf_cache(struct bytes build_id, const char *part, struct arena *arena)
+{
+    const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+    if (!build_id.size_bytes || (!chosen && !home))
+        return NULL;
+    const char *id = hexadecimal(arena, build_id);
+    const char *entry = arena_printf(arena, "%s%s/.build-id/%.2s/%s", chosen ? chosen : home,
+                                     chosen ? "" : "/.debug", id, id + 2);
+    struct os_file_info info;
+    bool is_old_style = os_file_info(entry, &info) && info.is_regular;
+    return is_old_style ? entry : arena_printf(arena, "%s/%s", entry, part);
+}
+
 /* DWARF 5's own link to a shared file. That file has the section too, with the same checksum. */
 static struct binary_identity read_supplement_link(const struct object_file *file,
                                                    bool is_shared_file)
@@ -91,8 +105,7 @@ static const char *difference(struct hunt *hunt, const struct object_file *file)
     if (!id.size_bytes)
         id = read_supplement_link(file, true).build_id;
     struct bytes image = object_file_image(file);
-    if (wanted_id.size_bytes && (id.size_bytes != wanted_id.size_bytes ||
-                                 memcmp(id.data, wanted_id.data, id.size_bytes) != 0))
+    if (wanted_id.size_bytes && !bytes_equal(id, wanted_id))
         return arena_printf(&hunt->arena, "its build id is %s, not %s",
                             id.size_bytes ? hexadecimal(&hunt->arena, id) : "missing",
                             hexadecimal(&hunt->arena, wanted_id));
@@ -165,6 +178,8 @@ static void consider_build_id(struct hunt *hunt, const char *root)
     while (!is_satisfied(hunt) &&
            (path = file_index_next_built(hunt->search->files, hunt->wanted.build_id, &position)))
         consider(hunt, path);
+    consider(hunt, debug_search_in_perf_cache(hunt->wanted.build_id,
+                                              hunt->wants_code ? "elf" : "debug", &hunt->arena));
 }
 
 static void consider_remote(struct hunt *hunt)
@@ -224,7 +239,8 @@ struct error *debug_search_binary(const struct debug_search *search,
                                   const struct binary_identity *binary, struct object_file **out)
 {
     struct hunt hunt = {.search = search, .wanted = *binary, .wants_code = true};
-    consider(&hunt, binary->path);
+    if (!binary->distrusts_path)
+        consider(&hunt, binary->path);
     consider_build_id(&hunt, "");
     consider_named(&hunt, text_base_name(binary->path));
     consider_remote(&hunt);

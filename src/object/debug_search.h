@@ -19,6 +19,7 @@ struct binary_identity {
     const char *path;
     struct bytes build_id;
     uint64_t size_bytes, modified_ns;
+    bool distrusts_path; /* Nothing identifies it, so only the user's folders are searched. */
 };
 
 /* The caller owns `*out`, which is NULL if nothing was found. These fail only then, and only to say
@@ -44,3 +45,7 @@ const char *debug_search_root(const struct object_file *object, struct arena *ar
 bool debug_search_has_dwarf(const struct object_file *object);
 /* Whether it is one of the debug files that the system's packages install. */
 bool debug_search_is_system_file(const struct object_file *object);
+/* Where perf keeps its copy of a build, whose `part` is "elf", "debug", "vdso" or "kallsyms". NULL
+ * without a build id or a home folder. */
+const char *debug_search_in_perf_cache(struct bytes build_id, const char *part,
+                                       struct arena *arena);

@@ -20,7 +20,7 @@ struct object_file {
     const char *name;
     struct os_mapping *mapping;
     struct bytes image, build_id;
-    bool is_32_bit, is_damaged;
+    bool is_32_bit, is_foreign, is_damaged;
     uint64_t entry_vaddr, unwind_index_vaddr;
     VEC(struct segment) segments;
     VEC(struct object_section) sections;
@@ -42,10 +42,10 @@ static struct bytes image_range(const struct object_file *object, uint64_t file_
     return cursor_bytes(&in, MIN(size_bytes, cursor_left(&in)));
 }
 
-static void find_build_id(struct object_file *object, struct bytes notes)
+struct bytes object_notes_build_id(struct bytes notes)
 {
     struct cursor in = cursor_over(notes);
-    while (cursor_left(&in) && !object->build_id.data) {
+    while (cursor_left(&in)) {
         uint32_t name_bytes = cursor_u32(&in);
         uint32_t value_bytes = cursor_u32(&in);
         uint32_t type = cursor_u32(&in);
@@ -54,10 +54,18 @@ static void find_build_id(struct object_file *object, struct bytes notes)
         struct bytes value = cursor_bytes(&in, value_bytes);
         if (type == NT_GNU_BUILD_ID && value.data && name.size_bytes == sizeof ELF_NOTE_GNU &&
             memcmp(name.data, ELF_NOTE_GNU, name.size_bytes) == 0)
-            object->build_id = (struct bytes){
-                arena_copy(&object->arena, value.data, value.size_bytes), value.size_bytes};
+            return value;
         cursor_bytes(&in, -value_bytes & 3);
     }
+    return (struct bytes){0};
+}
+
+static void find_build_id(struct object_file *object, struct bytes notes)
+{
+    struct bytes id = object->build_id.data ? (struct bytes){0} : object_notes_build_id(notes);
+    if (id.data)
+        object->build_id =
+            (struct bytes){arena_copy(&object->arena, id.data, id.size_bytes), id.size_bytes};
 }
 
 static void read_sections(struct object_file *object, Elf *elf)
@@ -114,6 +122,7 @@ static struct error *read_layout(struct object_file *object, const char *name)
     if (!elf || !gelf_getehdr(elf, &header) || header.e_ident[EI_DATA] != ELFDATA2LSB)
         return error_new(ERROR_CORRUPT, "%s is not a little-endian ELF file, or is damaged", name);
     object->is_32_bit = header.e_ident[EI_CLASS] == ELFCLASS32;
+    object->is_foreign = header.e_machine != EM_X86_64 && header.e_machine != EM_386;
     object->entry_vaddr = header.e_entry;
     read_sections(object, elf);
     read_segments(object, elf);
@@ -170,6 +179,11 @@ const struct os_mapping *object_file_mapping(const struct object_file *object)
 struct bytes object_file_build_id(const struct object_file *object)
 {
     return object->build_id;
+}
+
+bool object_file_is_foreign(const struct object_file *object)
+{
+    return object->is_foreign;
 }
 
 bool object_file_is_32_bit(const struct object_file *object)

@@ -31,7 +31,11 @@ struct bytes object_file_image(const struct object_file *object);
 const struct os_mapping *object_file_mapping(const struct object_file *object);
 /* Empty if it has none. */
 struct bytes object_file_build_id(const struct object_file *object);
+/* Borrows the build id among ELF notes. Empty if there is none. */
+struct bytes object_notes_build_id(struct bytes notes);
 bool object_file_is_32_bit(const struct object_file *object);
+/* Whether its code is not for x86. */
+bool object_file_is_foreign(const struct object_file *object);
 /* Fails if its headers describe more than the file holds. */
 struct error *object_file_check_whole(const struct object_file *object);
 uint64_t object_file_entry_vaddr(const struct object_file *object);

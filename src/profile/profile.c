@@ -34,13 +34,14 @@ struct profile {
     const struct profile *as_recorded; /* Or NULL for itself. */
 };
 
-static struct error *add_file(struct profile *profile, const char *path)
+static struct error *add_file(struct profile *profile, const char *path, const char *name)
 {
     struct store_reader *reader = NULL;
     TRY(store_reader_open(path, &reader));
     struct profile_part *part = VEC_PUSH(
         &profile->parts, (struct profile_part){
-                             .path = arena_copy_string(&profile->arena, path),
+                             .path = arena_copy_string(&profile->arena, name),
+                             .is_stand_in = name != path,
                              .reader = reader,
                              .start_ns = store_reader_statistic(reader, STATISTIC_START_NS),
                          });
@@ -56,12 +57,12 @@ static struct error *add_file(struct profile *profile, const char *path)
     return NULL;
 }
 
-static struct error *add_path(struct profile *profile, const char *path)
+static struct error *add_path(struct profile *profile, const char *path, const char *name)
 {
     CLEANUP(result_parts_release) struct result_parts parts = {0};
     TRY(result_parts_list(path, &parts));
     VEC_EACH(part_path, &parts.paths)
-        TRY(add_file(profile, *part_path));
+        TRY(add_file(profile, *part_path, name == path ? *part_path : name));
     return NULL;
 }
 
@@ -101,6 +102,12 @@ static const void *join_table(struct profile *profile, enum table table)
 
 struct error *profile_open(const char *const *paths, size_t path_count, struct profile **out)
 {
+    return profile_open_as(paths, paths, path_count, out);
+}
+
+struct error *profile_open_as(const char *const *paths, const char *const *names, size_t path_count,
+                              struct profile **out)
+{
     if (path_count == 0)
         return error_new(ERROR_USAGE, "name a result to read");
     CLEANUP(profile_cleanup) struct profile *profile = MEMORY_NEW(struct profile);
@@ -108,10 +115,10 @@ struct error *profile_open(const char *const *paths, size_t path_count, struct p
     profile->derivations->origin = profile;
     profile->derivations->monitor = os_monitor_create();
     for (size_t i = 0; i < path_count; i++) {
-        TRY(add_path(profile, paths[i]));
-        VEC_PUSH(&profile->given_paths, arena_copy_string(&profile->arena, paths[i]));
+        TRY(add_path(profile, paths[i], names[i]));
+        VEC_PUSH(&profile->given_paths, arena_copy_string(&profile->arena, names[i]));
         text_append_string(&profile->name, i ? " " : "");
-        shell_word_append(&profile->name, paths[i]);
+        shell_word_append(&profile->name, names[i]);
     }
     for (enum table table = 0; table < TABLE_COUNT; table++)
         profile->rows[table] = store_is_loaded_late(table) ? NULL : join_table(profile, table);

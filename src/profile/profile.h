@@ -10,6 +10,7 @@ struct profile;
 
 struct profile_part {
     const char *path;
+    bool is_stand_in; /* It was made from the file at that path. */
     struct store_reader *reader;
     uint64_t start_ns;              /* When the target started, on this part's own clock. */
     uint32_t id_bases[TABLE_COUNT]; /* What is added to the ids in the file. */
@@ -17,6 +18,9 @@ struct profile_part {
 
 /* Each path is a result file, or a folder whose *.hsp files are the parts of one. */
 struct error *profile_open(const char *const *paths, size_t path_count, struct profile **out);
+/* The same, where a path may be a stand-in for the file that the user knows by that name. */
+struct error *profile_open_as(const char *const *paths, const char *const *names, size_t path_count,
+                              struct profile **out);
 /* Opens the same paths as they are now. */
 struct error *profile_open_again(const struct profile *profile, struct profile **out);
 void profile_close(struct profile *profile);

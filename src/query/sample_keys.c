@@ -85,7 +85,7 @@ static uint64_t cpu_of(const struct key_use *use, const struct sample_row *sampl
 static struct cell show_cpu(const struct key_use *use, uint64_t raw)
 {
     (void)use;
-    return cell_integer((int64_t)raw);
+    return raw == SAMPLE_CPU_UNKNOWN ? cell_text("") : cell_integer((int64_t)raw);
 }
 
 const struct key cpu_key = {

@@ -123,6 +123,8 @@ static void add_rows(const struct summary *summary)
         {"command", cell_text(property(summary, PROPERTY_COMMAND))},
         {"attached", cell_text(property(summary, PROPERTY_ATTACHED))},
         {"host", cell_text(property(summary, PROPERTY_HOST))},
+        {"unsupported_records",
+         cell_integer(profile_statistic(profile, STATISTIC_UNSUPPORTED_RECORDS))},
     };
     report_add_columns(summary->report, columns);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -161,11 +161,27 @@ static void warn_of_lost_samples(const struct profile *profile, struct report *r
         lost_count, text_string(&spans));
 }
 
-static const char *remedy_for_broken(const struct doubts *doubts)
+static const char *remedy_for_broken(const struct profile *profile, const struct doubts *doubts)
 {
+    size_t part_count = 0;
+    uint64_t source =
+        store_reader_statistic(profile_parts(profile, &part_count)->reader, STATISTIC_STACK_SOURCE);
+    bool are_cut = doubts->cut_count * 2 > doubts->broken_count;
+    if (source == STACK_SOURCE_NONE)
+        return "The perf.data has no callers in user code; 'perf record --call-graph dwarf' adds "
+               "them.";
+    if (source == STACK_SOURCE_PERF_CHAINS)
+        return are_cut ? "Most reached the limit of kernel.perf_event_max_stack."
+                       : "perf followed frame pointers; build with -fno-omit-frame-pointer, or use "
+                         "'perf record --call-graph dwarf'.";
+    if (source == STACK_SOURCE_PERF_COPIES && are_cut)
+        return "Most went past perf's copy of the stack; 'perf record --call-graph dwarf,65528' "
+               "copies more.";
     if (doubts->narrow_count * 2 > doubts->broken_count)
         return "Most are in 32-bit code, which gets no callers.";
-    if (doubts->cut_count * 2 > doubts->broken_count)
+    if (source == STACK_SOURCE_PERF_COPIES)
+        return "Unwinding needs the binaries that ran, with their unwind tables.";
+    if (are_cut)
         return "Most went past a sample's copy of the stack, by their depth or from a signal "
                "stack, and the thread had moved on before the rest could be read; 'hotspur doctor' "
                "checks what this needs, and a --frequency above 1000 shrinks the copy.";
@@ -228,7 +244,7 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
             report, LEAD_TO_BROKEN_STACKS,
             "%.1f%% of the stacks are broken, in %s. Their self time is right, but their "
             "outer callers are missing, and they hang under [broken stack]. %s",
-            broken_percent, doubts.broken_modules, remedy_for_broken(&doubts));
+            broken_percent, doubts.broken_modules, remedy_for_broken(selection->profile, &doubts));
     if (doubts.hidden_ns > selection->time_ns / 2)
         report_warn_and_lead(
             report, lead_to_threads("function=[system]"),

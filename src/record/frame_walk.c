@@ -17,7 +17,7 @@ static struct site *anonymous_site(struct frame_walk *walk, uint64_t vaddr, bool
     return &jit_space_site(space, vaddr, is_return, walk->time_ns)->site;
 }
 
-static struct site *find_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)
+struct site *frame_walk_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)
 {
     const struct mapping *mapping = address_space_find(&walk->process->space, vaddr - is_return);
     if (!mapping)
@@ -46,7 +46,7 @@ bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint
     walk->stored_sp_vaddr = 0;
     walk->registers.rip_slot_vaddr = 0;
     memcpy(walk->registers.values, registers, sizeof walk->registers.values);
-    struct site *site = find_site(walk, registers[REGISTER_RIP], false);
+    struct site *site = frame_walk_site(walk, registers[REGISTER_RIP], false);
     add_frame(walk, site ? site : anonymous_site(walk, registers[REGISTER_RIP], false));
     return site != NULL;
 }
@@ -117,7 +117,7 @@ static struct site *try_rule(struct frame_walk *walk, const struct unwind_rule *
     *out = walk->registers;
     *step_out = unwind_step(rule, memory, out);
     struct site *site =
-        *step_out == STEP_DONE ? find_site(walk, out->values[REGISTER_RIP], true) : NULL;
+        *step_out == STEP_DONE ? frame_walk_site(walk, out->values[REGISTER_RIP], true) : NULL;
     return site && site->is_plausible ? site : NULL;
 }
 
@@ -157,7 +157,8 @@ static enum unwind_step read_caller(struct frame_walk *walk, const struct site *
 {
     struct jit_space *space = walk->process->jit;
     bool is_jit = callee->module->row.kind == MODULE_ANONYMOUS;
-    if (!space || (!is_jit && (callee->is_return || !space->sites.count)))
+    if (!space || modules_are_past(walk->modules) ||
+        (!is_jit && (callee->is_return || !space->sites.count)))
         return guess_caller(walk, callee, memory, out);
 
     struct jit_frame frame = jit_frames_find(&space->jit->frames, callee, walk->tid, walk->time_ns);
@@ -209,7 +210,7 @@ static enum unwind_step follow_rule(struct frame_walk *walk, const struct frame 
     uint64_t pc_vaddr = walk->registers.values[REGISTER_RIP];
     *out = rule->is_signal_frame ? NULL : known_return_site(walk, callee);
     if (!*out)
-        *out = find_site(walk, pc_vaddr, !rule->is_signal_frame);
+        *out = frame_walk_site(walk, pc_vaddr, !rule->is_signal_frame);
     walk->used_frame_pointer = false;
     return step;
 }

@@ -42,12 +42,15 @@ struct frame_walk {
     bool used_frame_pointer; /* In the last step. */
     /* Where the stack goes on, if it needs memory because JIT code has left it for a buffer. */
     uint64_t stored_sp_vaddr;
+    uint64_t frameless_count; /* Ready-made chains that began in a function without a frame. */
 };
 
 /* Starts with the frame that the registers describe. False if no code is known to be there; the
  * frame is then taken for code without a file. */
 bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint64_t time_ns,
                       const uint64_t *registers);
+/* What is at an address of the walk's process, or NULL if no code is mapped there. */
+struct site *frame_walk_site(struct frame_walk *walk, uint64_t vaddr, bool is_return);
 /* Adds frames for as long as it can. After WALK_NEEDS_MEMORY it can go on in other memory. */
 enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory);
 

@@ -59,7 +59,8 @@ static bool is_image(const struct module_symbols *module)
 
 static struct binary_identity identity_of(const struct module_row *row)
 {
-    return (struct binary_identity){row->path, row->build_id, row->size_bytes, row->modified_ns};
+    return (struct binary_identity){row->path, row->build_id, row->size_bytes, row->modified_ns,
+                                    row->flags & MODULE_UNPROVEN};
 }
 
 static bool add_full_table(struct module_symbols *module, const struct object_file *file,
@@ -101,8 +102,12 @@ static void load(struct module_symbols *module, const struct debug_search *searc
     if (is_image(module)) {
         read_file_symbols(module, search, &table);
     } else if (module->row.kind == MODULE_KERNEL && is_live) {
-        module_symbols_add_problem(
-            module, kernel_symbols_read("/proc/kallsyms", &module->kernel_symbols, &table));
+        if (module->kernel_list)
+            kernel_symbols_parse(module->kernel_list, &table);
+        else
+            module_symbols_add_problem(
+                module,
+                kernel_symbols_read(KERNEL_SYMBOLS_RUNNING, &module->kernel_symbols, &table));
         module->state_flags = table.symbols.count ? MODULE_STATE_SYMBOLS : 0;
     }
     module->functions = function_symbols_create(&table, module->object);

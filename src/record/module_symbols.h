@@ -19,6 +19,7 @@ struct module_symbols {
     uint32_t id;
     struct module_row row;
     const struct object_file *object; /* NULL where the recorded build cannot be read. */
+    struct text *kernel_list;         /* As in resolver_options. */
     bool is_loaded;
 
     /* Set by loading. */

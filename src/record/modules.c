@@ -23,7 +23,7 @@ void modules_release(struct modules *modules)
     arena_release(&modules->arena);
 }
 
-static struct module *add_module(struct modules *modules, enum module_kind kind, const char *path)
+struct module *modules_add(struct modules *modules, enum module_kind kind, const char *path)
 {
     struct module *module = ARENA_ARRAY(&modules->arena, struct module, 1);
     module->row.kind = kind;
@@ -42,6 +42,7 @@ static void describe_object(struct modules *modules, struct module *module, stru
     }
     module->row.build_id = object_file_build_id(module->object);
     module->row.flags = object_file_is_32_bit(module->object) ? MODULE_32_BIT : 0;
+    module->row.flags |= object_file_is_foreign(module->object) ? MODULE_FOREIGN : 0;
     const struct os_mapping *mapping = object_file_mapping(module->object);
     if (mapping) {
         module->row.size_bytes = os_mapping_info(mapping)->size_bytes;
@@ -74,7 +75,7 @@ static struct module *file_module(struct modules *modules, const struct capture_
         error_destroy(failure);
         return module;
     }
-    module = add_module(modules, MODULE_FILE, map->path);
+    module = modules_add(modules, MODULE_FILE, map->path);
     module->object = object;
     describe_object(modules, module, failure);
     id_map_put(&modules->positions_by_file, key, (uint32_t)modules->all.count);
@@ -86,7 +87,7 @@ static struct module *vdso_module(struct modules *modules, const struct capture_
     struct module **known = &modules->vdsos[event->map.start_vaddr > UINT32_MAX];
     CLEANUP(text_release) struct text image = {0};
     if (!*known && live_process_vdso(event, &image)) {
-        *known = add_module(modules, MODULE_VDSO, event->map.path);
+        *known = modules_add(modules, MODULE_VDSO, event->map.path);
         struct bytes bytes = {(const uint8_t *)image.data, image.length};
         describe_object(modules, *known,
                         object_file_open_image(event->map.path, bytes, &(*known)->object));
@@ -96,6 +97,8 @@ static struct module *vdso_module(struct modules *modules, const struct capture_
 
 struct module *modules_for_map(struct modules *modules, const struct capture_event *map_event)
 {
+    if (modules_are_past(modules))
+        return modules->finder.for_map(modules->finder.context, &map_event->map);
     if (map_event->map.kind == CAPTURE_MAP_VDSO)
         return vdso_module(modules, map_event);
     modules->has_anonymous_code |= map_event->map.kind == CAPTURE_MAP_ANONYMOUS;
@@ -108,13 +111,13 @@ struct module *modules_for_map(struct modules *modules, const struct capture_eve
 
 struct module *modules_new_anonymous(struct modules *modules, const char *name)
 {
-    return add_module(modules, MODULE_ANONYMOUS, name);
+    return modules_add(modules, MODULE_ANONYMOUS, name);
 }
 
 struct module *modules_kernel(struct modules *modules)
 {
     if (!modules->kernel)
-        modules->kernel = add_module(modules, MODULE_KERNEL, "[kernel]");
+        modules->kernel = modules_add(modules, MODULE_KERNEL, "[kernel]");
     return modules->kernel;
 }
 
@@ -126,7 +129,7 @@ static void study_site(struct site *site)
     bool is_loaded =
         object_file_vaddr_at(module->object, site->offset - site->is_return, &site->offset);
     site->offset += is_loaded && site->is_return;
-    if (module->row.flags & MODULE_32_BIT)
+    if (module->row.flags & (MODULE_32_BIT | MODULE_FOREIGN))
         return;
     if (!module->unwind)
         module->unwind = unwind_table_create(module->object);
@@ -137,6 +140,14 @@ static void study_site(struct site *site)
         site->is_return = false;
     else if (site->is_return)
         site->is_plausible = known_code_follows_call(module->object, site->offset, &unused);
+}
+
+static void open_pending(struct modules *modules, struct module *module)
+{
+    module->is_pending = false;
+    describe_object(modules, module, modules->finder.open(modules->finder.context, module));
+    if (!module->object && !module->row.build_id.size_bytes)
+        module->row.flags |= MODULE_UNPROVEN;
 }
 
 static struct site *site_at(const struct modules *modules, uint32_t position)
@@ -152,6 +163,8 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
     if (number)
         return site_at(modules, number - 1);
 
+    if (module->is_pending)
+        open_pending(modules, module);
     if (modules->site_count % SITES_PER_CHUNK == 0)
         VEC_PUSH(&modules->site_chunks, ARENA_ARRAY(&modules->arena, struct site, SITES_PER_CHUNK));
     struct site *site = site_at(modules, modules->site_count++);
@@ -162,17 +175,27 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
     return site;
 }
 
+void modules_add_problem(struct modules *modules, const struct module *module, const char *problem)
+{
+    const char *sentence = arena_printf(&modules->arena, "%s.", problem);
+    store_batch_add(modules->batch, TABLE_MODULE_STATES,
+                    &(struct module_state_row){.module = module->id, .problem = sentence});
+}
+
 static void record_module(struct modules *modules, struct module *module)
 {
     module->id = ++modules->module_count;
     store_batch_add(modules->batch, TABLE_MODULES, &module->row);
     VEC_PUSH(&modules->new_objects, module->object);
-    if (module->problem)
+    if (module->problem && modules_are_past(modules))
+        modules_add_problem(modules, module, module->problem);
+    else if (module->problem)
         notes_add(modules->batch,
                   "%s could not be read while recording (%s), so stacks break in it; keep the "
                   "file in place and readable, and record again",
                   module->row.path, module->problem);
-    if (module->row.flags & MODULE_32_BIT && !modules->has_noted_32_bit) {
+    if (module->row.flags & MODULE_32_BIT && !modules->has_noted_32_bit &&
+        !modules_are_past(modules)) {
         modules->has_noted_32_bit = true;
         notes_add(modules->batch,
                   "%s is 32-bit code, which gets hotspots but no call stacks; build it for x86-64 "

@@ -14,7 +14,8 @@ struct module {
     struct object_file *object;  /* NULL if there is no file, or it could not be read. */
     struct unwind_table *unwind; /* Made when first needed. */
     struct id_map sites;
-    char *problem; /* Why the file could not be read. */
+    char *problem;   /* Why the file could not be read. */
+    bool is_pending; /* The finder has yet to open it. */
 };
 
 /* An address in a module, as a frame's own or as a return address. */
@@ -29,10 +30,18 @@ struct site {
 
 typedef VEC(const struct object_file *) module_objects;
 
+/* Finds the files of a recording that is over. */
+struct module_finder {
+    struct module *(*for_map)(void *context, const struct capture_map *map);
+    struct error *(*open)(void *context, struct module *module); /* Sets its object. */
+    void *context;
+};
+
 /* Set `batch` and leave the rest zeroed. */
 struct modules {
     struct store_batch *batch;
-    module_objects new_objects; /* One for each module row in the batch. */
+    struct module_finder finder; /* Optional. */
+    module_objects new_objects;  /* One for each module row in the batch. */
     struct id_map positions_by_file;
     VEC(struct module *) all;
     VEC(struct site *) site_chunks;
@@ -44,6 +53,16 @@ struct modules {
 };
 
 void modules_release(struct modules *modules);
+
+/* Whether the recording is over, so that its process ids mean nothing here. */
+static inline bool modules_are_past(const struct modules *modules)
+{
+    return modules->finder.context;
+}
+
+struct module *modules_add(struct modules *modules, enum module_kind kind, const char *path);
+/* Says why a recorded module has no names, in a sentence without its full stop. */
+void modules_add_problem(struct modules *modules, const struct module *module, const char *problem);
 
 /* Opens the file at once, before it can be deleted. NULL for code that has no object file. */
 struct module *modules_for_map(struct modules *modules, const struct capture_event *map_event);

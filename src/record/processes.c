@@ -118,7 +118,10 @@ static struct thread *adopt_thread(struct processes *processes, const struct cap
 {
     CLEANUP(text_release) struct text live_name = {0};
     struct process *process = processes_find(processes, event->pid);
-    const char *name = process ? process->row.name : "?";
+    const char *name = process ? process->row.name : event->pid ? "?" : "swapper";
+    if (modules_are_past(processes->modules))
+        return start_thread(processes, event,
+                            process ? process : start_process(processes, event, 0, name), name);
     CLEANUP(text_release) struct text process_name = {0};
     if (live_process_thread_name(event->pid, event->tid, &live_name))
         name = text_string(&live_name);
@@ -143,7 +146,8 @@ struct thread *processes_thread(struct processes *processes, const struct captur
     if (thread->process->has_stale_mappings &&
         (event->kind == CAPTURE_SAMPLE || event->kind == CAPTURE_THREAD_FOUND)) {
         thread->process->has_stale_mappings = false;
-        live_process_list_maps(event, &(struct capture_sink){apply_map, processes});
+        if (!modules_are_past(processes->modules))
+            live_process_list_maps(event, &(struct capture_sink){apply_map, processes});
     }
     return thread;
 }
@@ -192,7 +196,8 @@ static void apply_end(struct processes *processes, const struct capture_event *e
         return;
     /* The kernel lets go of a privileged program during its exec, before anything is mapped. */
     if (thread->process->is_new_program && !thread->process->space.mappings.count &&
-        !thread->process->has_stale_mappings && !processes->has_noted_privileged) {
+        !thread->process->has_stale_mappings && !processes->has_noted_privileged &&
+        !modules_are_past(processes->modules)) {
         processes->has_noted_privileged = true;
         notes_add(processes->batch,
                   "%s was not sampled, nor were its children: the kernel does not allow that for a "
@@ -206,6 +211,17 @@ void processes_rename_thread(struct processes *processes, struct thread *thread,
 {
     thread->row.name = keep_name(processes, name);
     store_batch_add(processes->batch, TABLE_THREADS, &thread->row);
+}
+
+static void apply_rename(struct processes *processes, const struct capture_event *event)
+{
+    struct thread *thread = processes_thread(processes, event);
+    processes_rename_thread(processes, thread, event->name);
+    /* In a perf.data this also names a process that was there before, or an old kernel's exec. */
+    if (modules_are_past(processes->modules) && event->pid == event->tid) {
+        thread->process->row.name = thread->row.name;
+        store_batch_add(processes->batch, TABLE_PROCESSES, &thread->process->row);
+    }
 }
 
 void processes_apply(struct processes *processes, const struct capture_event *event)
@@ -224,7 +240,7 @@ void processes_apply(struct processes *processes, const struct capture_event *ev
         apply_exec(processes, event);
         break;
     case CAPTURE_RENAME:
-        processes_rename_thread(processes, processes_thread(processes, event), event->name);
+        apply_rename(processes, event);
         break;
     case CAPTURE_MAP:
         apply_map(processes, event);

@@ -10,6 +10,7 @@
 #include "record/agent_host.h"
 #include "record/committer.h"
 #include "record/jit/restack.h"
+#include "record/resolve_file.h"
 #include "record/run_facts.h"
 #include "record/steering.h"
 
@@ -278,12 +279,7 @@ struct error *recorder_finish(struct recorder *recorder, const char *path)
 {
     if (recorder->transcriber->jit.mixed_sites.count)
         TRY(restack(recorder, path));
-    if (!recorder->options->resolver.leaves_files) {
-        CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
-        CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
-        TRY(store_reader_open(path, &result));
-        TRY(resolver_complete(recorder->resolver, result, batch));
-        TRY(store_writer_commit(recorder->writer, batch));
-    }
+    if (!recorder->options->resolver.leaves_files)
+        TRY(resolve_file_in_writing(path, recorder->resolver, recorder->writer));
     return store_writer_finish(recorder->writer);
 }

@@ -26,9 +26,11 @@ uint64_t resolution_sample_count(const struct resolution *resolution)
 
 const struct object_file *resolution_object(struct resolution *resolution, uint32_t module)
 {
-    /* Code is filed by vaddr, which the offsets of an unread module are not. */
+    /* Code is filed by vaddr, which the offsets of an unread module are not. Foreign code cannot be
+     * decoded. */
     const struct module_symbols *symbols = resolution->modules.items[module].symbols;
-    return symbols && !(symbols->row.flags & MODULE_UNREAD) ? symbols->object : NULL;
+    return symbols && !(symbols->row.flags & (MODULE_UNREAD | MODULE_FOREIGN)) ? symbols->object
+                                                                               : NULL;
 }
 
 struct resolution_address *resolution_addresses(struct resolution *resolution, uint32_t module,

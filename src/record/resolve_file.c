@@ -1,7 +1,5 @@
 #include "record/resolve_file.h"
 
-#include "store/writer.h"
-
 /* Files, functions and locations count only through the rows that refer to them. */
 static bool adds_anything(const struct store_batch *batch)
 {
@@ -44,4 +42,14 @@ struct error *resolve_file(const char *path, const struct resolver_options *opti
     if (*changed_out)
         TRY_CONTEXT(replace(path, result, batch), "the result is unchanged");
     return NULL;
+}
+
+struct error *resolve_file_in_writing(const char *path, struct resolver *resolver,
+                                      struct store_writer *writer)
+{
+    CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
+    CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
+    TRY(store_reader_open(path, &result));
+    TRY(resolver_complete(resolver, result, batch));
+    return store_writer_commit(writer, batch);
 }

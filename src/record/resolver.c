@@ -28,7 +28,9 @@ void resolver_add_module(struct resolver *resolver, const struct module_row *mod
                          const struct object_file *object)
 {
     uint32_t id = (uint32_t)resolver->modules.count + 1;
-    VEC_PUSH(&resolver->modules, module_symbols_create(id, module, object));
+    struct module_symbols *symbols = module_symbols_create(id, module, object);
+    symbols->kernel_list = resolver->options.kernel_list;
+    VEC_PUSH(&resolver->modules, symbols);
 }
 
 void resolver_name_addresses(struct resolver *resolver, struct store_batch *batch)

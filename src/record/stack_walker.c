@@ -1,6 +1,7 @@
 #include "record/stack_walker.h"
 
 #include "base/cursor.h"
+#include "record/chain_walk.h"
 #include "record/processes.h"
 
 _Static_assert((int)CAPTURE_REGISTER_COUNT == (int)REGISTER_COUNT, "both follow DWARF's order");
@@ -107,10 +108,14 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     prefetch_frames(&copy, last);
     walk->hints = last->frames.items;
     walk->hint_count = last->space_change_count == change_count ? last->frames.count : 0;
-    struct walked_stack stack = {.end = sample->is_32_bit ? WALK_BROKEN
-                                                          : frame_walk_continue(walk, &copy)};
+    struct walked_stack stack = {.end = WALK_BROKEN};
+    if (!sample->has_registers)
+        stack.end = chain_walk_continue(walk, sample);
+    else if (!sample->is_32_bit)
+        stack.end = frame_walk_continue(walk, &copy);
     bool is_cut = stack.end == WALK_NEEDS_MEMORY || walk->frames.count == FRAME_LIMIT;
-    if (stack.end == WALK_NEEDS_MEMORY) {
+    /* With no live memory to go first, past stacks would often give the wrong callers. */
+    if (stack.end == WALK_NEEDS_MEMORY && !modules_are_past(walk->modules)) {
         walker->last_overflow_ns = event->time_ns;
         stack.end = stitch_stack(walk, event->tid, &walker->live, &thread->history);
         stack.sample_flags = SAMPLE_STITCHED;
@@ -125,15 +130,34 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     return stack;
 }
 
+/* Registers are taken when the interrupt comes, which may be after the sampled instruction. */
+static uint32_t end_at_sample(struct stack_walker *walker, uint32_t id,
+                              const struct capture_sample *sample)
+{
+    struct site *site = sample->user_frames[0] == sample->registers[REGISTER_RIP]
+                            ? NULL
+                            : frame_walk_site(&walker->walk, sample->user_frames[0], false);
+    return site ? intern_site(walker, walker->stacks.rows.items[id - 1].parent, site) : id;
+}
+
+static bool start_walk(struct frame_walk *walk, const struct thread *thread,
+                       const struct capture_event *event)
+{
+    const struct capture_sample *sample = event->sample;
+    if (sample->has_registers)
+        return frame_walk_start(walk, thread, event->time_ns, sample->registers);
+    const uint64_t registers[REGISTER_COUNT] = {[REGISTER_RIP] = sample->user_frames[0]};
+    return frame_walk_start(walk, thread, event->time_ns, registers);
+}
+
 struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread *thread,
                                       const struct capture_event *sample_event)
 {
     const struct capture_sample *sample = sample_event->sample;
     bool is_in_kernel = sample->kernel_frames.size_bytes > 0;
-    bool has_user_frames = sample->has_registers;
+    bool has_user_frames = sample->has_registers || sample->user_frame_count;
     /* During an exec or an exit the registers describe a program that is gone. */
-    if (has_user_frames &&
-        !frame_walk_start(&walker->walk, thread, sample_event->time_ns, sample->registers))
+    if (has_user_frames && !start_walk(&walker->walk, thread, sample_event))
         has_user_frames = !is_in_kernel;
 
     if (!has_user_frames)
@@ -142,8 +166,10 @@ struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread
     struct walked_stack stack = {.end = WALK_THREAD_ENTRY};
     if (has_user_frames)
         stack = walk_user_frames(walker, thread, sample_event);
-    else if (!is_in_kernel)
+    else if (!is_in_kernel || sample->chain_end != CAPTURE_CHAIN_FOLLOWED)
         stack.id = stack_walker_pseudo_stack(walker, ADDRESS_BROKEN_STACK);
+    if (sample->has_registers && sample->user_frame_count && !is_in_kernel)
+        stack.id = end_at_sample(walker, stack.id, sample);
     stack.id = add_kernel_frames(walker, stack.id, sample->kernel_frames);
     return stack;
 }

@@ -60,7 +60,8 @@ static bool is_outdated(const struct profile *profile)
     const struct profile_part *parts = profile_parts(profile, &count);
     for (const struct profile_part *part = parts; part < parts + count; part++) {
         struct os_file_info info;
-        if (store_reader_incomplete_reason(part->reader) && os_file_info(part->path, &info) &&
+        if (!part->is_stand_in && store_reader_incomplete_reason(part->reader) &&
+            os_file_info(part->path, &info) &&
             info.size_bytes != store_reader_layout(part->reader)->file.size_bytes)
             return true;
     }

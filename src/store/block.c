@@ -40,6 +40,9 @@ struct error *block_read_file_header(struct bytes file)
     if (file.size_bytes == 0)
         return error_new(ERROR_CORRUPT, "the file is empty, not a hotspur result; "
                                         "make one with 'hotspur record'");
+    if (file.size_bytes >= strlen("PERF") && memcmp(file.data, "PERF", strlen("PERF")) == 0)
+        return error_new(ERROR_CORRUPT, "this is a perf.data, not a hotspur result; "
+                                        "make one of it with 'hotspur import'");
     if (memcmp(file.data, file_magic, MIN(file.size_bytes, sizeof file_magic)) != 0)
         return error_new(ERROR_CORRUPT, "not a hotspur result; make one with 'hotspur record'");
 

@@ -252,7 +252,8 @@ static const char *find_incomplete_reason(struct store_reader *reader, const cha
     if (reader->layout.condition == STORE_UNFINISHED)
         return "it has all samples but lacks its end, because the recorder was killed or the file "
                "was cut short; copy it again, or run 'hotspur resolve' on it";
-    return NULL;
+    const char *stated = store_reader_property(reader, PROPERTY_INCOMPLETE);
+    return *stated ? stated : NULL;
 }
 
 struct error *store_reader_open(const char *path, struct store_reader **out)

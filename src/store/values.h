@@ -10,6 +10,7 @@
     X(SYSTEM, "system")     /* The operating system and its release. */              \
     X(ATTACHED, "attached") /* "system", or the ids of processes that ran before. */ \
     X(CPU_MODEL, "cpu_model")                                                        \
+    X(INCOMPLETE, "incomplete") /* Why an imported file lacked data. */              \
     X(COLLECTOR, "collector")
 
 #define STORE_STATISTICS(X)                                                                    \
@@ -22,8 +23,10 @@
     X(KERNEL_SAMPLED, "kernel_sampled") /* 1 if samples were taken in the kernel too. */       \
     X(USER_NS, "user_ns")               /* The system's own account of the target. */          \
     X(SYSTEM_NS, "system_ns")                                                                  \
-    X(RECORDER_CPU_NS, "recorder_cpu_ns") /* What the recorder used while sampling. */         \
-    X(NO_SOURCES, "no_sources")           /* 1 if the user kept source files out. */           \
+    X(RECORDER_CPU_NS, "recorder_cpu_ns")         /* What the recorder used while sampling. */ \
+    X(NO_SOURCES, "no_sources")                   /* 1 if the user kept source files out. */   \
+    X(STACK_SOURCE, "stack_source")               /* enum stack_source */                      \
+    X(UNSUPPORTED_RECORDS, "unsupported_records") /* Skipped in an imported file. */           \
     X(LOST_SAMPLES, "lost_samples")                                                            \
     X(LOST_RECORDS, "lost_records") /* Of threads, mappings and switches. */                   \
     X(THROTTLES, "throttles")       /* Times that the kernel held sampling back. */            \
@@ -46,6 +49,14 @@ enum statistic {
     STORE_STATISTICS(AS_STATISTIC) STATISTIC_COUNT
 };
 
+/* Where most stacks come from. */
+enum stack_source {
+    STACK_SOURCE_RECORDER = 0,
+    STACK_SOURCE_PERF_COPIES = 1,
+    STACK_SOURCE_PERF_CHAINS = 2,
+    STACK_SOURCE_NONE = 3, /* An imported file has no callers. */
+};
+
 enum event_flag {
     EVENT_WEIGHS_NS = 1 << 0, /* Its samples' weights are CPU time. */
     EVENT_PRECISE = 1 << 1,
@@ -61,6 +72,8 @@ enum module_kind {
 enum module_flag {
     MODULE_UNREAD = 1 << 0, /* The file could not be read, so offsets are positions in the file. */
     MODULE_32_BIT = 1 << 1,
+    MODULE_FOREIGN = 1 << 8,  /* Its code is not for x86. */
+    MODULE_UNPROVEN = 1 << 9, /* It has no build id, and a file at its path may be another. */
 };
 
 enum module_state_flag {
@@ -86,6 +99,9 @@ enum wait_site_flag {
     WAIT_SITE_WIDE_LOOP = 1 << 1,   /* In a loop that pauses, and may do more. */
     WAIT_SITE_SYSTEM_CALL = 1 << 2, /* Where a system call returns. */
 };
+
+/* An imported sample may not say where it was taken. */
+#define SAMPLE_CPU_UNKNOWN 0xffffffffU
 
 enum sample_flag {
     SAMPLE_STITCHED = 1 << 0,   /* The outer frames were not in the sample's own stack copy. */

@@ -12,32 +12,56 @@ enum {
     FUNCTION_LIMIT_BYTES = 64 * KIB,
 };
 
+struct error *kernel_symbols_read_list(const char *path, struct text *out)
+{
+    return os_file_read(path, LIST_LIMIT_BYTES, out);
+}
+
 /* A line is "ADDRESS KIND NAME", then perhaps a tab and "[MODULE]". */
-static void add_line(char *line, struct symbol_table *table)
+static bool parse_line(char *line, struct kernel_line *out)
 {
     char *rest = NULL;
     uint64_t vaddr = strtoull(line, &rest, 16);
-    if (!vaddr || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
-        return;
-    char *name = rest + 3;
-    name[strcspn(name, "\t")] = 0;
-    struct symbol symbol = {
-        .start_vaddr = vaddr,
-        .end_vaddr = vaddr + MIN(FUNCTION_LIMIT_BYTES, UINT64_MAX - vaddr),
-        .name = name,
-        .flags = SYMBOL_UNSIZED | (rest[1] == 't' ? SYMBOL_LOCAL : 0),
-    };
-    VEC_PUSH(&table->symbols, symbol);
+    if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
+        return false;
+    char *name = rest + 3, *end = name + strcspn(name, "\t");
+    char *module = end + strspn(end, "\t[");
+    module[strcspn(module, "]")] = *end = 0;
+    *out = (struct kernel_line){vaddr, rest[1], name, module};
+    return true;
+}
+
+bool kernel_symbols_next_line(char **rest, struct kernel_line *out)
+{
+    for (char *line, *end; (line = *rest) && (end = strchr(line, '\n'));) {
+        *end = 0;
+        *rest = end + 1;
+        if (parse_line(line, out))
+            return true;
+    }
+    return false;
+}
+
+void kernel_symbols_parse(struct text *list, struct symbol_table *table)
+{
+    struct kernel_line line;
+    for (char *rest = list->data; kernel_symbols_next_line(&rest, &line);) {
+        struct symbol symbol = {
+            .start_vaddr = line.vaddr,
+            .end_vaddr = line.vaddr + MIN(FUNCTION_LIMIT_BYTES, UINT64_MAX - line.vaddr),
+            .name = line.name,
+            .flags = SYMBOL_UNSIZED | (line.kind == 't' ? SYMBOL_LOCAL : 0),
+        };
+        if (line.vaddr && strchr("tTwW", line.kind))
+            VEC_PUSH(&table->symbols, symbol);
+    }
 }
 
 struct error *kernel_symbols_read(const char *path, struct text *storage,
                                   struct symbol_table *table)
 {
-    TRY(os_file_read(path, LIST_LIMIT_BYTES, storage));
-    for (char *line = storage->data, *end; line && (end = strchr(line, '\n')); line = end + 1) {
-        *end = 0;
-        add_line(line, table);
-    }
+    TRY(kernel_symbols_read_list(path, storage));
+    kernel_symbols_parse(storage, table);
     if (!table->symbols.count)
         return error_new(ERROR_DENIED,
                          "%s hides its addresses, so kernel functions have no names; record as "

@@ -61,8 +61,11 @@ static void watch_map(struct jit_sources *sources)
 {
     if (sources->all.count)
         return;
-    VEC_PUSH(&sources->all, (struct jit_source){.file = jit_file_watch_map(
-                                                    sources->pid, &sources->index->own_pid)});
+    struct jit_source *map = VEC_PUSH(&sources->all, (struct jit_source){0});
+    sources->index->own_pid = sources->pid;
+    if (!sources->reading->is_elsewhere)
+        map->file = jit_file_watch_map(sources->pid,
+                                       sources->reading->is_past ? NULL : &sources->index->own_pid);
     if (!sources->reading->first_ns) {
         sources->reading->first_ns = os_clock_monotonic_ns();
         sources->reading->first_tsc = __builtin_ia32_rdtsc();
@@ -76,10 +79,13 @@ static void add_dump(struct jit_sources *sources, const struct capture_event *ma
             return;
     }
     struct jit_source source = {.is_dump = true, .mapped_inode = map_event->map.inode};
-    struct error *failure =
-        sources->all.count > SOURCE_LIMIT
-            ? error_new(ERROR_UNSUPPORTED, "a process may have %d jitdump files", SOURCE_LIMIT)
-            : jit_file_open_dump(map_event, &source.file);
+    struct error *failure = NULL;
+    if (sources->reading->is_past)
+        failure = error_new(ERROR_UNSUPPORTED, "an import needs 'perf inject --jit' for that");
+    else if (sources->all.count > SOURCE_LIMIT)
+        failure = error_new(ERROR_UNSUPPORTED, "a process may have %d jitdump files", SOURCE_LIMIT);
+    else
+        failure = jit_file_open_dump(map_event, &source.file);
     if (failure)
         note(sources->reading, map_event->map.path, failure);
     else
@@ -101,7 +107,7 @@ static bool predates(const struct os_file_info *info, uint64_t start_ns)
 }
 
 /* Whether there is something to read. */
-static bool look(struct jit_source *source, uint64_t start_ns)
+static bool look(const struct jit_sources *sources, struct jit_source *source)
 {
     struct os_file_info before = source->info, *now = &source->info;
     source->state = jit_file_look(source->file, now);
@@ -113,7 +119,8 @@ static bool look(struct jit_source *source, uint64_t start_ns)
 
     /* An earlier process with the same id may have left its map, which this one adds to. */
     bool was_left_over = source->is_left_over;
-    source->is_left_over = !source->is_dump && is_new && predates(now, start_ns);
+    source->is_left_over = !source->is_dump && is_new && !sources->reading->is_past &&
+                           predates(now, sources->start_ns);
     if (source->is_left_over) {
         source->position = now->size_bytes;
         source->tail_hash = hash_tail(source);
@@ -168,7 +175,7 @@ static struct error *read_piece(struct jit_sources *sources, struct jit_source *
 
 static void read_source(struct jit_sources *sources, struct jit_source *source, bool is_last)
 {
-    bool has_news = look(source, sources->start_ns);
+    bool has_news = look(sources, source);
     if (source->state != JIT_FILE_PRESENT || source->has_failed || !(has_news || is_last))
         return;
     uint64_t stop = is_last ? UINT64_MAX : source->position + PIECE_BYTES / 2, used_bytes = 1;
@@ -189,13 +196,18 @@ static void read_source(struct jit_sources *sources, struct jit_source *source, 
 
 static void read_all(struct jit_sources *sources, bool is_last)
 {
+    bool is_past = sources->reading->is_past;
+    if (is_past && sources->read_ns)
+        return;
     uint64_t now_ns = os_clock_monotonic_ns();
     watch_map(sources);
     VEC_EACH(source, &sources->all) {
         if (source->file)
-            read_source(sources, source, is_last);
+            read_source(sources, source, is_last || is_past);
     }
     sources->read_ns = now_ns;
+    if (is_past) /* It will not grow. */
+        jit_file_close(TAKE(sources->all.items[0].file));
 }
 
 void jit_sources_read(struct jit_sources *sources)

@@ -10,6 +10,8 @@ struct jit_reading {
     struct store_batch *batch; /* For notes. */
     unsigned note_count;
     uint64_t first_ns, first_tsc;
+    /* For an import: the processes have gone, and they may have run on another machine. */
+    bool is_past, is_elsewhere;
 };
 
 struct jit_source;

@@ -1,0 +1,23 @@
+/* os_input.h: a file or a pipe that is read in pieces, however large it is. Threads: no locking. */
+#pragma once
+
+#include "base/os_file.h"
+
+struct os_input;
+
+/* "-" is standard input, which must not be a terminal. */
+struct error *os_input_open(const char *path, struct os_input **out);
+void os_input_close(struct os_input *input);
+DEFINE_CLEANUP(os_input, os_input_close)
+
+/* As it was when opened. */
+const struct os_file_info *os_input_info(const struct os_input *input);
+/* Reads at least one byte, or none at the end. */
+struct error *os_input_read(struct os_input *input, void *out, size_t size_bytes,
+                            size_t *count_out);
+/* For a regular file. */
+struct error *os_input_seek(struct os_input *input, uint64_t offset);
+
+/* Ctrl-C reaches every program of a pipeline. This lets the first one pass, so that what the
+ * program before us writes as it ends is still read. */
+void os_input_outlast_interrupt(void);
