@@ -34,13 +34,19 @@ struct annotation {
     const struct frame_row *frame; /* If it is one. */
 };
 
+static inline uint64_t annotation_id_base(const struct profile *profile,
+                                          const struct profile_part *part)
+{
+    const uint64_t ids_per_part = 1000000000000;
+    size_t part_count = 0;
+    return (uint64_t)(part - profile_parts(profile, &part_count)) * ids_per_part;
+}
+
 /* Makes a part's instance id unique in the profile. Those of the first part stay as they are. */
 static inline uint64_t annotation_id(const struct profile *profile, const struct profile_part *part,
                                      uint64_t id)
 {
-    const uint64_t ids_per_part = 1000000000000;
-    size_t part_count = 0;
-    return id ? id + (uint64_t)(part - profile_parts(profile, &part_count)) * ids_per_part : 0;
+    return id ? id + annotation_id_base(profile, part) : 0;
 }
 
 static inline const char *annotation_text(const struct profile *profile, uint32_t string)

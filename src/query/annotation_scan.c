@@ -208,22 +208,36 @@ static bool next_block(struct annotation_scan *scan)
     return next_block(scan);
 }
 
-static bool keeps(struct annotation_scan *scan)
+static bool describe(struct annotation_scan *scan, const void *row)
 {
-    struct annotation *at = &scan->at;
-    at->types = &scan->types;
-    at->where.time_ns = profile_part_time(scan->blocks.part, at->where.time_ns);
-    if (at->where.time_ns < scan->blocks.from_ns || at->where.time_ns >= scan->blocks.to_ns)
+    scan->row = row;
+    if (!scan->source->describe(scan))
         return false;
+    scan->at.types = &scan->types;
+    scan->at.where.time_ns = profile_part_time(scan->blocks.part, scan->at.where.time_ns);
+    return true;
+}
+
+static bool passes_filters(struct annotation_scan *scan)
+{
     VEC_EACH(filter, &scan->filters) {
-        if (!filter_keeps(filter, key_use_annotation(&filter->use, at)))
+        if (!filter_keeps(filter, key_use_annotation(&filter->use, &scan->at)))
             return false;
     }
     return true;
 }
 
-static void warn_at_end(const struct annotation_scan *scan)
+bool annotation_scan_offer(struct annotation_scan *scan, const struct profile_part *part,
+                           const void *row)
 {
+    scan->blocks.part = part;
+    return describe(scan, row) && passes_filters(scan);
+}
+
+void annotation_scan_finish(const struct annotation_scan *scan)
+{
+    if (scan->options & SCAN_QUIETLY)
+        return;
     const struct query *query = scan->query;
     VEC_EACH(filter, &scan->filters)
         filter_warn_if_unmatched(filter, scan->source->noun, scan->report);
@@ -238,14 +252,13 @@ bool annotation_scan_next(struct annotation_scan *scan)
         if (scan->blocks.row_count == 0)
             continue;
         size_t row_bytes = schema_tables[scan->blocks.table].row_bytes;
-        scan->row = (const char *)scan->blocks.rows + scan->next_row++ * row_bytes;
-        if (scan->source->describe(scan) && keeps(scan)) {
+        if (describe(scan, (const char *)scan->blocks.rows + scan->next_row++ * row_bytes) &&
+            annotation_scan_is_in_range(scan, scan->at.where.time_ns) && passes_filters(scan)) {
             scan->kept_count++;
             return true;
         }
     }
-    if (!(scan->options & SCAN_QUIETLY))
-        warn_at_end(scan);
+    annotation_scan_finish(scan);
     return false;
 }
 

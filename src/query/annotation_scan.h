@@ -38,6 +38,11 @@ struct error *annotation_scan_start(const struct profile *profile, const struct 
                                     struct annotation_scan *out);
 /* False at the end, where it adds its warnings to the report. */
 bool annotation_scan_next(struct annotation_scan *scan);
+/* For those who read the blocks themselves, in place of annotation_scan_next(). The first makes a
+ * row the current one, and says whether the filters keep it; the caller tests the range. */
+bool annotation_scan_offer(struct annotation_scan *scan, const struct profile_part *part,
+                           const void *row);
+void annotation_scan_finish(const struct annotation_scan *scan);
 void annotation_scan_release(struct annotation_scan *scan);
 
 /* Fails, with a list of those that would do, unless the key means something for the table. */
@@ -45,6 +50,11 @@ struct error *annotation_scan_check_key(const struct annotation_scan *scan,
                                         const struct key_use *use);
 /* Titles the report with the count so far and the query's filters. */
 void annotation_scan_set_title(const struct annotation_scan *scan);
+
+static inline bool annotation_scan_is_in_range(const struct annotation_scan *scan, uint64_t time_ns)
+{
+    return time_ns >= scan->blocks.from_ns && time_ns < scan->blocks.to_ns;
+}
 
 /* The instance id of a number in the current row. */
 static inline uint64_t annotation_scan_id(const struct annotation_scan *scan, uint64_t id)

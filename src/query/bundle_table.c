@@ -2,172 +2,218 @@
 
 #include <stdlib.h>
 
+#include "base/key_sort.h"
 #include "base/memory.h"
 
+/* With many stacks, nearly all the time of a fold is cache misses. So slots are small, those of one
+ * context lie in order of stack, and those of a batch are asked for before the first is used. */
 enum {
-    FIRST_CAPACITY_BITS = 10,
-    /* With many stacks, nearly all the time is cache misses. So the places for this many samples
-     * are asked for before the first is used. */
-    BATCH_COUNT = 64,
-    TAG_FIELD_BITS = 8,
-    TAG_BITS = 3 * TAG_FIELD_BITS,
-    TAG_FIELD_MASK = (1 << TAG_FIELD_BITS) - 1,
-    TAG_MASK = (1 << TAG_BITS) - 1,
+    BATCH_COUNT = 32,
+    LEAST_CAPACITY = 4 * BATCH_COUNT,
+    WEIGHT_BITS = 40,
+    KEPT_FLAGS = 0xff,
 };
 
-/* Rows that differ in nothing but time and weight. Two fill a cache line, and a zeroed one is free.
- */
+#define RARE_BIT (UINT32_C(1) << 31)
+/* The top bits of both sums. While they are clear, neither can overflow. */
+#define FULL_BITS (UINT64_C(1) << 63 | UINT64_C(1) << (WEIGHT_BITS - 1))
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+/* All that tells rows of one stack apart. It has no padding, because it is interned as bytes. */
+struct traits {
+    uint32_t context, drawn_skid, event;
+    uint8_t table, kernel_class;
+    uint16_t flags;
+};
+_Static_assert(TABLE_COUNT <= UINT8_MAX, "a table's number must fit a byte");
+
+/* A zeroed one is free. */
+struct slot {
+    /* A kind and a stack. The kind of a usual sample is its context, and that of any other row is
+     * RARE_BIT and the id of its traits. */
+    uint64_t key;
+    uint64_t sums; /* The count of rows above their weight. */
+};
+
 struct tally {
-    uint64_t place;   /* The context and the stack. */
-    uint64_t variant; /* The event and the drawn skid. */
+    struct traits traits;
+    uint32_t stack, count;
     uint64_t weight;
-    uint64_t tagged_count; /* The count of rows, above their table, kernel class and flags. */
 };
 
-static struct tally tally_of(const struct sample_run *run, size_t i)
+static uint32_t rare_kind(struct bundle_table *table, const struct sample_run *run, size_t i)
 {
-    const struct sample_row *row = &run->rows[i];
     const struct sample_mark *mark = &run->marks[i];
-    return (struct tally){id_map_pair(mark->context, row->stack),
-                          id_map_pair(row->event, mark->drawn_skid), row->weight,
-                          1 << TAG_BITS | run->table << 2 * TAG_FIELD_BITS |
-                              mark->kernel_class << TAG_FIELD_BITS | (row->flags & TAG_FIELD_MASK)};
+    const struct traits traits = {mark->context,
+                                  mark->drawn_skid,
+                                  run->rows[i].event,
+                                  (uint8_t)run->table,
+                                  (uint8_t)mark->kernel_class,
+                                  run->rows[i].flags & KEPT_FLAGS};
+    uint32_t id = interner_add(&table->rare_ids, &traits, sizeof traits);
+    if (id > table->rare_traits.count)
+        VEC_PUSH(&table->rare_traits, traits);
+    return RARE_BIT | id;
 }
 
-static size_t slot_of(const struct tally *tally, unsigned capacity_bits)
+static void add_tally(struct bundle_table *table, uint64_t key, uint32_t count, uint64_t weight)
 {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    return (tally->place + tally->variant * golden_ratio) * golden_ratio >> (64 - capacity_bits);
+    uint32_t kind = (uint32_t)(key >> 32);
+    struct traits traits = {kind, .event = table->usual_event, .table = TABLE_SAMPLES};
+    if (kind & RARE_BIT)
+        traits = table->rare_traits.items[(kind ^ RARE_BIT) - 1];
+    VEC_PUSH(&table->tallies, (struct tally){traits, (uint32_t)key, count, weight});
 }
 
-static inline void add_tally(struct bundle_table *table, size_t slot, const struct tally *added)
+static void tally_slot(struct bundle_table *table, struct slot slot)
 {
-    for (;; slot = (slot + 1) & (((size_t)1 << table->capacity_bits) - 1)) {
-        struct tally *tally = &table->tallies[slot];
-        if (!tally->tagged_count) {
-            *tally = *added;
-            table->count++;
-            return;
-        }
-        if (!((tally->place ^ added->place) | (tally->variant ^ added->variant) |
-              ((tally->tagged_count ^ added->tagged_count) & TAG_MASK))) {
-            tally->weight += added->weight;
-            tally->tagged_count += added->tagged_count & ~(uint64_t)TAG_MASK;
-            return;
-        }
-    }
+    add_tally(table, slot.key, (uint32_t)(slot.sums >> WEIGHT_BITS),
+              slot.sums & ((UINT64_C(1) << WEIGHT_BITS) - 1));
 }
 
-static size_t capacity_of(const struct bundle_table *table)
+static size_t home_of(uint64_t key, size_t capacity)
 {
-    return table->tallies ? (size_t)1 << table->capacity_bits : 0;
+    return (size_t)(key + ((key >> 32) * GOLDEN_RATIO >> 32)) & (capacity - 1);
 }
 
-static void grow(struct bundle_table *table)
+/* The key's slot, or the free one where it belongs. Neighbouring slots are often all taken, so each
+ * key has a stride of its own. */
+static inline struct slot *probe(struct slot *slots, size_t capacity, uint64_t key)
 {
-    struct bundle_table old = *table;
-    *table =
-        (struct bundle_table){.capacity_bits = MAX(old.capacity_bits + 1, FIRST_CAPACITY_BITS)};
+    size_t at = home_of(key, capacity);
+    while (slots[at].key != key && slots[at].sums)
+        at = (at + (size_t)(key * GOLDEN_RATIO >> 32 | 1)) & (capacity - 1);
+    return &slots[at];
+}
+
+static void grow(struct bundle_table *table, size_t least_capacity)
+{
+    size_t capacity = MAX(table->capacity * 2, (size_t)LEAST_CAPACITY);
+    while (capacity < least_capacity)
+        capacity *= 2;
     /* Writing the zeros here faults each page in once; reading fresh pages first does it twice. */
-    table->tallies = memory_resize(NULL, (size_t)1 << table->capacity_bits, sizeof(struct tally));
-    memset(table->tallies, 0, capacity_of(table) * sizeof(struct tally));
-    for (size_t i = 0; i < capacity_of(&old); i++) {
-        if (old.tallies[i].tagged_count)
-            add_tally(table, slot_of(&old.tallies[i], table->capacity_bits), &old.tallies[i]);
+    struct slot *slots = memory_resize(NULL, capacity, sizeof *slots);
+    memset(slots, 0, capacity * sizeof *slots);
+    for (size_t i = 0; i < table->capacity; i++) {
+        if (table->slots[i].sums)
+            *probe(slots, capacity, table->slots[i].key) = table->slots[i];
     }
-    free(old.tallies);
+    free(table->slots);
+    table->slots = slots;
+    table->capacity = capacity;
+}
+
+/* Gives the count of slots in `out`, each with one row. */
+static size_t prepare_batch(struct bundle_table *table, const struct sample_run *run, size_t first,
+                            struct slot out[BATCH_COUNT])
+{
+    const struct slot *slots = table->slots;
+    const size_t capacity = table->capacity, end = MIN(first + BATCH_COUNT, run->count);
+    const uint32_t usual_event = table->usual_event, is_other = run->table != TABLE_SAMPLES;
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        const struct sample_row *row = &run->rows[i];
+        const struct sample_mark *mark = &run->marks[i];
+        if (mark->context == SAMPLE_DROPPED)
+            continue;
+        bool is_rare = is_other | (row->event ^ usual_event) | row->flags | mark->drawn_skid |
+                       mark->kernel_class | (mark->context & RARE_BIT);
+        uint64_t key = id_map_pair(is_rare ? rare_kind(table, run, i) : mark->context, row->stack);
+        __builtin_prefetch(&slots[home_of(key, capacity)], true);
+        if (row->weight >> (WEIGHT_BITS - 1))
+            add_tally(table, key, 1, row->weight);
+        else
+            out[count++] = (struct slot){key, UINT64_C(1) << WEIGHT_BITS | row->weight};
+    }
+    return count;
+}
+
+static void add_batch(struct bundle_table *table, const struct slot *batch, size_t count)
+{
+    struct slot *slots = table->slots;
+    size_t capacity = table->capacity, new_count = 0;
+    for (const struct slot *added = batch; added < batch + count; added++) {
+        struct slot *slot = probe(slots, capacity, added->key);
+        new_count += !slot->sums;
+        if (slot->sums & FULL_BITS) {
+            tally_slot(table, *slot);
+            slot->sums = 0;
+        }
+        slot->key = added->key;
+        slot->sums += added->sums;
+    }
+    table->count += new_count;
 }
 
 void bundle_table_add(struct bundle_table *shared, const struct sample_run *run)
 {
     struct bundle_table table = *shared; /* Its neighbours in memory belong to other threads. */
+    if (!table.slots && run->count > 0) {
+        table.usual_event = run->rows[0].event;
+        grow(&table, MIN(run->count * 8, profile_count(run->profile, TABLE_STACKS)));
+    }
     for (size_t first = 0; first < run->count; first += BATCH_COUNT) {
-        if ((table.count + BATCH_COUNT) * 2 > capacity_of(&table))
-            grow(&table);
-        struct tally batch[BATCH_COUNT];
-        size_t slots[BATCH_COUNT], count = 0;
-        for (size_t i = first; i < MIN(first + BATCH_COUNT, run->count); i++) {
-            batch[count] = tally_of(run, i);
-            slots[count] = slot_of(&batch[count], table.capacity_bits);
-            __builtin_prefetch(&table.tallies[slots[count]], true);
-            count += run->marks[i].context != SAMPLE_DROPPED;
-        }
-        for (size_t i = 0; i < count; i++)
-            add_tally(&table, slots[i], &batch[i]);
+        if ((table.count + BATCH_COUNT) * 5 > table.capacity * 4)
+            grow(&table, 0);
+        struct slot batch[BATCH_COUNT];
+        add_batch(&table, batch, prepare_batch(&table, run, first, batch));
     }
     *shared = table;
 }
 
-/* Counting sorts, which keep the order of equals: by stack out of the tables, then by context. */
-static struct tally *sort_by_half(const struct tally *const *lists, const size_t *counts,
-                                  size_t list_count, unsigned shift, size_t highest_id)
+/* Leaves only the tallies. */
+static void close_table(struct bundle_table *table)
 {
-    CLEANUP(memory_cleanup) size_t *starts = memory_alloc(highest_id + 2, sizeof *starts);
-    for (size_t k = 0; k < list_count; k++) {
-        for (size_t i = 0; i < counts[k]; i++)
-            starts[(size_t)(uint32_t)(lists[k][i].place >> shift) + 1]++;
+    VEC_RESERVE(&table->tallies, table->tallies.count + table->count);
+    for (size_t i = 0; i < table->capacity; i++) {
+        if (table->slots[i].sums)
+            tally_slot(table, table->slots[i]);
     }
-    for (size_t id = 1; id <= highest_id + 1; id++)
-        starts[id] += starts[id - 1];
-    struct tally *sorted = memory_resize(NULL, starts[highest_id + 1], sizeof *sorted);
-    for (size_t k = 0; k < list_count; k++) {
-        for (size_t i = 0; i < counts[k]; i++)
-            sorted[starts[(uint32_t)(lists[k][i].place >> shift)]++] = lists[k][i];
-    }
-    return sorted;
+    free(table->slots);
+    interner_release(&table->rare_ids);
+    vec_release(&table->rare_traits);
 }
 
-/* Moves the tallies to the front, after which it is no longer a hash table. */
-static void pack(struct bundle_table *table)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < capacity_of(table); i++) {
-        table->tallies[count] = table->tallies[i];
-        count += table->tallies[i].tagged_count != 0;
-    }
-}
+struct ranked_tally {
+    uint64_t place; /* The context, above as many bits as a stack needs. */
+    const struct tally *tally;
+};
 
-static struct tally *take_sorted(struct bundle_table *tables, size_t table_count,
-                                 const struct sample_walk *walk, size_t *count_out)
+static struct ranked_tally *rank_tallies(const struct bundle_table *tables, size_t table_count,
+                                         uint32_t highest_stack, size_t *count_out)
 {
-    const struct tally *lists[BLOCK_PASS_WORKER_LIMIT] = {0};
-    size_t counts[BLOCK_PASS_WORKER_LIMIT] = {0};
-    for (size_t k = 0; k < table_count; k++) {
-        pack(&tables[k]);
-        lists[k] = tables[k].tallies;
-        *count_out += counts[k] = tables[k].count;
-    }
-    CLEANUP(memory_cleanup)
-    struct tally *by_stack =
-        sort_by_half(lists, counts, table_count, 0, profile_count(walk->profile, TABLE_STACKS));
     for (size_t k = 0; k < table_count; k++)
-        free(TAKE(tables[k].tallies));
-    size_t context_count = walk->grouping ? walk->grouping->contexts.pairs.count : 0;
-    lists[0] = by_stack;
-    return context_count < 2 ? TAKE(by_stack)
-                             : sort_by_half(lists, count_out, 1, 32, context_count);
+        *count_out += tables[k].tallies.count;
+    struct ranked_tally *ranked = memory_resize(NULL, *count_out, sizeof *ranked), *next = ranked;
+    int stack_bits = 32 - __builtin_clz(highest_stack | 1);
+    for (size_t k = 0; k < table_count; k++) {
+        VEC_EACH(tally, &tables[k].tallies)
+            *next++ = (struct ranked_tally){
+                (uint64_t)tally->traits.context << stack_bits | tally->stack, tally};
+    }
+    key_sort(ranked, *count_out, sizeof *ranked);
+    return ranked;
 }
 
 static struct bundle bundle_of(const struct tally *tally, const struct sample_walk *walk)
 {
-    uint64_t tag = tally->tagged_count, count = tag >> TAG_BITS;
-    enum table table = tag >> 2 * TAG_FIELD_BITS & TAG_FIELD_MASK;
+    const struct traits *traits = &tally->traits;
+    const struct event_row *events = profile_rows(walk->profile, TABLE_EVENTS);
     const struct sample_row row = {.weight = tally->weight,
-                                   .event = (uint32_t)(tally->variant >> 32),
-                                   .stack = (uint32_t)tally->place,
-                                   .flags = tag & TAG_FIELD_MASK};
+                                   .event = traits->event,
+                                   .stack = tally->stack,
+                                   .flags = traits->flags};
     return (struct bundle){
         .stack = row.stack,
-        .skid = sample_walk_skid(walk, &row, (uint32_t)tally->variant),
-        .context = (uint32_t)(tally->place >> 32),
+        .skid = sample_walk_skid(walk, &row, traits->drawn_skid),
+        .context = traits->context,
         .event = row.event,
-        .table = table,
-        .time_class = sample_walk_class(walk, row.stack, tag >> TAG_FIELD_BITS & TAG_FIELD_MASK),
+        .table = traits->table,
+        .time_class = sample_walk_class(walk, row.stack, traits->kernel_class),
         .weight = row.weight,
-        .time_ns =
-            measure_weigh(walk->query, profile_rows(walk->profile, TABLE_EVENTS), table, &row),
-        .sample_count = row.flags & SAMPLE_TIME_ONLY ? 0 : count,
-        .stitched_count = row.flags & SAMPLE_STITCHED ? count : 0,
+        .time_ns = measure_weigh(walk->query, events, traits->table, &row),
+        .sample_count = row.flags & SAMPLE_TIME_ONLY ? 0 : tally->count,
+        .stitched_count = row.flags & SAMPLE_STITCHED ? tally->count : 0,
     };
 }
 
@@ -208,13 +254,21 @@ static size_t join_variants(struct bundle *bundles, size_t count)
 void bundle_tables_drain(struct bundle_table *tables, size_t table_count,
                          const struct sample_walk *walk, struct selection *out)
 {
+    for (size_t k = 0; k < table_count; k++)
+        close_table(&tables[k]);
     size_t count = 0;
-    CLEANUP(memory_cleanup) struct tally *sorted = take_sorted(tables, table_count, walk, &count);
+    CLEANUP(memory_cleanup)
+    struct ranked_tally *ranked =
+        rank_tallies(tables, table_count, profile_count(walk->profile, TABLE_STACKS), &count);
     VEC_RESERVE(&out->bundles, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         struct bundle *bundles = out->bundles.items + out->bundles.count;
-        for (; end < count && sorted[end].place == sorted[first].place; end++)
-            bundles[end - first] = bundle_of(&sorted[end], walk);
+        for (; end < count && ranked[end].place == ranked[first].place; end++) {
+            __builtin_prefetch(ranked[MIN(end + BATCH_COUNT, count - 1)].tally);
+            bundles[end - first] = bundle_of(ranked[end].tally, walk);
+        }
         out->bundles.count += join_variants(bundles, end - first);
     }
+    for (size_t k = 0; k < table_count; k++)
+        vec_release(&tables[k].tallies);
 }

@@ -6,9 +6,12 @@
 #include "query/selection.h"
 
 struct bundle_table {
-    struct tally *tallies;
-    size_t count;
-    unsigned capacity_bits;
+    struct slot *slots;
+    size_t count, capacity;
+    uint32_t usual_event;
+    struct interner rare_ids;
+    VEC(struct traits) rare_traits;
+    VEC(struct tally) tallies; /* What has left the slots. */
 };
 
 void bundle_table_add(struct bundle_table *table, const struct sample_run *run);

@@ -1,6 +1,7 @@
 /* domain_keys.c: the keys for the names that a program gives: of domains, markers and counters. */
 #include "query/frame_set.h"
 #include "query/key.h"
+#include "query/task_paths.h"
 
 /* A raw value is a pair: the domain of the frame, where the query uses frames, and a chain of the
  * domains of tasks, innermost first. A filter matches any of them. */
@@ -9,7 +10,8 @@ struct domains {
     bool shows_frames;
     struct id_map chain_ids;
     VEC(uint64_t) chains; /* Each pairs the rest of the chain with a domain. Chain 0 is empty. */
-    uint32_t *by_task_stack;
+    const struct task_paths *paths;
+    uint32_t *by_path;
 };
 
 static uint32_t extend_chain(struct domains *domains, uint32_t chain, uint32_t domain)
@@ -25,15 +27,18 @@ static uint32_t extend_chain(struct domains *domains, uint32_t chain, uint32_t d
 static struct error *prepare_domain(struct key_use *use)
 {
     struct domains *domains = use->state = ARENA_ARRAY(use->arena, struct domains, 1);
-    const struct task_stack_row *stacks = profile_rows(use->profile, TABLE_TASK_STACKS);
     const struct task_type_row *types = profile_rows(use->profile, TABLE_TASK_TYPES);
-    size_t count = profile_count(use->profile, TABLE_TASK_STACKS);
     VEC_EXTEND(&domains->chains, 1);
-    domains->by_task_stack = ARENA_ARRAY(use->arena, uint32_t, count + 1);
-    for (size_t id = 1; id <= count; id++)
-        domains->by_task_stack[id] = extend_chain(
-            domains, domains->by_task_stack[stacks[id].parent], types[stacks[id].type].domain);
+    domains->paths = task_paths_for(use->profile, use->query, use->report);
+    domains->by_path = ARENA_ARRAY(use->arena, uint32_t, domains->paths->list.count);
+    for (size_t id = 1; id < domains->paths->list.count; id++) {
+        const struct task_path *path = &domains->paths->list.items[id];
+        domains->by_path[id] =
+            extend_chain(domains, domains->by_path[path->parent], types[path->type].domain);
+    }
 
+    use->sample_columns =
+        COLUMN_OF(sample, task_stack) | (frame_set_is_used(use->query) ? SPANS_SAMPLE_COLUMNS : 0);
     if (!frame_set_is_used(use->query))
         return NULL;
     domains->shows_frames = frame_set_gives_domain(use->query);
@@ -52,14 +57,16 @@ static uint64_t with_frame(const struct key_use *use, const struct sample_row *m
                            uint32_t chain)
 {
     const struct domains *domains = use->state;
-    const struct span *frame = spans_at(&domains->frames.spans, use->profile, moment);
+    const struct span *frame = domains->frames.spans.list.count
+                                   ? spans_at(&domains->frames.spans, use->profile, moment)
+                                   : NULL;
     return id_map_pair(frame ? frame->domain : 0, chain);
 }
 
 static uint64_t domain_of_sample(const struct key_use *use, const struct sample_row *sample)
 {
     const struct domains *domains = use->state;
-    return with_frame(use, sample, domains->by_task_stack[sample->task_stack]);
+    return with_frame(use, sample, domains->by_path[task_paths_of(domains->paths, sample)]);
 }
 
 static uint64_t domain_of_annotation(const struct key_use *use, const struct annotation *at)
@@ -87,11 +94,11 @@ static void spell_domain(const struct key_use *use, uint64_t raw, struct spellin
 const struct key domain_key = {
     .column = {"domain", "Domain", STYLE_TEXT, COLUMN_TELLS_NONE,
                "Of the innermost task that has one; beside a key of frames, of the frame"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_DOMAIN,
     .prepare = prepare_domain,
     .release = release_domain,
     .of_sample = domain_of_sample,
-    .sample_columns = SPANS_SAMPLE_COLUMNS | COLUMN_OF(sample, task_stack),
     .of_annotation = domain_of_annotation,
     .show = show_domain,
     .spell = spell_domain,

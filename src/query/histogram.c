@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "query/annotation_scan.h"
+#include "query/task_walk.h"
 #include "query/view.h"
 
 /* The range is known only at the end, so durations first go into buckets far finer than any bin. */
@@ -36,19 +36,37 @@ static void join(struct histogram_bin *bin, const struct histogram_bin *part)
     bin->count += part->count;
 }
 
+struct collector {
+    struct histogram_bin *buckets;
+    struct durations *durations;
+};
+
+static void add(const struct collector *collector, uint64_t id, uint64_t start_ns,
+                uint64_t duration_ns)
+{
+    durations_add(collector->durations, duration_ns);
+    join(&collector->buckets[bucket_of(duration_ns)],
+         &(struct histogram_bin){.count = 1, id, start_ns, duration_ns});
+}
+
 /* A frame that never ended has no duration, as in the frames view. */
-static void collect(struct annotation_scan *scan, struct histogram_bin *buckets,
-                    struct durations *durations)
+static void collect_frames(struct annotation_scan *scan, const struct collector *collector)
 {
     while (annotation_scan_next(scan)) {
-        const struct frame_row *frame = scan->at.frame;
-        if (frame && frame->flags & TASK_UNENDED)
-            continue;
-        uint64_t duration_ns =
-            frame ? frame->duration_ns : ((const struct task_row *)scan->row)->duration_ns;
-        durations_add(durations, duration_ns);
-        join(&buckets[bucket_of(duration_ns)],
-             &(struct histogram_bin){.count = 1, scan->at.id, scan->at.where.time_ns, duration_ns});
+        if (!(scan->at.frame->flags & TASK_UNENDED))
+            add(collector, scan->at.id, scan->at.where.time_ns, scan->at.frame->duration_ns);
+    }
+}
+
+static void collect_tasks(void *collector, const struct profile_scan *block,
+                          const uint32_t *classes)
+{
+    const struct task_row *tasks = block->rows;
+    uint64_t id_base = annotation_id_base(block->profile, block->part);
+    for (size_t i = 0; i < block->row_count; i++) {
+        if (classes[i])
+            add(collector, id_base + tasks[i].id, profile_part_time(block->part, tasks[i].start_ns),
+                tasks[i].duration_ns);
     }
 }
 
@@ -85,7 +103,13 @@ struct error *histogram_create(const struct profile *profile, const struct query
     CLEANUP(memory_cleanup)
     struct histogram_bin *buckets = memory_alloc(BUCKET_COUNT, sizeof *buckets);
     CLEANUP(durations_release) struct durations durations = {0};
-    collect(&scan, buckets, &durations);
+    struct collector collector = {buckets, &durations};
+    if (table == TABLE_FRAMES)
+        collect_frames(&scan, &collector);
+    else
+        task_walk_run(&scan, (struct task_classifier){0},
+                      (struct task_taker){collect_tasks, &collector,
+                                          COLUMN_OF(task, start_ns) | COLUMN_OF(task, id)});
     if (durations.count)
         make_bins(histogram, buckets, &durations, bin_limit);
     histogram->total_ns = durations.total_ns;

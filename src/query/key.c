@@ -46,6 +46,7 @@ struct error *key_use_start(const struct profile *profile, const struct query *q
         .query = query,
         .report = report,
         .arena = &report->arena,
+        .sample_columns = key->sample_columns,
     };
     return key->prepare ? key->prepare(out) : NULL;
 }

@@ -22,6 +22,9 @@ enum key_flag {
     KEY_COARSE = 1 << 0,   /* Many functions share a value, so a tree joins equal neighbours. */
     KEY_POSITION = 1 << 1, /* Tells where a call is made, not what is called. */
     KEY_PREFIX = 1 << 2,   /* The name is followed by an argument, as in meta.NAME. */
+    /* Tasks that agree in type, thread, fiber, track and group have one value, as long as all keys
+     * of the query have this flag and no parents are looked for. */
+    KEY_SAME_FOR_LIKE_TASKS = 1 << 3,
 };
 
 struct key {
@@ -97,6 +100,7 @@ struct key_use {
     struct report *report; /* For warnings. */
     struct arena *arena;   /* The report's. */
     void *state;
+    column_set sample_columns; /* The key's, unless prepare() knows better. */
 
     struct id_map values_by_raw;
     struct interner values_by_text;

@@ -16,6 +16,10 @@ struct row_source {
 /* Ends with NULL. */
 const struct row_source *const *measure_sources(const struct query *query);
 
+/* What the weighing of a sample reads. */
+#define MEASURE_COLUMNS \
+    (COLUMN_OF(sample, weight) | COLUMN_OF(sample, event) | COLUMN_OF(sample, flags))
+
 static inline uint64_t sample_cpu_ns(const struct event_row *events, const struct sample_row *row)
 {
     return row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS ? row->weight

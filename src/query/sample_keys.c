@@ -39,6 +39,7 @@ static void spell_thread(const struct key_use *use, uint64_t raw, struct spellin
 
 const struct key thread_key = {
     .column = {"thread", "Thread", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_THREAD,
     .of_sample = thread_of,
     .sample_columns = COLUMN_OF(sample, thread),
@@ -69,6 +70,7 @@ static void spell_process(const struct key_use *use, uint64_t raw, struct spelli
 
 const struct key process_key = {
     .column = {"process", "Process", STYLE_TEXT, 0, "By name, by id, or as 'NAME (ID)'"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_PROCESS,
     .of_sample = process_of,
     .sample_columns = COLUMN_OF(sample, thread),
@@ -122,6 +124,7 @@ static struct cell show_host(const struct key_use *use, uint64_t raw)
 
 const struct key host_key = {
     .column = {"host", "Host", STYLE_TEXT, 0, "The machine that it was recorded on"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_PROCESS,
     .of_sample = thread_of,
     .sample_columns = COLUMN_OF(sample, thread),
@@ -151,6 +154,7 @@ static void spell_fiber(const struct key_use *use, uint64_t raw, struct spelling
 const struct key fiber_key = {
     .column = {"fiber", "Fiber", STYLE_TEXT, COLUMN_TELLS_NONE,
                "By the name that the program gave it, or by number"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_INSTANCE,
     .of_sample = fiber_of,
     .sample_columns = COLUMN_OF(sample, fiber),

@@ -11,7 +11,7 @@ static void use_key(struct sample_walk *walk, const struct key_use *use)
     if (!use->key->of_sample)
         return;
     VEC_PUSH(&walk->uses, use);
-    walk->has_slow_key |= use->key->sample_columns == EVERY_COLUMN;
+    walk->has_slow_key |= use->sample_columns == EVERY_COLUMN;
 }
 
 static bool *find_stacks_that_draw(const struct profile *profile)
@@ -169,8 +169,8 @@ static void hand_over(void *context, const struct pass_block *block)
     const struct walking *walking = context;
     const struct walker *walker = &walking->walkers[block->worker];
     walking->taker->take(walking->taker->context, block->worker,
-                         &(struct sample_run){walking->source->table, walker->rows,
-                                              walker->marks.items, walker->count});
+                         &(struct sample_run){block->scan->profile, walking->source->table,
+                                              walker->rows, walker->marks.items, walker->count});
 }
 
 static void decide_block(void *context, const struct pass_block *block)
@@ -202,7 +202,7 @@ static column_set columns_to_read(const struct walking *walking)
     const struct sample_walk *walk = walking->walk;
     column_set columns = walking->source->as_samples ? EVERY_COLUMN : walking->taker->columns;
     VEC_EACH(use, &walk->uses)
-        columns = column_set_join(columns, (*use)->key->sample_columns);
+        columns = column_set_join(columns, (*use)->sample_columns);
     if (walk->draws_skid || walking->follows_calls)
         columns = column_set_join(columns, COLUMN_OF(sample, time_ns) | COLUMN_OF(sample, thread));
     return columns;

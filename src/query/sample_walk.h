@@ -10,9 +10,7 @@
 #include "query/time_classes.h"
 
 #define SAMPLE_DROPPED (UINT32_MAX - 1)
-#define SAMPLE_WALK_COLUMNS                                                            \
-    (COLUMN_OF(sample, weight) | COLUMN_OF(sample, event) | COLUMN_OF(sample, stack) | \
-     COLUMN_OF(sample, flags))
+#define SAMPLE_WALK_COLUMNS (MEASURE_COLUMNS | COLUMN_OF(sample, stack))
 
 /* The second and third are nearly always 0. sample_walk_skid() and sample_walk_class() add what
  * follows from the stack, which can wait until samples have been summed. */
@@ -24,6 +22,7 @@ struct sample_mark {
 
 /* The samples of one block, with their times since the target started. */
 struct sample_run {
+    const struct profile *profile;
     enum table table;
     const struct sample_row *rows;
     const struct sample_mark *marks;

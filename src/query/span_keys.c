@@ -125,7 +125,8 @@ const struct key hitch_key = {
  * an annotation needs them. */
 struct regions {
     struct task_types types;
-    uint32_t *by_task_stack;
+    const struct task_paths *paths;
+    uint32_t *by_path;
     struct spans spans; /* Each is labelled with its lineage. */
     bool has_spans, has_any;
 };
@@ -134,8 +135,8 @@ static struct error *prepare_regions(struct key_use *use)
 {
     struct regions *regions = use->state = ARENA_ARRAY(use->arena, struct regions, 1);
     task_types_start(use->profile, use->arena, &regions->types);
-    regions->by_task_stack =
-        task_types_trace_stacks(&regions->types, use->profile, true, use->arena);
+    regions->paths = task_paths_for(use->profile, use->query, use->report);
+    regions->by_path = task_types_trace_paths(&regions->types, regions->paths, true, use->arena);
     for (uint32_t type = profile_count(use->profile, TABLE_TASK_TYPES); type > 0; type--)
         regions->has_any |= regions->types.rows[type].kind == TASK_KIND_REGION;
     return NULL;
@@ -178,7 +179,8 @@ static void load_regions(const struct key_use *use, struct regions *regions)
 
 static uint64_t region_of_sample(const struct key_use *use, const struct sample_row *sample)
 {
-    return ((const struct regions *)use->state)->by_task_stack[sample->task_stack];
+    const struct regions *regions = use->state;
+    return regions->by_path[task_paths_of(regions->paths, sample)];
 }
 
 static uint64_t region_of_annotation(const struct key_use *use, const struct annotation *at)

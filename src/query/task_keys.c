@@ -4,12 +4,14 @@
 #include "query/key.h"
 #include "query/task_metadata.h"
 #include "query/task_types.h"
+#include "query/view.h"
 
 /* For the keys whose raw value is a lineage. That of a sample has the lineage of its regions in
  * the upper half, because the tasks view lists regions, and so filters must know them. */
 struct lineages {
     struct task_types of_samples;
-    uint32_t *by_task_stack, *regions_by_task_stack;
+    const struct task_paths *paths;
+    uint32_t *by_path, *regions_by_path;
     const struct task_types *types; /* Those of the samples, or of the annotations' scan. */
 };
 
@@ -17,10 +19,10 @@ static struct error *prepare_lineages(struct key_use *use)
 {
     struct lineages *state = use->state = ARENA_ARRAY(use->arena, struct lineages, 1);
     task_types_start(use->profile, use->arena, &state->of_samples);
-    state->by_task_stack =
-        task_types_trace_stacks(&state->of_samples, use->profile, false, use->arena);
-    state->regions_by_task_stack =
-        task_types_trace_stacks(&state->of_samples, use->profile, true, use->arena);
+    state->paths = task_paths_for(use->profile, use->query, use->report);
+    state->by_path = task_types_trace_paths(&state->of_samples, state->paths, false, use->arena);
+    state->regions_by_path =
+        task_types_trace_paths(&state->of_samples, state->paths, true, use->arena);
     state->types = &state->of_samples;
     return NULL;
 }
@@ -38,8 +40,8 @@ static const struct task_types *types_of(const struct key_use *use)
 static uint64_t lineage_of_sample(const struct key_use *use, const struct sample_row *sample)
 {
     const struct lineages *state = use->state;
-    return id_map_pair(state->regions_by_task_stack[sample->task_stack],
-                       state->by_task_stack[sample->task_stack]);
+    uint32_t path = task_paths_of(state->paths, sample);
+    return id_map_pair(state->regions_by_path[path], state->by_path[path]);
 }
 
 static uint32_t tasks_in(uint64_t raw)
@@ -104,6 +106,7 @@ static const char *redirect_task(const struct key_use *use, const char *value)
 const struct key task_key = {
     .column = {"task", "Task", STYLE_FUNCTION, 0,
                "The innermost task or event. A filter includes the tasks nested in it"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_TASK,
     .prepare = prepare_task,
     .release = release_lineages,
@@ -118,6 +121,7 @@ const struct key task_key = {
 const struct key own_task_key = {
     .column = {"own_task", "Task", STYLE_FUNCTION, 0,
                "As task, but a filter leaves out the tasks nested in it"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_TASK,
     .prepare = prepare_task,
     .release = release_lineages,
@@ -151,6 +155,7 @@ static const char *redirect_kind(const struct key_use *use, const char *value)
 
 const struct key kind_key = {
     .column = {"kind", "Kind", STYLE_TEXT, COLUMN_TELLS_NONE, "Of the task: task, event or region"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_INSTANCE,
     .prepare = prepare_lineages,
     .release = release_lineages,
@@ -162,18 +167,21 @@ const struct key kind_key = {
     .redirect = redirect_kind,
 };
 
-/* Gives each task stack the first value that is not 0, from its innermost task outwards. */
-static uint32_t *inherit(const struct key_use *use,
-                         uint32_t (*value_of)(const struct key_use *use, uint32_t task_stack))
+struct inherited {
+    const struct task_paths *paths;
+    uint32_t *by_path;
+};
+
+/* Gives each path the first value that is not 0, from its innermost task outwards. */
+static void inherit(struct key_use *use, uint32_t (*value_of)(const struct task_path *path))
 {
-    const struct task_stack_row *stacks = profile_rows(use->profile, TABLE_TASK_STACKS);
-    size_t count = profile_count(use->profile, TABLE_TASK_STACKS);
-    uint32_t *values = ARENA_ARRAY(use->arena, uint32_t, count + 1);
-    for (uint32_t id = 1; id <= count; id++) {
-        uint32_t own = value_of(use, id);
-        values[id] = own ? own : values[stacks[id].parent];
+    struct inherited *state = use->state = ARENA_ARRAY(use->arena, struct inherited, 1);
+    state->paths = task_paths_for(use->profile, use->query, use->report);
+    state->by_path = ARENA_ARRAY(use->arena, uint32_t, state->paths->list.count);
+    for (size_t id = 1; id < state->paths->list.count; id++) {
+        const struct task_path *path = &state->paths->list.items[id];
+        state->by_path[id] = value_of(path) ? value_of(path) : state->by_path[path->parent];
     }
-    return values;
 }
 
 static const struct task_stack_row *task_stack_at(const struct key_use *use, uint32_t id)
@@ -183,7 +191,8 @@ static const struct task_stack_row *task_stack_at(const struct key_use *use, uin
 
 static uint64_t inherited_of_sample(const struct key_use *use, const struct sample_row *sample)
 {
-    return ((const uint32_t *)use->state)[sample->task_stack];
+    const struct inherited *state = use->state;
+    return state->by_path[task_paths_of(state->paths, sample)];
 }
 
 /* A raw value is a task stack, or this bit and the id of an annotation. */
@@ -229,14 +238,14 @@ const struct key instance_key = {
     .spell = spell_instance,
 };
 
-static uint32_t group_of_stack(const struct key_use *use, uint32_t task_stack)
+static uint32_t group_of_path(const struct task_path *path)
 {
-    return task_stack_at(use, task_stack)->group;
+    return path->group;
 }
 
 static struct error *prepare_group(struct key_use *use)
 {
-    use->state = inherit(use, group_of_stack);
+    inherit(use, group_of_path);
     return NULL;
 }
 
@@ -253,6 +262,7 @@ static struct cell show_group(const struct key_use *use, uint64_t raw)
 
 const struct key group_key = {
     .column = {"group", "Group", STYLE_TEXT, COLUMN_TELLS_NONE, "The nearest task group"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_INSTANCE,
     .prepare = prepare_group,
     .of_sample = inherited_of_sample,
@@ -261,14 +271,14 @@ const struct key group_key = {
     .show = show_group,
 };
 
-static uint32_t track_of_stack(const struct key_use *use, uint32_t task_stack)
+static uint32_t track_of_path(const struct task_path *path)
 {
-    return task_stack_at(use, task_stack)->track;
+    return path->track;
 }
 
 static struct error *prepare_track(struct key_use *use)
 {
-    use->state = inherit(use, track_of_stack);
+    inherit(use, track_of_path);
     return NULL;
 }
 
@@ -287,6 +297,7 @@ static struct cell show_track(const struct key_use *use, uint64_t raw)
 const struct key track_key = {
     .column = {"track", "Track", STYLE_TEXT, COLUMN_TELLS_NONE,
                "The timeline that the program put the task on"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_TRACK,
     .prepare = prepare_track,
     .of_sample = inherited_of_sample,
@@ -303,6 +314,7 @@ static struct cell show_track_group(const struct key_use *use, uint64_t raw)
 
 const struct key track_group_key = {
     .column = {"track_group", "Track group", STYLE_TEXT, COLUMN_TELLS_NONE, "The track's group"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
     .facet = FACET_TRACK,
     .prepare = prepare_track,
     .of_sample = inherited_of_sample,
@@ -321,9 +333,16 @@ static uint32_t meta_of_instance(const struct key_use *use, uint64_t id)
     return task_metadata_latest(&((struct meta_values *)use->state)->metadata, id)->value;
 }
 
-static uint32_t meta_of_stack(const struct key_use *use, uint32_t task_stack)
+/* That of the innermost task that has one. */
+static uint32_t *meta_by_task_stack(const struct key_use *use)
 {
-    return meta_of_instance(use, id_in_stack(use, task_stack));
+    size_t count = profile_count(use->profile, TABLE_TASK_STACKS);
+    uint32_t *values = ARENA_ARRAY(use->arena, uint32_t, count + 1);
+    for (uint32_t id = 1; id <= count; id++) {
+        uint32_t own = meta_of_instance(use, id_in_stack(use, id));
+        values[id] = own ? own : values[task_stack_at(use, id)->parent];
+    }
+    return values;
 }
 
 static struct error *prepare_meta(struct key_use *use)
@@ -331,7 +350,8 @@ static struct error *prepare_meta(struct key_use *use)
     struct meta_values *values = use->state = ARENA_ARRAY(use->arena, struct meta_values, 1);
     const char *name = use->name + strlen(use->key->column.id);
     task_metadata_load(use->profile, name, use->report, &values->metadata);
-    values->by_task_stack = inherit(use, meta_of_stack);
+    if (!use->query->view->lists_annotations)
+        values->by_task_stack = meta_by_task_stack(use);
     if (values->metadata.entries.count == 1)
         report_warn(use->report,
                     "No task has metadata named '%s'; 'hotspur report metadata' lists the keys.",

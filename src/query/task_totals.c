@@ -1,89 +1,116 @@
 #include "query/task_totals.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
+#include "profile/block_pass.h"
 #include "query/call_tree.h"
+#include "query/task_stack_tree.h"
 #include "query/trust.h"
 
-/* The row of each instance that has samples. */
-struct sampled_tasks {
-    struct id_map positions; /* By instance id. */
-    uint32_t *rows;          /* By position. */
-    uint32_t *by_task_stack; /* Positions. */
+struct collector {
+    struct annotation_scan *scan;
+    struct task_totals *totals;
+    struct dense_map rows_by_id; /* Of instances. Empty where no sample is in a task. */
+    struct task_stack_tree sampled;
+    uint64_t *times_ns[BLOCK_PASS_WORKER_LIMIT]; /* By node of that tree. */
 };
 
-static void sampled_tasks_start(const struct profile *profile, struct sampled_tasks *out)
+static void collector_release(struct collector *collector)
 {
-    const struct task_stack_row *stacks = profile_rows(profile, TABLE_TASK_STACKS);
-    size_t count = profile_count(profile, TABLE_TASK_STACKS);
-    out->by_task_stack = memory_alloc(count + 1, sizeof(uint32_t));
-    for (uint32_t id = 1; id <= count; id++) {
-        const struct profile_part *part = profile_part_of(profile, TABLE_TASK_STACKS, id);
-        out->by_task_stack[id] =
-            id_map_intern(&out->positions, annotation_id(profile, part, stacks[id].task));
+    dense_map_release(&collector->rows_by_id);
+    task_stack_tree_release(&collector->sampled);
+    for (size_t i = 0; i < COUNT_OF(collector->times_ns); i++)
+        free(collector->times_ns[i]);
+}
+
+static void add_tasks(void *context, const struct profile_scan *block, const uint32_t *rows)
+{
+    struct collector *collector = context;
+    __auto_type totals = &collector->totals->list;
+    const struct task_row *tasks = block->rows;
+    uint64_t id_base = annotation_id_base(block->profile, block->part);
+    bool may_be_sampled = profile_count(block->profile, TABLE_TASK_STACKS) > 0;
+    for (size_t i = 0; i < block->row_count; i++) {
+        const struct task_row *task = &tasks[i];
+        if (!rows[i])
+            continue;
+        if (rows[i] >= totals->count)
+            VEC_EXTEND(totals, (size_t)rows[i] + 1);
+        struct task_total *total = &totals->items[rows[i]];
+        if (total->durations.count == 0 || task->duration_ns > total->durations.max_ns) {
+            total->slowest_id = annotation_id(block->profile, block->part, task->id);
+            total->slowest_start_ns = profile_part_time(block->part, task->start_ns);
+        }
+        durations_add(&total->durations, task->duration_ns);
+        total->self_ns += task_self_ns(task);
+        total->unended_count += (task->flags & TASK_UNENDED) != 0;
+        if (may_be_sampled)
+            *dense_map_place(&collector->rows_by_id, id_base + task->id) = rows[i];
     }
-    out->rows = memory_alloc(out->positions.count + 1, sizeof(uint32_t));
 }
 
-static void sampled_tasks_release(struct sampled_tasks *sampled)
+static void label_with_rows(void *context, const struct profile_scan *block, uint32_t *labels_out)
 {
-    id_map_release(&sampled->positions);
-    memory_cleanup(&sampled->rows);
-    memory_cleanup(&sampled->by_task_stack);
+    struct collector *collector = context;
+    const struct task_stack_row *stacks = block->rows;
+    uint64_t id_base = annotation_id_base(block->profile, block->part);
+    for (size_t i = 0; i < block->row_count; i++)
+        labels_out[i] = dense_map_get(&collector->rows_by_id, id_base + stacks[i].task);
 }
 
-/* The task stacks as a tree, with the CPU time from the start of the range on. */
-static void weigh_task_stacks(const struct annotation_scan *scan, struct call_tree *out)
+static void weigh_nodes(void *context, const struct pass_block *block)
 {
+    struct collector *collector = context;
+    const struct task_stack_tree *tree = &collector->sampled;
+    if (!collector->times_ns[block->worker])
+        collector->times_ns[block->worker] = memory_alloc(tree->nodes.count, sizeof(uint64_t));
+    uint64_t *times_ns = collector->times_ns[block->worker];
+    const struct event_row *events = profile_rows(block->scan->profile, TABLE_EVENTS);
+    const struct sample_row *rows = block->scan->rows;
+    for (const struct sample_row *row = rows; row < rows + block->scan->row_count; row++)
+        times_ns[tree->by_task_stack[row->task_stack]] += sample_cpu_ns(events, row);
+}
+
+/* The tasks that were sampled, by their rows, with the CPU time from the start of the range on. */
+static void weigh_task_stacks(struct collector *collector, struct call_tree *out)
+{
+    const struct annotation_scan *scan = collector->scan;
     const struct profile *profile = scan->blocks.profile;
-    const struct task_stack_row *stacks = profile_rows(profile, TABLE_TASK_STACKS);
-    size_t count = profile_count(profile, TABLE_TASK_STACKS);
-    VEC_EXTEND(&out->nodes, count + 1);
-    struct call_node *nodes = out->nodes.items;
-    const struct event_row *events = profile_rows(profile, TABLE_EVENTS);
     CLEANUP(profile_scan_release)
-    struct profile_scan samples = {profile, TABLE_SAMPLES, scan->query->from_ns,
-                                   .to_ns = UINT64_MAX};
-    while (count > 0 && profile_scan_next(&samples)) {
-        const struct sample_row *rows = samples.rows;
-        for (const struct sample_row *row = rows; row < rows + samples.row_count; row++)
-            nodes[row->task_stack].total_ns += sample_cpu_ns(events, row);
-    }
+    struct profile_scan stacks = {profile, .columns = COLUMN_OF(task_stack, task)};
+    task_stack_tree_build(&stacks, label_with_rows, collector, &collector->sampled);
+    trust_warn_of_damage(&stacks, scan->report);
+    dense_map_release(&collector->rows_by_id);
+
+    CLEANUP(profile_scan_release)
+    struct profile_scan samples = {profile, TABLE_SAMPLES, scan->query->from_ns, UINT64_MAX,
+                                   .columns = COLUMN_OF(sample, task_stack) | MEASURE_COLUMNS};
+    block_pass_run(&samples, &(struct block_steps){weigh_nodes, .context = collector});
     trust_warn_of_damage(&samples, scan->report);
-    for (uint32_t id = count; id > 0; id--) {
-        struct call_node *parent = &nodes[stacks[id].parent];
-        nodes[id].parent = stacks[id].parent;
-        nodes[id].next_sibling = parent->first_child;
-        parent->first_child = id;
-        parent->total_ns += nodes[id].total_ns;
+
+    VEC_EXTEND(&out->nodes, 1);
+    for (size_t id = 1; id < collector->sampled.nodes.count; id++) {
+        const struct task_stack_node *node = &collector->sampled.nodes.items[id];
+        call_tree_add_node(out, node->parent, 0, node->label);
+        for (size_t i = 0; i < COUNT_OF(collector->times_ns); i++)
+            out->nodes.items[id].self_ns += collector->times_ns[i] ? collector->times_ns[i][id] : 0;
     }
+    call_tree_sum_up(out);
 }
 
-static void add_cpu_times(const struct annotation_scan *scan, const struct sampled_tasks *sampled,
-                          struct task_totals *totals)
+static void add_cpu_times(struct collector *collector)
 {
     CLEANUP(call_tree_release) struct call_tree tree = {0};
-    weigh_task_stacks(scan, &tree);
+    weigh_task_stacks(collector, &tree);
     CLEANUP(memory_cleanup) uint32_t *rows = memory_alloc(tree.nodes.count, sizeof *rows);
     for (size_t id = 1; id < tree.nodes.count; id++)
-        rows[id] = sampled->rows[sampled->by_task_stack[id]];
-    CLEANUP(memory_cleanup)
-    uint64_t *times_ns = call_tree_count_once(&tree, rows, totals->list.count);
+        rows[id] = tree.nodes.items[id].label;
+    __auto_type totals = &collector->totals->list;
+    CLEANUP(memory_cleanup) uint64_t *times_ns = call_tree_count_once(&tree, rows, totals->count);
     for (size_t id = 1; id < tree.nodes.count; id++)
-        totals->list.items[rows[id]].cpu_ns += times_ns[id];
-}
-
-static void add_task(struct task_total *total, const struct annotation *at,
-                     const struct task_row *row)
-{
-    if (total->durations.count == 0 || row->duration_ns > total->durations.max_ns) {
-        total->slowest_id = at->id;
-        total->slowest_start_ns = at->where.time_ns;
-    }
-    durations_add(&total->durations, row->duration_ns);
-    total->self_ns += task_self_ns(row);
-    total->unended_count += (row->flags & TASK_UNENDED) != 0;
+        totals->items[rows[id]].cpu_ns += times_ns[id];
 }
 
 static void tell_limits(const struct task_totals *totals, struct report *report)
@@ -105,22 +132,17 @@ static void tell_limits(const struct task_totals *totals, struct report *report)
                     DURATIONS_EXACT_LIMIT);
 }
 
-void task_totals_collect(struct annotation_scan *scan,
-                         uint32_t (*row_of)(void *context, const struct annotation *task),
-                         void *context, struct task_totals *out)
+void task_totals_collect(struct annotation_scan *scan, struct task_classifier classifier,
+                         struct task_totals *out)
 {
     *out = (struct task_totals){0};
     VEC_EXTEND(&out->list, 1);
-    CLEANUP(sampled_tasks_release) struct sampled_tasks sampled = {0};
-    sampled_tasks_start(scan->blocks.profile, &sampled);
-    while (annotation_scan_next(scan)) {
-        uint32_t row = row_of(context, &scan->at);
-        if (row >= out->list.count)
-            VEC_EXTEND(&out->list, (size_t)row + 1);
-        add_task(&out->list.items[row], &scan->at, scan->row);
-        sampled.rows[id_map_get(&sampled.positions, scan->at.id)] = row;
-    }
-    add_cpu_times(scan, &sampled, out);
+    CLEANUP(collector_release) struct collector collector = {scan, .totals = out};
+    const column_set columns = COLUMN_OF(task, start_ns) | COLUMN_OF(task, nested_ns) |
+                               COLUMN_OF(task, id) | COLUMN_OF(task, flags);
+    task_walk_run(scan, classifier, (struct task_taker){add_tasks, &collector, columns});
+    if (collector.rows_by_id.pages.count > 0)
+        add_cpu_times(&collector);
     tell_limits(out, scan->report);
     annotation_scan_set_title(scan);
 }

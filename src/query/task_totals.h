@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/durations.h"
-#include "query/annotation_scan.h"
+#include "query/task_walk.h"
 
 /* In this order in every such view. */
 #define TASK_TOTAL_COLUMNS                                                                      \
@@ -33,10 +33,9 @@ struct task_totals {
     VEC(struct task_total) list; /* By row. */
 };
 
-/* Runs the scan to its end. row_of() numbers the rows densely, from 1. */
-void task_totals_collect(struct annotation_scan *scan,
-                         uint32_t (*row_of)(void *context, const struct annotation *task),
-                         void *context, struct task_totals *out);
+/* Runs the scan to its end. The classes are the rows. */
+void task_totals_collect(struct annotation_scan *scan, struct task_classifier classifier,
+                         struct task_totals *out);
 void task_totals_release(struct task_totals *totals);
 
 /* Fills the cells of TASK_TOTAL_COLUMNS. */

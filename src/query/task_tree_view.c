@@ -96,7 +96,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     CLEANUP(annotation_scan_release) struct annotation_scan scan = {0};
     TRY(annotation_scan_start(profile, query, TABLE_TASKS, SCAN_WITH_INDEX, report, &scan));
     CLEANUP(task_totals_release) struct task_totals totals = {0};
-    task_totals_collect(&scan, lineage_of, NULL, &totals);
+    task_totals_collect(&scan, (struct task_classifier){.classify = lineage_of}, &totals);
     add_rows(&scan, &totals, report);
     report_sort(report, order);
     arrange(&scan.types, report);

@@ -61,16 +61,15 @@ uint32_t task_types_extend(struct task_types *types, uint32_t lineage, uint32_t 
     return *latest = id;
 }
 
-uint32_t *task_types_trace_stacks(struct task_types *types, const struct profile *profile,
-                                  bool of_regions, struct arena *arena)
+uint32_t *task_types_trace_paths(struct task_types *types, const struct task_paths *paths,
+                                 bool of_regions, struct arena *arena)
 {
-    const struct task_stack_row *stacks = profile_rows(profile, TABLE_TASK_STACKS);
-    size_t count = profile_count(profile, TABLE_TASK_STACKS);
-    uint32_t *lineages = ARENA_ARRAY(arena, uint32_t, count + 1);
-    for (size_t id = 1; id <= count; id++) {
-        lineages[id] = lineages[stacks[id].parent];
-        if ((types->rows[stacks[id].type].kind == TASK_KIND_REGION) == of_regions)
-            lineages[id] = task_types_extend(types, lineages[id], stacks[id].type);
+    uint32_t *lineages = ARENA_ARRAY(arena, uint32_t, paths->list.count);
+    for (size_t id = 1; id < paths->list.count; id++) {
+        const struct task_path *path = &paths->list.items[id];
+        lineages[id] = lineages[path->parent];
+        if ((types->rows[path->type].kind == TASK_KIND_REGION) == of_regions)
+            lineages[id] = task_types_extend(types, lineages[id], path->type);
     }
     return lineages;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/id_map.h"
-#include "profile/profile.h"
+#include "query/task_paths.h"
 
 enum {
     /* A deeper task counts as a child of its ancestor at this depth. */
@@ -32,9 +32,9 @@ void task_types_release(struct task_types *types);
 /* The lineage of a child of that type. */
 uint32_t task_types_extend(struct task_types *types, uint32_t lineage, uint32_t type);
 
-/* By task stack: the lineage of its regions, or else of its tasks and events. */
-uint32_t *task_types_trace_stacks(struct task_types *types, const struct profile *profile,
-                                  bool of_regions, struct arena *arena);
+/* By path: the lineage of its regions, or else of its tasks and events. */
+uint32_t *task_types_trace_paths(struct task_types *types, const struct task_paths *paths,
+                                 bool of_regions, struct arena *arena);
 
 static inline const struct task_type_row *task_types_row(const struct task_types *types,
                                                          uint32_t lineage)

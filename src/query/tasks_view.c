@@ -18,18 +18,9 @@ static const struct column columns[] = {
     {0},
 };
 
-struct task_grouping {
-    struct grouping *grouping;
-    uint32_t *contexts_by_type; /* Under the default keys, which need nothing else. Or NULL. */
-};
-
-static uint32_t context_of(void *context, const struct annotation *task)
+static uint32_t context_of(void *grouping, const struct annotation *task)
 {
-    struct task_grouping *by = context;
-    if (!by->contexts_by_type)
-        return grouping_annotation_context(by->grouping, task);
-    uint32_t *known = &by->contexts_by_type[task->types->lineages.items[task->lineage].type];
-    return *known ? *known : (*known = grouping_annotation_context(by->grouping, task));
+    return grouping_annotation_context(grouping, task);
 }
 
 /* An event and a task of one name stay apart. */
@@ -62,11 +53,10 @@ static struct error *add_rows(const struct profile *profile, const struct query 
     struct listing listing;
     TRY(listing_start(query, "total_s", LISTING_READING_LIMIT, report, &listing));
 
-    size_t type_count = profile_count(profile, TABLE_TASK_TYPES);
-    struct task_grouping by = {
-        &grouping, query->group_by ? NULL : ARENA_ARRAY(&report->arena, uint32_t, type_count + 1)};
     CLEANUP(task_totals_release) struct task_totals totals = {0};
-    task_totals_collect(&scan, context_of, &by, &totals);
+    task_totals_collect(
+        &scan, (struct task_classifier){context_of, &grouping, grouping.uses, grouping.count},
+        &totals);
     for (uint32_t context = 1; context < totals.list.count; context++) {
         if (totals.list.items[context].durations.count == 0)
             continue;

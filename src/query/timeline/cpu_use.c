@@ -11,12 +11,14 @@ enum {
     LENGTH_BITS = 36, /* 68 s. */
     STRETCH_BITS = 6,
     USER_BITS = 64 - LENGTH_BITS - STRETCH_BITS,
-    CHUNK_SLICE_COUNT = 1024
+    CHUNK_SLICE_COUNT = 1024,
+    JOINED_LIMIT = 64, /* Longer slices would make their chunks overlap. */
+    JITTER_PARTS = 32,
 };
 
 #define LENGTH_LIMIT_NS ((UINT64_C(1) << LENGTH_BITS) - 1)
 
-/* The time that one sample stands for. */
+/* The time that one sample stands for, or several in a row. */
 struct slice {
     int64_t end_ns;
     uint64_t length_ns : LENGTH_BITS;
@@ -52,16 +54,24 @@ struct cpu_use {
     VEC(struct chunk) chunks;
 };
 
+/* A thread's latest place, and the slice that its next sample may continue. */
+struct thread_state {
+    struct interval interval;
+    uint32_t fiber, place; /* Places count from 1. */
+    size_t slice;          /* So do these. */
+    int64_t slice_start_ns;
+};
+
 struct collector {
     struct cpu_use *use;
-    struct id_map places;       /* By thread and fiber. Each has a user for every class. */
-    struct interval *intervals; /* By thread. */
+    struct id_map places; /* By thread and fiber. Each has a user for every class. */
+    struct thread_state *threads;
 };
 
 static void collector_release(struct collector *collector)
 {
     id_map_release(&collector->places);
-    free(collector->intervals);
+    free(collector->threads);
 }
 
 /* Time that no sample stands for lies somewhere between the samples of its interval. Drawn in one
@@ -79,20 +89,51 @@ static uint64_t stretch_of(struct interval *interval, const struct sample_row *s
     return MAX(1, MIN(stretch, (1 << STRETCH_BITS) - 1));
 }
 
+static uint32_t user_of(struct collector *collector, const struct sample_row *sample,
+                        enum time_class time_class)
+{
+    struct thread_state *thread = &collector->threads[sample->thread];
+    __auto_type users = &collector->use->users;
+    if (!thread->place || thread->fiber != sample->fiber) {
+        thread->fiber = sample->fiber;
+        thread->place =
+            id_map_intern(&collector->places, id_map_pair(sample->thread, sample->fiber));
+        for (enum time_class i = 0; users->count < (size_t)thread->place * TIME_CLASS_COUNT; i++)
+            VEC_PUSH(users, (struct user){sample->thread, sample->fiber, .time_class = i});
+    }
+    return (thread->place - 1) * TIME_CLASS_COUNT + time_class;
+}
+
+/* The samples of a busy thread follow each other without a gap, but for the timer's jitter. Joining
+ * them keeps all their time, and moves none by more than a small part of a sample's length. */
+static bool continues(const struct slice *slice, int64_t start_ns, const struct slice *next)
+{
+    int64_t length_ns = (int64_t)slice->length_ns + (int64_t)next->length_ns;
+    return slice->user == next->user && slice->stretch == 1 && next->stretch == 1 &&
+           length_ns <= MIN((int64_t)next->length_ns * JOINED_LIMIT, (int64_t)LENGTH_LIMIT_NS) &&
+           llabs(next->end_ns - length_ns - start_ns) <= (int64_t)next->length_ns / JITTER_PARTS;
+}
+
 static void add_slice(void *context, const struct sample_row *sample, uint64_t cpu_ns,
                       enum time_class time_class)
 {
     struct collector *collector = context;
-    struct cpu_use *use = collector->use;
-    size_t place =
-        id_map_intern(&collector->places, id_map_pair(sample->thread, sample->fiber)) - 1;
-    for (enum time_class i = 0; use->users.count < (place + 1) * TIME_CLASS_COUNT; i++)
-        VEC_PUSH(&use->users, (struct user){sample->thread, sample->fiber, .time_class = i});
-    VEC_PUSH(&use->slices,
-             (struct slice){(int64_t)MIN(sample->time_ns, TIMELINE_END_NS),
-                            MIN(cpu_ns, LENGTH_LIMIT_NS),
-                            stretch_of(&collector->intervals[sample->thread], sample, cpu_ns),
-                            place * TIME_CLASS_COUNT + time_class});
+    struct thread_state *thread = &collector->threads[sample->thread];
+    __auto_type slices = &collector->use->slices;
+    const struct slice slice = {
+        (int64_t)MIN(sample->time_ns, TIMELINE_END_NS), MIN(cpu_ns, LENGTH_LIMIT_NS),
+        stretch_of(&thread->interval, sample, cpu_ns), user_of(collector, sample, time_class)};
+    if (!cpu_ns)
+        return;
+    struct slice *latest = thread->slice ? &slices->items[thread->slice - 1] : NULL;
+    if (latest && continues(latest, thread->slice_start_ns, &slice)) {
+        latest->end_ns = slice.end_ns;
+        latest->length_ns += slice.length_ns;
+        return;
+    }
+    VEC_PUSH(slices, slice);
+    thread->slice = slices->count;
+    thread->slice_start_ns = slice.end_ns - span_of(&slice);
 }
 
 static void sum_up(struct cpu_use *use)
@@ -118,8 +159,8 @@ struct error *cpu_use_create(const struct profile *profile, const struct query *
     use->report = report_create();
     TRY(query_prepare(profile, &asked, use->report, &profile));
     CLEANUP(collector_release) struct collector collector = {.use = use};
-    collector.intervals =
-        memory_alloc((size_t)profile_count(profile, TABLE_THREADS) + 1, sizeof(struct interval));
+    collector.threads = memory_alloc((size_t)profile_count(profile, TABLE_THREADS) + 1,
+                                     sizeof(struct thread_state));
     const struct sample_observer observer = {add_slice, &collector,
                                              COLUMN_OF(sample, thread) | COLUMN_OF(sample, fiber)};
     TRY(selection_observe(profile, &asked, &observer, use->report));

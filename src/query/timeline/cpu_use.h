@@ -1,4 +1,4 @@
-/* cpu_use.h: when and where the samples that a query keeps used the CPU, at 16 bytes each.
+/* cpu_use.h: when and where the samples that a query keeps used the CPU, at up to 16 bytes each.
  * Threads: immutable once made, so any number may share it. */
 #pragma once
 

@@ -42,15 +42,9 @@ static inline struct id_pair ids_in(const struct profile_scan *scan, size_t row)
     return (struct id_pair){id, id};
 }
 
-/* What annotation_id() adds to the ids of the scan's part. */
-static uint64_t base_of(const struct profile_scan *scan)
-{
-    return annotation_id(scan->profile, scan->part, 1) - 1;
-}
-
 void id_ranges_learn(const struct id_ranges *ranges, const struct profile_scan *scan, size_t block)
 {
-    uint64_t lowest = UINT64_MAX, highest = 0, base = base_of(scan);
+    uint64_t lowest = UINT64_MAX, highest = 0, base = annotation_id_base(scan->profile, scan->part);
     for (size_t row = 0; row < scan->row_count; row++) {
         struct id_pair ids = ids_in(scan, row);
         if (!ids.one && !ids.other)
@@ -90,7 +84,7 @@ const void *id_search_next(struct id_search *search)
     for (; search->block < block_count; search->block++, search->next_row = 0) {
         if (!load_if_promising(search))
             continue;
-        uint64_t stored_id = search->id - base_of(scan);
+        uint64_t stored_id = search->id - annotation_id_base(scan->profile, scan->part);
         while (stored_id && search->next_row < scan->row_count) {
             size_t row = search->next_row++;
             struct id_pair ids = ids_in(scan, row);

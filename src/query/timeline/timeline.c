@@ -5,108 +5,119 @@
 
 #include "base/key_sort.h"
 #include "base/memory.h"
+#include "profile/block_pass.h"
 #include "query/annotation.h"
 #include "query/frame_set.h"
 #include "query/task_metadata.h"
 #include "query/trust.h"
+#include "query/verdict_cache.h"
 
 struct builder {
     struct timeline *timeline;
-    struct profile_scan scan;
     struct id_map marker_labels; /* By name and domain. */
-    bool has_disorder;
-    /* The last task, as far as it decides the track. Neighbours nearly always share one. */
-    struct task_row last_task;
-    uint32_t last_kind;
-    struct track *last_track;
+    struct verdict_cache track_ids;
+    bool has_disorder, is_second_pass;
 };
+
+static inline struct lane_span span_in(const struct profile_part *part, uint64_t start_ns,
+                                       uint64_t duration_ns)
+{
+    uint64_t end_ns = start_ns + MIN(duration_ns, UINT64_MAX - start_ns);
+    return (struct lane_span){tracks_time(part, start_ns), .end_ns = tracks_time(part, end_ns)};
+}
 
 struct lane_span timeline_span(const struct profile_scan *scan, uint64_t start_ns,
                                uint64_t duration_ns, uint64_t id)
 {
-    uint64_t end_ns = start_ns + MIN(duration_ns, UINT64_MAX - start_ns);
-    return (struct lane_span){tracks_time(scan->part, start_ns), tracks_time(scan->part, end_ns),
-                              .id = annotation_id(scan->profile, scan->part, id)};
-}
-
-/* From the last block to the first. */
-static void read_table(struct builder *builder, enum table table,
-                       void (*take_block)(struct builder *builder))
-{
-    struct timeline *timeline = builder->timeline;
-    builder->scan = (struct profile_scan){timeline->profile, table, .to_ns = UINT64_MAX};
-    for (size_t block = profile_block_count(timeline->profile, table); block-- > 0;) {
-        if (!profile_scan_block(&builder->scan, block))
-            continue;
-        if (timeline->id_ranges.by_table[table])
-            id_ranges_learn(&timeline->id_ranges, &builder->scan, block);
-        take_block(builder);
-    }
-    trust_warn_of_damage(&builder->scan, timeline->report);
-    profile_scan_release(&builder->scan);
-}
-
-/* NULL for a group, which is not drawn. */
-static struct track *track_of(struct builder *builder, const struct task_row *task)
-{
-    struct tracks *tracks = &builder->timeline->tracks;
-    const struct task_row *last = &builder->last_task;
-    uint32_t kind = builder->timeline->types.rows[task->type].kind;
-    if (kind == TASK_KIND_GROUP)
-        return NULL;
-    if (builder->last_track && kind == builder->last_kind && task->thread == last->thread &&
-        task->fiber == last->fiber && task->track == last->track)
-        return builder->last_track;
-
-    bool is_async = false;
-    struct track *track =
-        tracks_need(tracks, tracks_owner_of_task(tracks->profile, task, &is_async));
-    uint32_t id = (uint32_t)(track - tracks->list.items);
-    builder->last_task = *task;
-    builder->last_kind = kind;
-    builder->last_track =
-        is_async ? tracks_need(tracks, (struct track_owner){TRACK_ASYNC, .id = id}) : track;
-    return builder->last_track;
-}
-
-static struct lane_span span_of_task(const struct builder *builder, const struct task_row *task)
-{
-    struct lane_span span =
-        timeline_span(&builder->scan, task->start_ns, task->duration_ns, task->id);
-    span.label = builder->timeline->types.first_alike[task->type];
+    struct lane_span span = span_in(scan->part, start_ns, duration_ns);
+    span.id = annotation_id(scan->profile, scan->part, id);
     return span;
 }
 
-static void add_ordered_tasks(struct builder *builder)
+static void learn_ids(void *context, const struct pass_block *block)
 {
-    const struct task_row *rows = builder->scan.rows;
-    for (size_t i = builder->scan.row_count; i-- > 0;) {
-        struct track *track = track_of(builder, &rows[i]);
-        struct lane_span span = span_of_task(builder, &rows[i]);
-        if (track && !track->is_disordered && !lane_stack_add(&track->spans, &span))
+    const struct builder *builder = context;
+    id_ranges_learn(&builder->timeline->id_ranges, block->scan, block->number);
+}
+
+/* From the last block to the first. */
+static void read_table(struct builder *builder, enum table table, column_set columns,
+                       block_step *take_block)
+{
+    struct timeline *timeline = builder->timeline;
+    CLEANUP(profile_scan_release)
+    struct profile_scan scan = {timeline->profile, table, .to_ns = UINT64_MAX, .columns = columns};
+    block_pass_run(&scan, &(struct block_steps){learn_ids, take_block, NULL, builder, true});
+    trust_warn_of_damage(&scan, timeline->report);
+}
+
+#define DRAWN_TASK_COLUMNS                                                     \
+    (COLUMN_OF(task, start_ns) | COLUMN_OF(task, id) | COLUMN_OF(task, type) | \
+     COLUMN_OF(task, thread) | COLUMN_OF(task, fiber) | COLUMN_OF(task, track))
+
+enum {
+    PLACE_WIDTH = 2
+};
+
+static uint32_t need_track(struct tracks *tracks, const struct task_row *task)
+{
+    bool is_async = false;
+    const struct track *track =
+        tracks_need(tracks, tracks_owner_of_task(tracks->profile, task, &is_async));
+    uint32_t id = (uint32_t)(track - tracks->list.items);
+    if (is_async)
+        track = tracks_need(tracks, (struct track_owner){TRACK_ASYNC, .id = id});
+    return (uint32_t)(track - tracks->list.items);
+}
+
+/* NULL for a group, which is not drawn. */
+static inline struct track *track_of(struct builder *builder, const struct task_row *task)
+{
+    struct timeline *timeline = builder->timeline;
+    uint32_t kind = timeline->types.rows[task->type].kind;
+    if (kind == TASK_KIND_GROUP)
+        return NULL;
+    const uint64_t place[PLACE_WIDTH] = {id_map_pair(task->fiber, task->thread),
+                                         id_map_pair(task->track, kind)};
+    struct verdict_cache cache = {PLACE_WIDTH, builder->track_ids.entries};
+    uint32_t id = verdict_cache_get(&cache, place);
+    if (id == VERDICT_UNKNOWN) {
+        id = need_track(&timeline->tracks, task);
+        verdict_cache_put(&cache, place, id);
+    }
+    return &timeline->tracks.list.items[id];
+}
+
+/* A program that supplies its own times can end tasks in any order. The tracks on which that shows
+ * are filled by a second pass. */
+static void add_tasks(void *context, const struct pass_block *block)
+{
+    struct builder *builder = context;
+    const struct task_row *rows = block->scan->rows;
+    const struct profile_part *part = block->scan->part;
+    const uint64_t id_base = annotation_id_base(block->scan->profile, part);
+    for (const struct task_row *row = rows + block->scan->row_count; row-- > rows;) {
+        struct track *track = track_of(builder, row);
+        if (!track || track->is_disordered != builder->is_second_pass)
+            continue;
+        struct lane_span span = span_in(part, row->start_ns, row->duration_ns);
+        span.id = row->id ? id_base + row->id : 0;
+        span.label = builder->timeline->types.first_alike[row->type];
+        if (builder->is_second_pass)
+            lane_stack_hold(&track->spans, &span);
+        else if (!lane_stack_add(&track->spans, &span))
             builder->has_disorder = track->is_disordered = true;
     }
 }
 
-/* A program that supplies its own times can end tasks in any order. */
-static void hold_disordered_tasks(struct builder *builder)
-{
-    const struct task_row *rows = builder->scan.rows;
-    for (size_t i = builder->scan.row_count; i-- > 0;) {
-        struct track *track = track_of(builder, &rows[i]);
-        struct lane_span span = span_of_task(builder, &rows[i]);
-        if (track && track->is_disordered)
-            lane_stack_hold(&track->spans, &span);
-    }
-}
-
 /* Until mark_slow_frames(), the lowest bit of a label says that the frame ended. */
-static void hold_frames(struct builder *builder)
+static void hold_frames(void *context, const struct pass_block *block)
 {
-    const struct frame_row *rows = builder->scan.rows;
-    for (const struct frame_row *row = rows; row < rows + builder->scan.row_count; row++) {
+    struct builder *builder = context;
+    const struct frame_row *rows = block->scan->rows;
+    for (const struct frame_row *row = rows; row < rows + block->scan->row_count; row++) {
         struct lane_span span =
-            timeline_span(&builder->scan, row->start_ns, row->duration_ns, row->id);
+            timeline_span(block->scan, row->start_ns, row->duration_ns, row->id);
         span.label = row->number << 1 | !(row->flags & TASK_UNENDED);
         lane_stack_hold(&tracks_need(&builder->timeline->tracks, tracks_owner_of_frame(row))->spans,
                         &span);
@@ -135,12 +146,13 @@ static void mark_slow_frames(struct track *track)
     }
 }
 
-static void hold_markers(struct builder *builder)
+static void hold_markers(void *context, const struct pass_block *block)
 {
+    struct builder *builder = context;
     struct timeline *timeline = builder->timeline;
-    const struct marker_row *rows = builder->scan.rows;
-    for (const struct marker_row *row = rows; row < rows + builder->scan.row_count; row++) {
-        struct lane_span span = timeline_span(&builder->scan, row->time_ns, 0, row->id);
+    const struct marker_row *rows = block->scan->rows;
+    for (const struct marker_row *row = rows; row < rows + block->scan->row_count; row++) {
+        struct lane_span span = timeline_span(block->scan, row->time_ns, 0, row->id);
         span.label = (uint64_t)profile_count(timeline->profile, TABLE_TASK_TYPES) +
                      id_map_intern(&builder->marker_labels, id_map_pair(row->name, row->domain));
         if (span.label == timeline->names.count)
@@ -188,12 +200,14 @@ struct timeline *timeline_create(const struct profile *profile)
     tracks_start(profile, timeline->report, &timeline->tracks);
     name_task_types(timeline);
 
-    struct builder builder = {.timeline = timeline};
-    read_table(&builder, TABLE_TASKS, add_ordered_tasks);
+    struct builder builder = {timeline, .track_ids = verdict_cache_for(PLACE_WIDTH)};
+    read_table(&builder, TABLE_TASKS, DRAWN_TASK_COLUMNS, add_tasks);
+    builder.is_second_pass = true;
     if (builder.has_disorder)
-        read_table(&builder, TABLE_TASKS, hold_disordered_tasks);
-    read_table(&builder, TABLE_FRAMES, hold_frames);
-    read_table(&builder, TABLE_MARKERS, hold_markers);
+        read_table(&builder, TABLE_TASKS, DRAWN_TASK_COLUMNS, add_tasks);
+    read_table(&builder, TABLE_FRAMES, EVERY_COLUMN, hold_frames);
+    read_table(&builder, TABLE_MARKERS, EVERY_COLUMN, hold_markers);
+    verdict_cache_release(&builder.track_ids);
     id_map_release(&builder.marker_labels);
     add_counter_values(timeline);
     timeline->pauses = paused_spans(profile, &timeline->report->arena, &timeline->pause_count);
