@@ -1,6 +1,8 @@
 /* collector.h: the interface of every source of samples. Threads: one. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "capture/event.h"
 #include "capture/target.h"
 
@@ -32,6 +34,8 @@ struct collector {
     uint64_t drain_every_ns; /* Waiting longer risks losing samples. */
     uint64_t stack_copy_bytes;
     bool samples_kernel;
+    char *fallback_reason;  /* Why the better collector is not used, or NULL. Owned. */
+    uint64_t helper_cpu_ns; /* Used outside the recorder's process; known after finish(). */
 
     /* Optional. The recording begins, and a command is about to start. */
     void (*start)(struct collector *collector);
@@ -51,6 +55,8 @@ struct error *collector_open(struct target *target, const struct collector_optio
 
 static inline void collector_close(struct collector *collector)
 {
-    if (collector)
-        collector->destroy(collector);
+    if (!collector)
+        return;
+    free(collector->fallback_reason);
+    collector->destroy(collector);
 }

@@ -13,9 +13,11 @@
 #include "capture/perf_access_linux.h"
 #include "capture/perf_records_linux.h"
 #include "capture/proc_linux.h"
+#include "capture/ptrace/access_linux.h"
 
 enum {
-    USUAL_FREQUENCY_HZ = 1000
+    USUAL_FREQUENCY_HZ = 1000,
+    CHECKS_WITHOUT_PERF = 3,
 };
 
 static struct machine_check check_sampling(struct arena *arena)
@@ -24,7 +26,8 @@ static struct machine_check check_sampling(struct arena *arena)
     int failure = perf_access_probe(&event);
     if (failure) {
         CLEANUP(error_cleanup) struct error *error = perf_access_explain(failure);
-        return (struct machine_check){"Sampling", CHECK_FAILED,
+        return (struct machine_check){"Sampling",
+                                      ptrace_access_probe() ? CHECK_FAILED : CHECK_LIMITED,
                                       arena_copy_string(arena, error_message(error)), NULL};
     }
     const char *finding = arena_printf(
@@ -32,6 +35,24 @@ static struct machine_check check_sampling(struct arena *arena)
         proc_kernel_setting("perf_event_paranoid", 0),
         proc_kernel_setting("perf_event_max_sample_rate", 0));
     return (struct machine_check){"Sampling", CHECK_OK, finding, NULL};
+}
+
+static struct machine_check check_ptrace(struct arena *arena)
+{
+    int failure = ptrace_access_probe();
+    if (failure) {
+        CLEANUP(error_cleanup) struct error *error = ptrace_access_explain(failure, 0, 0);
+        bool is_needed = check_sampling(arena).outcome != CHECK_OK;
+        return (struct machine_check){"Second collector", is_needed ? CHECK_FAILED : CHECK_LIMITED,
+                                      arena_copy_string(arena, error_message(error)), NULL};
+    }
+    if (geteuid() != 0 && proc_kernel_setting("yama/ptrace_scope", 0) > 0)
+        return (struct machine_check){
+            "Second collector", CHECK_LIMITED,
+            "ptrace works for commands, but not with --pid; record uses it where perf_event fails",
+            "sudo sysctl kernel.yama.ptrace_scope=0"};
+    return (struct machine_check){"Second collector", CHECK_OK,
+                                  "ptrace works; record uses it where perf_event fails", NULL};
 }
 
 static bool kernel_has_names(void)
@@ -128,12 +149,14 @@ static struct machine_check check_counters(struct arena *arena)
 size_t machine_checks_run(struct arena *arena, const struct machine_check **out)
 {
     static struct machine_check (*const checks[])(struct arena *) = {
-        check_sampling, check_kernel_frames, check_buffers, check_deep_stacks, check_counters};
+        check_sampling,      check_ptrace,  check_deep_stacks,
+        check_kernel_frames, check_buffers, check_counters};
     struct machine_check *results = ARENA_ARRAY(arena, struct machine_check, COUNT_OF(checks));
     *out = results;
     size_t count = 0;
-    /* Without sampling, the other checks would only repeat its refusal. */
-    while (count < COUNT_OF(checks) && results[0].outcome != CHECK_FAILED) {
+    /* Without perf_event, the later checks would only repeat its refusal. */
+    while (count < COUNT_OF(checks) &&
+           (count < CHECKS_WITHOUT_PERF || results[0].outcome == CHECK_OK)) {
         results[count] = checks[count](arena);
         count++;
     }

@@ -40,14 +40,6 @@ int perf_access_probe(const struct perf_event_attr *event)
     return 0;
 }
 
-static bool has_seccomp_filter(void)
-{
-    CLEANUP(text_release) struct text status = {0};
-    proc_read(&status, "/proc/self/status");
-    const char *mode = proc_field(&status, "Seccomp");
-    return mode && *mode != '0';
-}
-
 struct error *perf_access_explain(int failure)
 {
     bool is_denied = failure == EACCES || failure == EPERM;
@@ -57,7 +49,7 @@ struct error *perf_access_explain(int failure)
                          "perf_event is refused, because kernel.perf_event_paranoid is %" PRId64
                          "; allow it with 'sudo sysctl kernel.perf_event_paranoid=2'",
                          paranoid);
-    if ((is_denied || failure == ENOSYS) && has_seccomp_filter())
+    if ((is_denied || failure == ENOSYS) && proc_has_seccomp_filter())
         return error_new(ERROR_DENIED,
                          "perf_event is refused (%s), most likely by this process's seccomp "
                          "filter, since kernel.perf_event_paranoid allows it; start a container "

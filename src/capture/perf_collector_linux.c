@@ -1,5 +1,4 @@
-/* perf_collector_linux.c: the collector that samples through perf_event. */
-#include "capture/collector.h"
+#include "capture/perf_collector_linux.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -302,8 +301,8 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
     return NULL;
 }
 
-struct error *collector_open(struct target *target, const struct collector_options *options,
-                             struct collector **out)
+struct error *perf_collector_open(struct target *target, const struct collector_options *options,
+                                  struct collector **out)
 {
     uint32_t frequency_hz = options->frequency_hz ? options->frequency_hz : DEFAULT_FREQUENCY_HZ;
     struct perf_collector *perf = MEMORY_NEW(struct perf_collector);

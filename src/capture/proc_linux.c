@@ -123,3 +123,31 @@ void proc_each_thread(uint32_t pid, void (*visit)(void *context, uint32_t tid), 
     snprintf(folder, sizeof folder, "/proc/%" PRIu32 "/task", pid);
     error_destroy(os_file_list(folder, visit_thread, &(struct thread_visitor){visit, context}));
 }
+
+uint64_t proc_number(const struct text *text, const char *name)
+{
+    const char *digits = proc_field(text, name);
+    return digits ? strtoull(digits, NULL, 10) : 0;
+}
+
+bool proc_thread_is_alive(uint32_t tid)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/%" PRIu32 "/status", tid);
+    const char *state = proc_field(&status, "State");
+    return state && *state != 'Z' && *state != 'X';
+}
+
+uint32_t proc_tracer(uint32_t tid)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/%" PRIu32 "/status", tid);
+    return (uint32_t)proc_number(&status, "TracerPid");
+}
+
+bool proc_has_seccomp_filter(void)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/self/status");
+    return proc_number(&status, "Seccomp") != 0;
+}

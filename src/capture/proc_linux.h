@@ -12,11 +12,20 @@ PRINTF_LIKE(2, 3) bool proc_read(struct text *out, const char *path_format, ...)
 /* What follows "NAME:" and its blanks at the start of a line, or NULL. */
 const char *proc_field(const struct text *text, const char *name);
 
+/* The same as a decimal number, or 0. */
+uint64_t proc_number(const struct text *text, const char *name);
+
 /* A number under /proc/sys/kernel, or `fallback` where the kernel lacks it. */
 int64_t proc_kernel_setting(const char *name, int64_t fallback);
 
 /* True also while it waits to be reaped, but not if only its first thread has ended. */
 bool proc_has_exited(uint32_t pid);
+/* False for a zombie too. */
+bool proc_thread_is_alive(uint32_t tid);
+/* The process that traces the thread, or 0. */
+uint32_t proc_tracer(uint32_t tid);
+/* Of this process. */
+bool proc_has_seccomp_filter(void);
 /* Calls `visit` with the id of each thread of the process. */
 void proc_each_thread(uint32_t pid, void (*visit)(void *context, uint32_t tid), void *context);
 

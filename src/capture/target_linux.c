@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -34,7 +35,9 @@ enum {
 struct target {
     const char *command;
     pid_t pid;
-    int gate; /* A byte from us starts the command; an errno back says that it failed. */
+    /* From us, a pid admits that tracer and is echoed, and 0 starts the command. An errno back says
+     * that it failed. */
+    int gate;
     int signals;
     sigset_t previous_mask;
     bool is_running;
@@ -44,12 +47,23 @@ struct target {
     uint64_t looked_ns;
 };
 
+static bool wait_at_gate(int gate)
+{
+    uint32_t tracer_pid = 0;
+    while (recv(gate, &tracer_pid, sizeof tracer_pid, MSG_WAITALL) == sizeof tracer_pid) {
+        if (!tracer_pid)
+            return true;
+        prctl(PR_SET_PTRACER, (unsigned long)tracer_pid); /* Needed, and known, only under Yama. */
+        send(gate, &tracer_pid, sizeof tracer_pid, MSG_NOSIGNAL);
+    }
+    return false;
+}
+
 static void run_child(int gate, char *const *argv, char *const *settings)
 {
     while (settings && *settings)
         putenv(*settings++);
-    char go = 0;
-    if (read(gate, &go, 1) == 1) {
+    if (wait_at_gate(gate)) {
         execvp(argv[0], argv);
         int failure = errno;
         send(gate, &failure, sizeof failure, MSG_NOSIGNAL);
@@ -150,6 +164,12 @@ int target_descriptor(const struct target *target)
     return target->signals;
 }
 
+void target_admit_tracer(const struct target *target, uint32_t tracer_pid)
+{
+    if (target->pid && send(target->gate, &tracer_pid, sizeof tracer_pid, MSG_NOSIGNAL) > 0)
+        recv(target->gate, &tracer_pid, sizeof tracer_pid, MSG_WAITALL);
+}
+
 static struct error *explain_exec_failure(const char *command, int failure, int *status_out)
 {
     struct os_file_info file = {0};
@@ -201,7 +221,7 @@ struct error *target_start(struct target *target, int *status_out)
     if (!target->pid)
         return NULL;
     int failure = 0;
-    send(target->gate, "", 1, MSG_NOSIGNAL);
+    send(target->gate, &(uint32_t){0}, sizeof(uint32_t), MSG_NOSIGNAL);
     if (recv(target->gate, &failure, sizeof failure, MSG_WAITALL) == sizeof failure)
         return explain_exec_failure(target->command, failure, status_out);
     target->is_running = true;

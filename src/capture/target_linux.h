@@ -5,3 +5,6 @@
 
 /* Becomes readable when target_poll() has something to do. */
 int target_descriptor(const struct target *target);
+
+/* Lets a process trace the command, which has yet to start, although it is not its ancestor. */
+void target_admit_tracer(const struct target *target, uint32_t tracer_pid);

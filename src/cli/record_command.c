@@ -23,14 +23,23 @@ static struct error *follow_target(struct recorder *recorder, const char *path, 
     return NULL;
 }
 
+static void mention_fallback(const struct collector *collector)
+{
+    if (collector->fallback_reason)
+        fprintf(stderr, "hotspur: sampling with %s instead, as %s\n", collector->name,
+                collector->fallback_reason);
+}
+
 static struct error *record(const struct record_options *record_options,
                             const struct destination *destination, bool is_quiet, int *status_out)
 {
     const char *path = text_string(&destination->path);
     CLEANUP(recorder_cleanup) struct recorder *recorder = NULL;
     struct error *error = recorder_create(record_options, destination->output, &recorder);
-    if (!error)
+    if (!error) {
+        mention_fallback(recorder_collector(recorder));
         error = recorder_start(recorder, status_out);
+    }
     if (error) {
         destination_abandon(destination);
         return error;

@@ -7,7 +7,7 @@ enum {
 };
 
 /* In the order of enum collector_kind. */
-#define COLLECTORS "auto|perf"
+#define COLLECTORS "auto|perf|ptrace"
 /* After the first, in the order of enum analysis. */
 #define ANALYSES "hotspots|threading|memory-access|uarch"
 
@@ -20,7 +20,7 @@ const struct option_spec record_option_specs[] = {
     {"delay", 0, "S", "Record nothing for this long at first"},
     {"start-paused", 0, NULL, "Record nothing until __itt_resume or 'hotspur control'"},
     {"frequency", 'F', "HZ", "Samples for each second of CPU time, up to 50000 (default: 1000)"},
-    {"collector", 0, COLLECTORS, "How to take samples (default: auto)"},
+    {"collector", 0, COLLECTORS, "How to sample (auto: perf, or ptrace where that is refused)"},
     {"analysis", 0, "LIST", "Any of hotspots (the default), threading, memory-access, uarch"},
     {"event", 'e', "LIST", "Sample these events too; 'hotspur events' lists them"},
     {"no-sources", 0, NULL, "Leave source files out of the result"},

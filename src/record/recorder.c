@@ -117,6 +117,11 @@ void recorder_destroy(struct recorder *recorder)
     free(recorder);
 }
 
+const struct collector *recorder_collector(const struct recorder *recorder)
+{
+    return recorder->collector;
+}
+
 struct error *recorder_start(struct recorder *recorder, int *status_out)
 {
     recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
@@ -245,7 +250,8 @@ struct error *recorder_stop(struct recorder *recorder)
     run_facts_add_anchor(transcriber->batch);
     store_batch_set_statistic(transcriber->batch, STATISTIC_EXIT_STATUS,
                               (uint64_t)recorder->exit.status);
-    store_batch_set_statistic(transcriber->batch, STATISTIC_RECORDER_CPU_NS, machine_own_cpu_ns());
+    store_batch_set_statistic(transcriber->batch, STATISTIC_RECORDER_CPU_NS,
+                              machine_own_cpu_ns() + recorder->collector->helper_cpu_ns);
     submit(recorder);
     collector_close(TAKE(recorder->collector));
     return committer_stop(TAKE(recorder->committer));

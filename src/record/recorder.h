@@ -27,6 +27,9 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
 void recorder_destroy(struct recorder *recorder);
 DEFINE_CLEANUP(recorder, recorder_destroy)
 
+/* Valid until recorder_stop(). */
+const struct collector *recorder_collector(const struct recorder *recorder);
+
 /* If the command cannot be run, *status_out is what a shell would exit with. */
 struct error *recorder_start(struct recorder *recorder, int *status_out);
 

@@ -81,7 +81,7 @@ def test_a_refused_perf_event_is_explained(hotspur, workloads, folder):
     done = hotspur.run("record", "--collector", "perf", "touch", "ran", prefix=refusal, status=125)
     assert "perf_event is refused" in done.stderr and "seccomp" in done.stderr
     assert not list(folder.iterdir())
-    assert "seccomp" in hotspur.run("doctor", prefix=refusal, status=1).stdout
+    assert "seccomp" in hotspur.run("doctor", prefix=refusal).stdout
 
 
 def test_doctor_says_what_is_limited_and_how_to_get_it(hotspur, workloads):

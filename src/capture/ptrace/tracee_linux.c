@@ -1,11 +1,17 @@
 #include "capture/ptrace/tracee_linux.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/os_file_linux.h"
+#include "capture/live_process.h"
 
 enum {
     CALL_TRAP = SIGTRAP | 0x80,
@@ -96,6 +102,18 @@ void tracee_reap(uint32_t tid)
     wait_for(tid, WEXITED | WNOHANG, &news);
 }
 
+size_t tracee_read(uint32_t tid, uint64_t vaddr, void *out, size_t size_bytes)
+{
+    size_t read_bytes = live_process_read(tid, vaddr, out, size_bytes);
+    if (read_bytes)
+        return read_bytes;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/mem", tid);
+    CLEANUP(os_descriptor_cleanup) int memory = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t count = memory < 0 ? 0 : pread(memory, out, size_bytes, (off_t)vaddr);
+    return (size_t)MAX(count, 0);
+}
+
 bool tracee_get_registers(uint32_t tid, struct user_regs_struct *out)
 {
     return request(PTRACE_GETREGS, tid, (uintptr_t)out);
@@ -104,6 +122,17 @@ bool tracee_get_registers(uint32_t tid, struct user_regs_struct *out)
 void tracee_set_registers(uint32_t tid, const struct user_regs_struct *registers)
 {
     request(PTRACE_SETREGS, tid, (uintptr_t)registers);
+}
+
+bool tracee_write_code(uint32_t tid, uint64_t vaddr, const uint8_t *code, size_t size_bytes)
+{
+    void *word = NULL;
+    for (size_t offset = 0; offset < size_bytes; offset += sizeof word) {
+        memcpy(&word, code + offset, sizeof word);
+        if (ptrace(PTRACE_POKETEXT, (pid_t)tid, (void *)(uintptr_t)(vaddr + offset), word) != 0)
+            return false;
+    }
+    return true;
 }
 
 bool tracee_is_32_bit(const struct user_regs_struct *registers)

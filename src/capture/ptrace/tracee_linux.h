@@ -37,10 +37,15 @@ bool tracee_poll(uint32_t tid, struct tracee_stop *out);
 bool tracee_wait(uint32_t tid, struct tracee_stop *out);
 void tracee_reap(uint32_t tid);
 
+/* As live_process_read(), but also where a sandbox refuses that way to all but a tracer. */
+size_t tracee_read(uint32_t tid, uint64_t vaddr, void *out, size_t size_bytes);
+
 /* The rest need a stopped tracee, and fail or do nothing if it was killed meanwhile. */
 
 bool tracee_get_registers(uint32_t tid, struct user_regs_struct *out);
 void tracee_set_registers(uint32_t tid, const struct user_regs_struct *registers);
+/* Changes the process's private copy. The size is a multiple of 8. */
+bool tracee_write_code(uint32_t tid, uint64_t vaddr, const uint8_t *code, size_t size_bytes);
 bool tracee_is_32_bit(const struct user_regs_struct *registers);
 /* Whether it stopped on its way into or out of a system call. */
 bool tracee_is_in_call(const struct user_regs_struct *registers);

@@ -1,0 +1,42 @@
+/* sample_scale.h: weighs the samples of a thread that is looked at by the wall clock.
+ *
+ * A look that finds the thread running stands for the time since the look before. Giving a sample
+ * all CPU time since the last sample would be biased: a short burst that follows a long one is
+ * mostly missed, and its time would go to the long one. So the thread's own account only corrects
+ * the weights, slowly enough that the correction does not depend on the code that it meets. */
+#pragma once
+
+#include "capture/event.h"
+
+/* The system's totals for a thread. */
+struct thread_times {
+    uint64_t cpu_ns, system_ns;
+    uint64_t ready_ns; /* Spent waiting for a CPU; 0 if unknown. */
+};
+
+struct sample_scale {
+    uint64_t period_ns;
+    uint64_t looked_ns;
+    struct thread_times looked;
+    /* These three count from the thread's birth, as its totals do. */
+    uint64_t weighed_ns, kernel_ns, forgone_ns;
+    uint64_t reported_cpu_ns, reported_system_ns;
+};
+
+/* What the thread used before is not ours to weigh. */
+struct sample_scale sample_scale_start(uint64_t period_ns, uint64_t now_ns,
+                                       const struct thread_times *times);
+
+/* For a look that gave no sample, and for the moment when a sampled thread goes on. */
+void sample_scale_pass(struct sample_scale *scale, uint64_t now_ns,
+                       const struct thread_times *times);
+/* The weight of a sample in user code, or 0 if the thread has hardly run. */
+uint64_t sample_scale_weigh(struct sample_scale *scale, uint64_t now_ns,
+                            const struct thread_times *times);
+/* For a thread that was found in the kernel. Gives the number of periods that this stands for. */
+uint64_t sample_scale_count_kernel(struct sample_scale *scale, uint64_t now_ns,
+                                   const struct thread_times *times);
+
+/* What the thread used since the last report. False if that is too little to be worth an event. */
+bool sample_scale_report(struct sample_scale *scale, const struct thread_times *times,
+                         bool is_final, struct capture_cpu_time *out);
