@@ -159,6 +159,13 @@ struct bytes os_mapping_bytes(const struct os_mapping *mapping)
     return mapping->bytes;
 }
 
+void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t end)
+{
+    /* A fault also maps the pages around it, up to the bounds of their page table. */
+    start -= start % (2 * MIB);
+    madvise((void *)(mapping->bytes.data + start), end - start, MADV_DONTNEED);
+}
+
 const struct os_file_info *os_mapping_info(const struct os_mapping *mapping)
 {
     return &mapping->info;

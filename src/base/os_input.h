@@ -1,4 +1,4 @@
-/* os_input.h: a file or a pipe that is read in pieces, however large it is. Threads: no locking. */
+/* os_input.h: a pipe, or any other file, that is read from front to back. Threads: no locking. */
 #pragma once
 
 #include "base/os_file.h"
@@ -15,8 +15,6 @@ const struct os_file_info *os_input_info(const struct os_input *input);
 /* Reads at least one byte, or none at the end. */
 struct error *os_input_read(struct os_input *input, void *out, size_t size_bytes,
                             size_t *count_out);
-/* For a regular file. */
-struct error *os_input_seek(struct os_input *input, uint64_t offset);
 
 /* Ctrl-C reaches every program of a pipeline. This lets the first one pass, so that what the
  * program before us writes as it ends is still read. */

@@ -55,13 +55,6 @@ struct error *os_input_read(struct os_input *input, void *out, size_t size_bytes
     return count < 0 ? error_from_errno(errno, "cannot read %s", input->name) : NULL;
 }
 
-struct error *os_input_seek(struct os_input *input, uint64_t offset)
-{
-    if (lseek(input->descriptor, (off_t)offset, SEEK_SET) < 0)
-        return error_from_errno(errno, "cannot read %s", input->name);
-    return NULL;
-}
-
 static void let_pass(int number)
 {
     (void)number;

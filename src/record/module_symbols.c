@@ -102,12 +102,14 @@ static void load(struct module_symbols *module, const struct debug_search *searc
     if (is_image(module)) {
         read_file_symbols(module, search, &table);
     } else if (module->row.kind == MODULE_KERNEL && is_live) {
-        if (module->kernel_list)
-            kernel_symbols_parse(module->kernel_list, &table);
-        else
+        if (module->kernel_table) {
+            table = *module->kernel_table;
+            *module->kernel_table = (struct symbol_table){0};
+        } else {
             module_symbols_add_problem(
                 module,
                 kernel_symbols_read(KERNEL_SYMBOLS_RUNNING, &module->kernel_symbols, &table));
+        }
         module->state_flags = table.symbols.count ? MODULE_STATE_SYMBOLS : 0;
     }
     module->functions = function_symbols_create(&table, module->object);

@@ -18,8 +18,8 @@ struct module_symbols {
     struct arena arena;
     uint32_t id;
     struct module_row row;
-    const struct object_file *object; /* NULL where the recorded build cannot be read. */
-    struct text *kernel_list;         /* As in resolver_options. */
+    const struct object_file *object;  /* NULL where the recorded build cannot be read. */
+    struct symbol_table *kernel_table; /* As in resolver_options. */
     bool is_loaded;
 
     /* Set by loading. */

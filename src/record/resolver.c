@@ -29,7 +29,7 @@ void resolver_add_module(struct resolver *resolver, const struct module_row *mod
 {
     uint32_t id = (uint32_t)resolver->modules.count + 1;
     struct module_symbols *symbols = module_symbols_create(id, module, object);
-    symbols->kernel_list = resolver->options.kernel_list;
+    symbols->kernel_table = resolver->options.kernel_table;
     VEC_PUSH(&resolver->modules, symbols);
 }
 

@@ -18,9 +18,8 @@ struct resolver_list {
 struct resolver_options {
     bool no_sources;
     bool leaves_files; /* The first pass names only what a later `resolve` cannot. */
-    /* For an import: stands in for the running kernel's symbols. The resolver cuts it into names.
-     */
-    struct text *kernel_list;
+    /* For an import: the resolver takes these in place of the running kernel's symbols. */
+    struct symbol_table *kernel_table;
     /* The rest is for `resolve`. */
     bool is_later; /* The recording is over, so the modules' files are looked for. */
     struct progress_listener listener;

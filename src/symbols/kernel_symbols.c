@@ -20,8 +20,11 @@ struct error *kernel_symbols_read_list(const char *path, struct text *out)
 /* A line is "ADDRESS KIND NAME", then perhaps a tab and "[MODULE]". */
 static bool parse_line(char *line, struct kernel_line *out)
 {
-    char *rest = NULL;
-    uint64_t vaddr = strtoull(line, &rest, 16);
+    /* There are some 200,000 lines, and strtoull() would take most of the time. */
+    char *rest = line;
+    uint64_t vaddr = 0;
+    for (; *rest > ' '; rest++)
+        vaddr = vaddr << 4 | (uint64_t)((*rest & 0xf) + 9 * (*rest >> 6));
     if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
         return false;
     char *name = rest + 3, *end = name + strcspn(name, "\t");
@@ -42,26 +45,25 @@ bool kernel_symbols_next_line(char **rest, struct kernel_line *out)
     return false;
 }
 
-void kernel_symbols_parse(struct text *list, struct symbol_table *table)
+void kernel_symbols_add(struct symbol_table *table, const struct kernel_line *line)
 {
-    struct kernel_line line;
-    for (char *rest = list->data; kernel_symbols_next_line(&rest, &line);) {
-        struct symbol symbol = {
-            .start_vaddr = line.vaddr,
-            .end_vaddr = line.vaddr + MIN(FUNCTION_LIMIT_BYTES, UINT64_MAX - line.vaddr),
-            .name = line.name,
-            .flags = SYMBOL_UNSIZED | (line.kind == 't' ? SYMBOL_LOCAL : 0),
-        };
-        if (line.vaddr && strchr("tTwW", line.kind))
-            VEC_PUSH(&table->symbols, symbol);
-    }
+    struct symbol symbol = {
+        .start_vaddr = line->vaddr,
+        .end_vaddr = line->vaddr + MIN(FUNCTION_LIMIT_BYTES, UINT64_MAX - line->vaddr),
+        .name = line->name,
+        .flags = SYMBOL_UNSIZED | (line->kind == 't' ? SYMBOL_LOCAL : 0),
+    };
+    if (line->vaddr && strchr("tTwW", line->kind))
+        VEC_PUSH(&table->symbols, symbol);
 }
 
 struct error *kernel_symbols_read(const char *path, struct text *storage,
                                   struct symbol_table *table)
 {
     TRY(kernel_symbols_read_list(path, storage));
-    kernel_symbols_parse(storage, table);
+    struct kernel_line line;
+    for (char *rest = storage->data; kernel_symbols_next_line(&rest, &line);)
+        kernel_symbols_add(table, &line);
     if (!table->symbols.count)
         return error_new(ERROR_DENIED,
                          "%s hides its addresses, so kernel functions have no names; record as "

@@ -16,8 +16,10 @@ struct error *kernel_symbols_read_list(const char *path, struct text *out);
 /* Cuts the next well-formed line off `*rest`, which may be NULL. False at the end. */
 bool kernel_symbols_next_line(char **rest, struct kernel_line *out);
 
-/* Adds the code symbols to `table`, which borrows their names from `list`. */
-void kernel_symbols_parse(struct text *list, struct symbol_table *table);
-/* Reads and parses. Fails if the list hides its addresses. */
+/* Adds it if it is code. The table borrows its name. */
+void kernel_symbols_add(struct symbol_table *table, const struct kernel_line *line);
+
+/* Adds a whole list to `table`, which borrows its names from `storage`. Fails if the list hides its
+ * addresses. */
 struct error *kernel_symbols_read(const char *path, struct text *storage,
                                   struct symbol_table *table);

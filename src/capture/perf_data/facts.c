@@ -72,11 +72,6 @@ static bool is_x86(const char *architecture)
     return text_starts_with(architecture, "x86") || text_ends_with(architecture, "86");
 }
 
-bool perf_facts_use_feature(uint64_t feature)
-{
-    return feature >= FEATURE_BUILD_IDS && feature <= FEATURE_EVENT_NAMES;
-}
-
 void perf_facts_read_feature(struct perf_facts *facts, struct perf_attributes *attributes,
                              uint64_t feature, struct perf_cursor in)
 {

@@ -37,7 +37,6 @@ void perf_facts_init(struct perf_facts *facts);
 void perf_facts_release(struct perf_facts *facts);
 
 /* Features are the optional sections of a header, each with a number. */
-bool perf_facts_use_feature(uint64_t feature);
 void perf_facts_read_feature(struct perf_facts *facts, struct perf_attributes *attributes,
                              uint64_t feature, struct perf_cursor in);
 /* Reads any number of build id records. */

@@ -8,7 +8,7 @@ enum {
     FEATURE_WORD_COUNT = 4,
     HOST_FEATURE_BIT = 1 << 3,
 };
-#define SECTION_LIMIT_BYTES (64 * MIB)
+#define FEATURE_LIMIT_BYTES (64 * MIB)
 
 struct section {
     uint64_t offset, size_bytes;
@@ -43,14 +43,15 @@ static struct section read_section(struct perf_cursor *in)
     return section;
 }
 
-/* Empty if the section is out of bounds. */
-static struct perf_cursor load(struct perf_records *records, struct section section,
-                               struct text *storage)
+/* Empty and failed if the section is out of bounds. */
+static struct perf_cursor load(const struct perf_records *records, struct section section)
 {
-    uint64_t size_bytes = section.size_bytes <= SECTION_LIMIT_BYTES ? section.size_bytes : 0;
-    return perf_cursor_over(
-        perf_source_read_at(&records->source, section.offset, size_bytes, storage),
-        records->is_big_endian);
+    struct cursor file = cursor_over(records->source.window);
+    cursor_seek(&file, section.offset);
+    struct perf_cursor in =
+        perf_cursor_over(cursor_bytes(&file, section.size_bytes), records->is_big_endian);
+    in.bytes.failed = file.failed;
+    return in;
 }
 
 static struct header read_fixed_part(struct perf_cursor *in)
@@ -72,16 +73,15 @@ static struct header read_fixed_part(struct perf_cursor *in)
 static struct error *read_attributes(struct perf_records *records, const struct header *header,
                                      struct perf_attributes *attributes)
 {
-    CLEANUP(text_release) struct text storage = {0}, id_storage = {0};
-    struct perf_cursor in = load(records, header->attributes, &storage);
-    uint64_t room_bytes = perf_source_size_bytes(&records->source); /* No two share their ids. */
+    struct perf_cursor in = load(records, header->attributes);
+    uint64_t room_bytes = records->source.window.size_bytes; /* No two share their ids. */
     do {
         struct perf_cursor stored = perf_items(&in, header->attribute_bytes - SECTION_BYTES, 1);
         struct section ids = read_section(&in);
         if (in.bytes.failed || ids.size_bytes > room_bytes)
             return cut_short();
         room_bytes -= ids.size_bytes;
-        TRY(perf_attributes_add(attributes, stored, load(records, ids, &id_storage)));
+        TRY(perf_attributes_add(attributes, stored, load(records, ids)));
     } while (cursor_left(&in.bytes));
     return NULL;
 }
@@ -90,21 +90,18 @@ static struct error *read_attributes(struct perf_records *records, const struct 
 static bool read_features(struct perf_records *records, const struct header *header,
                           struct perf_attributes *attributes, struct perf_facts *facts)
 {
-    CLEANUP(text_release) struct text table_storage = {0}, storage = {0};
-    uint64_t file_bytes = perf_source_size_bytes(&records->source);
     struct section table = {.offset = records->end_offset};
     for (size_t i = 0; i < FEATURE_WORD_COUNT; i++)
         table.size_bytes += SECTION_BYTES * (uint64_t)__builtin_popcountll(header->features[i]);
-    struct perf_cursor in = load(records, table, &table_storage);
+    struct perf_cursor in = load(records, table);
     bool has_all = true;
     for (unsigned feature = 0; feature < FEATURE_WORD_COUNT * 64; feature++) {
         if (!(header->features[feature / 64] >> feature % 64 & 1))
             continue;
-        struct section section = read_section(&in);
-        has_all &=
-            section.offset <= file_bytes && section.size_bytes <= file_bytes - section.offset;
-        if (perf_facts_use_feature(feature))
-            perf_facts_read_feature(facts, attributes, feature, load(records, section, &storage));
+        struct perf_cursor contents = load(records, read_section(&in));
+        has_all &= !contents.bytes.failed;
+        if (cursor_left(&contents.bytes) <= FEATURE_LIMIT_BYTES)
+            perf_facts_read_feature(facts, attributes, feature, contents);
     }
     return has_all && !in.bytes.failed;
 }
@@ -113,10 +110,9 @@ static struct error *read_file_header(struct perf_records *records, uint64_t hea
                                       struct perf_attributes *attributes, struct perf_facts *facts,
                                       enum perf_header_state *state_out)
 {
-    TRY(perf_source_allow_seeking(&records->source));
-    CLEANUP(text_release) struct text storage = {0};
-    struct perf_cursor in = load(
-        records, (struct section){PIPE_HEADER_BYTES, header_bytes - PIPE_HEADER_BYTES}, &storage);
+    TRY(perf_source_map(&records->source));
+    struct perf_cursor in =
+        load(records, (struct section){PIPE_HEADER_BYTES, header_bytes - PIPE_HEADER_BYTES});
     struct header header = read_fixed_part(&in);
     TRY(read_attributes(records, &header, attributes));
     if (header.data.size_bytes == 0) {
@@ -127,7 +123,7 @@ static struct error *read_file_header(struct perf_records *records, uint64_t hea
         if (!read_features(records, &header, attributes, facts))
             *state_out = PERF_HEADER_LACKS_FEATURES;
     }
-    perf_source_seek(&records->source, header.data.offset);
+    perf_source_skip(&records->source, header.data.offset);
     return NULL;
 }
 

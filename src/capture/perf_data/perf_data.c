@@ -78,7 +78,7 @@ struct error *perf_data_open(const char *path, struct capture_sink sink, struct 
     struct perf_records *records = &VEC_PUSH(&data->parts, (struct part){0})->records;
     const char *main_file = main_file_of(path, &data->facts.arena);
     TRY(perf_source_open(&records->source, main_file));
-    const struct os_file_info *info = os_input_info(records->source.input);
+    const struct os_file_info *info = &records->source.info;
     if (info->is_regular)
         data->facts.written_ns = info->modified_ns;
     else
@@ -109,7 +109,7 @@ static void translate(void *context, const struct perf_queued *queued)
 {
     struct perf_data *data = context;
     perf_translator_receive(&data->translator, &data->attributes.all.items[queued->attribute],
-                            (struct bytes){queued->record, queued->size_bytes});
+                            queued->record);
 }
 
 static void take_kernel_record(struct perf_data *data, struct part *part, struct bytes record)
@@ -125,9 +125,9 @@ static void take_kernel_record(struct perf_data *data, struct part *part, struct
         return;
     }
     part->latest_ns = MAX(part->latest_ns, time_ns);
-    perf_queue_add(&data->queue, time_ns, record,
-                   (uint32_t)(attribute - data->attributes.all.items),
-                   (struct perf_queue_outlet){translate, data});
+    struct perf_queued queued = {time_ns, record, part->records.lender,
+                                 (size_t)(attribute - data->attributes.all.items)};
+    perf_queue_add(&data->queue, queued, (struct perf_queue_outlet){translate, data});
 }
 
 static struct error *take_attribute(struct perf_data *data, struct perf_cursor in)

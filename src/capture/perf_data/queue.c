@@ -7,14 +7,22 @@
 #include "base/key_sort.h"
 #include "base/memory.h"
 
-enum {
-    OVERHEAD_BYTES = 4 * sizeof(struct perf_queued) /* With the heap's, and room to sort. */
-};
+/* With the array's spare room, and as much again to sort in. */
+static size_t cost_bytes(const struct perf_queued *queued)
+{
+    return 3 * sizeof *queued + (queued->lender ? 0 : queued->record.size_bytes);
+}
+
+static void free_copy(const struct perf_queued *queued)
+{
+    if (!queued->lender)
+        free((void *)queued->record.data);
+}
 
 void perf_queue_release(struct perf_queue *queue)
 {
     VEC_EACH(queued, &queue->waiting)
-        free(queued->record);
+        free_copy(queued);
     vec_release(&queue->waiting);
 }
 
@@ -24,23 +32,25 @@ static void give_out(struct perf_queue *queue, size_t count, struct perf_queue_o
         return;
     struct perf_queued *all = queue->waiting.items;
     for (size_t i = 0; i < count; i++) {
+        if (all[i].lender)
+            perf_source_note_use(all[i].lender, all[i].record);
         outlet.receive(outlet.context, &all[i]);
-        queue->size_bytes -= all[i].size_bytes + OVERHEAD_BYTES;
-        free(all[i].record);
+        queue->size_bytes -= cost_bytes(&all[i]);
+        free_copy(&all[i]);
     }
     queue->waiting.count -= count;
     memmove(all, all + count, queue->waiting.count * sizeof *all);
 }
 
-void perf_queue_add(struct perf_queue *queue, uint64_t time_ns, struct bytes record,
-                    uint32_t attribute, struct perf_queue_outlet outlet)
+void perf_queue_add(struct perf_queue *queue, struct perf_queued queued,
+                    struct perf_queue_outlet outlet)
 {
-    uint8_t *copy = memory_resize(NULL, record.size_bytes, 1);
-    memcpy(copy, record.data, record.size_bytes);
-    VEC_PUSH(&queue->waiting,
-             (struct perf_queued){time_ns, copy, (uint32_t)record.size_bytes, attribute});
-    queue->size_bytes += record.size_bytes + OVERHEAD_BYTES;
-    queue->latest_ns = MAX(queue->latest_ns, time_ns);
+    if (!queued.lender)
+        queued.record.data = memcpy(memory_resize(NULL, queued.record.size_bytes, 1),
+                                    queued.record.data, queued.record.size_bytes);
+    VEC_PUSH(&queue->waiting, queued);
+    queue->size_bytes += cost_bytes(&queued);
+    queue->latest_ns = MAX(queue->latest_ns, queued.time_ns);
     if (queue->size_bytes <= PERF_QUEUE_LIMIT_BYTES)
         return;
     VEC_SORT_BY_KEY(&queue->waiting);

@@ -2,18 +2,17 @@
  * file is in order only from one such round to the next but one. A zeroed queue is empty. */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/units.h"
 #include "base/vec.h"
+#include "capture/perf_data/source.h"
 
 /* Files of old versions mark no rounds. Past this size, the older half goes ahead regardless. */
 #define PERF_QUEUE_LIMIT_BYTES (256 * MIB)
 
 struct perf_queued {
     uint64_t time_ns;
-    uint8_t *record;
-    uint32_t size_bytes;
-    uint32_t attribute; /* Its position. */
+    struct bytes record;
+    struct perf_source *lender; /* NULL for a record that must be copied. */
+    size_t attribute;           /* Its position. */
 };
 
 struct perf_queue {
@@ -29,9 +28,8 @@ struct perf_queue_outlet {
 
 void perf_queue_release(struct perf_queue *queue);
 
-/* Copies the record. */
-void perf_queue_add(struct perf_queue *queue, uint64_t time_ns, struct bytes record,
-                    uint32_t attribute, struct perf_queue_outlet outlet);
+void perf_queue_add(struct perf_queue *queue, struct perf_queued queued,
+                    struct perf_queue_outlet outlet);
 void perf_queue_end_round(struct perf_queue *queue, struct perf_queue_outlet outlet);
 /* Gives out the records up to that time. */
 void perf_queue_drain(struct perf_queue *queue, uint64_t until_ns, struct perf_queue_outlet outlet);

@@ -55,6 +55,8 @@ static struct bytes next_stored(struct perf_records *records)
     if (bytes.size_bytes < size_bytes)
         return stop(records, PERF_RECORDS_CUT);
     records->owed_bytes = size_bytes;
+    if (source->mapping)
+        perf_source_note_use(source, bytes);
     return bytes;
 }
 
@@ -118,6 +120,7 @@ static uint64_t trailing_bytes(struct header header)
 struct bytes perf_records_next(struct perf_records *records)
 {
     for (;;) {
+        records->lender = NULL;
         struct bytes record = next_unpacked(records);
         if (record.size_bytes || records->end)
             return record;
@@ -129,6 +132,7 @@ struct bytes perf_records_next(struct perf_records *records)
         struct header header = read_header(records, record);
         if (header.kind != PERF_KIND_COMPRESSED && header.kind != PERF_KIND_COMPRESSED2) {
             records->owed_bytes += trailing_bytes(header);
+            records->lender = records->source.mapping ? &records->source : NULL;
             return record;
         }
         start_unpacking(records, header);

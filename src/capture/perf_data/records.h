@@ -17,6 +17,7 @@ struct perf_records {
     uint64_t end_offset; /* UINT64_MAX where they run to the end of the source. */
     bool is_big_endian;
 
+    struct perf_source *lender; /* Set if the last record lies in a mapping, and so stays valid. */
     enum perf_records_end end;
     uint64_t end_at_offset; /* Where a cut or damage was met. */
     uint64_t owed_bytes;    /* What the last record takes of the source, with any data after it. */

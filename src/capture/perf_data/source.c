@@ -1,48 +1,67 @@
 #include "capture/perf_data/source.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 
+#define RESIDENT_BYTES (6 * MIB)
+
+static struct error *map_file(struct perf_source *source, const char *path)
+{
+    TRY(os_mapping_open(path, &source->mapping));
+    source->window = os_mapping_bytes(source->mapping);
+    source->start = source->offset = 0;
+    return NULL;
+}
+
 struct error *perf_source_open(struct perf_source *source, const char *path)
 {
-    source->buffer = memory_resize(NULL, PERF_SOURCE_BUFFER_BYTES, 1);
-    return os_input_open(path, &source->input);
+    if (strcmp(path, "-") != 0 && os_file_info(path, &source->info) && source->info.is_regular)
+        return map_file(source, path);
+    TRY(os_input_open(path, &source->pipe));
+    source->info = *os_input_info(source->pipe);
+    source->window.data = source->buffer = memory_resize(NULL, PERF_SOURCE_BUFFER_BYTES, 1);
+    return NULL;
 }
 
 void perf_source_release(struct perf_source *source)
 {
-    os_input_close(source->input);
-    os_output_close(source->copy);
+    os_mapping_close(source->mapping);
+    os_input_close(source->pipe);
     error_destroy(source->failure);
     free(source->buffer);
 }
 
+static size_t unread_bytes(const struct perf_source *source)
+{
+    return source->window.size_bytes - source->start;
+}
+
 static void fill(struct perf_source *source, size_t size_bytes)
 {
-    memmove(source->buffer, source->buffer + source->start, source->end - source->start);
-    source->end -= source->start;
+    size_t held_bytes = unread_bytes(source);
+    memmove(source->buffer, source->buffer + source->start, held_bytes);
+    for (size_t count = 1; count && held_bytes < size_bytes && !source->failure;
+         held_bytes += count)
+        source->failure = os_input_read(source->pipe, source->buffer + held_bytes,
+                                        PERF_SOURCE_BUFFER_BYTES - held_bytes, &count);
     source->start = 0;
-    for (size_t count = 1; count && source->end < size_bytes && !source->failure;
-         source->end += count)
-        source->failure = os_input_read(source->input, source->buffer + source->end,
-                                        PERF_SOURCE_BUFFER_BYTES - source->end, &count);
+    source->window.size_bytes = held_bytes;
 }
 
 struct bytes perf_source_peek(struct perf_source *source, size_t size_bytes)
 {
-    if (source->end - source->start < size_bytes)
+    if (!source->mapping && unread_bytes(source) < size_bytes)
         fill(source, size_bytes);
-    return (struct bytes){source->buffer + source->start,
-                          MIN(size_bytes, source->end - source->start)};
+    size_bytes = MIN(size_bytes, unread_bytes(source));
+    return (struct bytes){size_bytes ? source->window.data + source->start : NULL, size_bytes};
 }
 
 /* Empty at the end. */
 static struct bytes take_some(struct perf_source *source, uint64_t most_bytes)
 {
     struct bytes some = perf_source_peek(source, 1);
-    some.size_bytes = MIN(most_bytes, source->end - source->start);
+    some.size_bytes = MIN(most_bytes, unread_bytes(source));
     source->start += some.size_bytes;
     source->offset += some.size_bytes;
     return some;
@@ -55,48 +74,26 @@ bool perf_source_skip(struct perf_source *source, uint64_t size_bytes)
     return size_bytes == 0;
 }
 
-struct error *perf_source_allow_seeking(struct perf_source *source)
+void perf_source_note_use(struct perf_source *source, struct bytes bytes)
 {
-    if (os_input_info(source->input)->is_regular)
+    if (source->used_bytes >= RESIDENT_BYTES) {
+        os_mapping_let_go(source->mapping, source->used_start, source->used_end);
+        source->used_bytes = source->used_end = 0;
+    }
+    size_t start = (size_t)(bytes.data - source->window.data);
+    source->used_start = source->used_bytes ? MIN(source->used_start, start) : start;
+    source->used_end = MAX(source->used_end, start + bytes.size_bytes);
+    source->used_bytes += bytes.size_bytes;
+}
+
+struct error *perf_source_map(struct perf_source *source)
+{
+    if (source->mapping)
         return NULL;
-    TRY(os_output_create_scratch(&source->copy));
+    CLEANUP(os_output_cleanup) struct os_output *copy = NULL;
+    TRY(os_output_create_scratch(&copy));
     for (struct bytes some; (some = take_some(source, UINT64_MAX)).size_bytes;)
-        TRY(os_output_write(source->copy, some.data, some.size_bytes));
+        TRY(os_output_write(copy, some.data, some.size_bytes));
     TRY(TAKE(source->failure));
-    os_input_close(TAKE(source->input));
-    source->offset = 0;
-    return os_input_open(os_output_path(source->copy), &source->input);
-}
-
-uint64_t perf_source_size_bytes(const struct perf_source *source)
-{
-    return os_input_info(source->input)->size_bytes;
-}
-
-void perf_source_seek(struct perf_source *source, uint64_t offset)
-{
-    uint64_t buffer_offset = source->offset - source->start;
-    source->offset = MIN(offset, perf_source_size_bytes(source));
-    if (source->offset - buffer_offset < source->end) {
-        source->start = source->offset - buffer_offset;
-        return;
-    }
-    source->start = source->end = 0;
-    error_keep_first(&source->failure, os_input_seek(source->input, source->offset));
-}
-
-struct bytes perf_source_read_at(struct perf_source *source, uint64_t offset, uint64_t size_bytes,
-                                 struct text *out)
-{
-    text_set_length(out, 0);
-    perf_source_seek(source, offset);
-    if (size_bytes > perf_source_size_bytes(source) - source->offset)
-        return (struct bytes){0};
-    while (out->length < size_bytes) {
-        struct bytes some = take_some(source, size_bytes - out->length);
-        if (!some.size_bytes)
-            return (struct bytes){0};
-        text_append(out, some.data, some.size_bytes);
-    }
-    return (struct bytes){(const uint8_t *)out->data, out->length};
+    return map_file(source, os_output_path(copy));
 }

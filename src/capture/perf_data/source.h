@@ -1,5 +1,5 @@
-/* source.h: the bytes of one file or pipe, through a buffer of fixed size. Mapping the file would
- * make the process as large as it. */
+/* source.h: the bytes of one file or pipe, in a fixed amount of memory. A file is mapped, because
+ * most of a stack copy is never looked at, and its pages are let go as the reading moves on. */
 #pragma once
 
 #include "base/os_input.h"
@@ -9,26 +9,29 @@
 
 /* A zeroed one is closed. */
 struct perf_source {
-    struct os_input *input;
-    struct os_output *copy; /* Holds what came through a pipe, where seeking is needed. */
+    struct os_file_info info;
+    struct bytes window; /* The whole file, or what the buffer holds. */
+    size_t start;        /* Of the unread bytes in the window. */
+    uint64_t offset;     /* Of the same, in the source. */
+
+    struct os_mapping *mapping;
+    size_t used_start, used_end, used_bytes; /* Since its pages were last let go. */
+
+    struct os_input *pipe;
     uint8_t *buffer;
-    size_t start, end;     /* Of the unread bytes in the buffer. */
-    uint64_t offset;       /* Of the first of them. */
-    struct error *failure; /* After one, the source seems to have ended. */
+    struct error *failure; /* After one, the pipe seems to have ended. */
 };
 
 struct error *perf_source_open(struct perf_source *source, const char *path);
 void perf_source_release(struct perf_source *source);
 
-/* The next bytes, valid until the next peek; fewer only at the end. At most the buffer's size. */
+/* The next bytes; fewer only at the end. At most the buffer's size. Those of a pipe are valid until
+ * the next call, and those of a mapping for good. */
 struct bytes perf_source_peek(struct perf_source *source, size_t size_bytes);
 /* False if it ends before that. */
 bool perf_source_skip(struct perf_source *source, uint64_t size_bytes);
+/* Says that bytes of the mapping are being read. */
+void perf_source_note_use(struct perf_source *source, struct bytes bytes);
 
-/* Call before anything is skipped, and before those below. Copies a pipe to a scratch file. */
-struct error *perf_source_allow_seeking(struct perf_source *source);
-uint64_t perf_source_size_bytes(const struct perf_source *source);
-void perf_source_seek(struct perf_source *source, uint64_t offset);
-/* Replaces `out`, and borrows the result from it. Empty unless the file holds the whole range. */
-struct bytes perf_source_read_at(struct perf_source *source, uint64_t offset, uint64_t size_bytes,
-                                 struct text *out);
+/* Makes it a mapping, by copying a pipe to a scratch file. Call before anything is skipped. */
+struct error *perf_source_map(struct perf_source *source);

@@ -21,7 +21,7 @@ struct importer {
     struct store_writer *writer;
     struct resolver *resolver;
     struct committer *committer;
-    struct text kernel_list; /* Filled before the commit that brings the kernel's module. */
+    struct kernel_list kernel_list; /* Filled before the commit that brings the kernel's module. */
     bool has_sought_kernel, has_judged_host;
 };
 
@@ -36,7 +36,7 @@ void importer_destroy(struct importer *importer)
     transcriber_destroy(importer->transcriber);
     past_binaries_release(&importer->binaries);
     perf_data_close(importer->data);
-    text_release(&importer->kernel_list);
+    kernel_list_release(&importer->kernel_list);
     free(importer);
 }
 
@@ -90,7 +90,7 @@ static struct error *start(struct importer *importer, struct os_output *output)
     importer->transcriber->jit.reading.is_elsewhere = true;
 
     struct resolver_options resolving = options->resolver;
-    resolving.kernel_list = &importer->kernel_list;
+    resolving.kernel_table = &importer->kernel_list.table;
     importer->resolver = resolver_create(&resolving);
     TRY(store_writer_create(output, &importer->writer));
     return committer_start(importer->writer, importer->resolver, &importer->committer);

@@ -1,7 +1,5 @@
 #include "record/import/kernel_list.h"
 
-#include <inttypes.h>
-
 #include "object/debug_search.h"
 #include "record/import/origin.h"
 #include "symbols/kernel_symbols.h"
@@ -11,6 +9,13 @@
 enum {
     NOTES_LIMIT_BYTES = 1 << 20
 };
+
+void kernel_list_release(struct kernel_list *list)
+{
+    symbol_table_release(&list->table);
+    text_release(&list->names);
+    *list = (struct kernel_list){0};
+}
 
 /* A module's file may have dashes where its name has underscores, and perf may know no file. */
 static bool is_module_named(const char *path, const char *name)
@@ -32,29 +37,29 @@ static bool was_loaded(const struct perf_facts *facts, const struct kernel_line 
     return false;
 }
 
-/* Gives NULL and the lines that hold, or else how the list fails. Where nothing else speaks for the
- * build, the kernel must also end where it did. */
+/* Gives NULL and the symbols that hold, or else how the list fails. Where nothing else speaks for
+ * the build, the kernel must also end where it did. */
 static const char *try_list(const struct perf_facts *facts, const char *path, bool checks_end,
-                            struct text *out)
+                            struct kernel_list *out)
 {
-    CLEANUP(text_release) struct text list = {0};
-    CLEANUP(error_cleanup) struct error *failure = kernel_symbols_read_list(path, &list);
+    kernel_list_release(out);
+    CLEANUP(error_cleanup) struct error *failure = kernel_symbols_read_list(path, &out->names);
     if (failure)
         return "cannot be read";
     uint64_t anchor_vaddr = 0;
     bool has_end = !checks_end;
     struct kernel_line line;
-    for (char *rest = list.data; kernel_symbols_next_line(&rest, &line);) {
+    for (char *rest = out->names.data; kernel_symbols_next_line(&rest, &line);) {
         if (*line.module && !was_loaded(facts, &line))
             continue;
         if (!*line.module && strcmp(line.name, facts->anchor_name) == 0)
             anchor_vaddr = line.vaddr;
         has_end |= line.vaddr == facts->kernel_end_vaddr;
-        text_printf(out, "%" PRIx64 " %c %s\n", line.vaddr, line.kind, line.name);
+        kernel_symbols_add(&out->table, &line);
     }
     if (anchor_vaddr == facts->anchor_vaddr && has_end)
         return NULL;
-    text_set_length(out, 0);
+    kernel_list_release(out);
     return anchor_vaddr ? "is of another boot or build" : "hides its addresses or is no such list";
 }
 
@@ -75,7 +80,7 @@ static struct error *no_names(const char *subject, const char *reason)
 }
 
 struct error *kernel_list_find(const struct perf_facts *facts, const char *given_path,
-                               struct text *out)
+                               struct kernel_list *out)
 {
     if (!facts->anchor_vaddr)
         return error_new(

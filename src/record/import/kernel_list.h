@@ -3,8 +3,18 @@
 #pragma once
 
 #include "capture/perf_data/facts.h"
+#include "object/symbol_table.h"
 
-/* Gives the lines, in the form of /proc/kallsyms, that hold for the recording. `given_path` is a
- * list that the user vouches for, or NULL. The error says why there are none. */
+/* A zeroed one is empty. */
+struct kernel_list {
+    struct symbol_table table;
+    struct text names; /* The table borrows from it. */
+};
+
+/* Leaves it empty. */
+void kernel_list_release(struct kernel_list *list);
+
+/* Gives the symbols that hold for the recording. `given_path` is a list that the user vouches for,
+ * or NULL. The error says why there are none. */
 struct error *kernel_list_find(const struct perf_facts *facts, const char *given_path,
-                               struct text *out);
+                               struct kernel_list *out);
