@@ -18,6 +18,9 @@ bool live_process_vdso(const struct capture_event *map_event, struct text *image
 /* Delivers a map event for each executable mapping of the thread that `like` names. */
 void live_process_list_maps(const struct capture_event *like, const struct capture_sink *sink);
 
+/* Where the stack of the first thread ends. False if that is not known. */
+bool live_process_first_stack_top(uint32_t pid, uint64_t *vaddr_out);
+
 bool live_process_thread_name(uint32_t pid, uint32_t tid, struct text *name_out);
 /* Its words, each followed by a NUL. */
 bool live_process_command(uint32_t pid, struct text *words_out);

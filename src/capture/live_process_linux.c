@@ -120,6 +120,20 @@ void live_process_list_maps(const struct capture_event *like, const struct captu
     }
 }
 
+bool live_process_first_stack_top(uint32_t pid, uint64_t *vaddr_out)
+{
+    CLEANUP(text_release) struct text maps = {0};
+    proc_read(&maps, "/proc/%" PRIu32 "/maps", pid);
+    for (char *rest = maps.data; rest;) {
+        const char *line = strsep(&rest, "\n"), *dash = strchr(line, '-');
+        if (dash && text_ends_with(line, "  [stack]")) {
+            *vaddr_out = strtoull(dash + 1, NULL, 16);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool live_process_thread_name(uint32_t pid, uint32_t tid, struct text *name_out)
 {
     if (!proc_read(name_out, "/proc/%" PRIu32 "/task/%" PRIu32 "/comm", pid, tid) ||

@@ -3,6 +3,8 @@
 
 #include "query/code/call_targets.h"
 #include "query/code/code_warnings.h"
+#include "query/hazards/marks.h"
+#include "query/hazards/stride.h"
 #include "query/view.h"
 
 enum {
@@ -19,6 +21,8 @@ enum {
     CALLEE_CELL,
     SAMPLED_CALLEE_CELL,
     PLACE_CELL,
+    STRIDE_CELL,
+    HAZARDS_CELL,
 };
 
 static const struct column columns[] = {
@@ -39,6 +43,9 @@ static const struct column columns[] = {
     {"sampled_callee", "Sampled callee", STYLE_TEXT, COLUMN_DATA_ONLY,
      "The function with samples that it leads to, also through the PLT, the GOT or a pointer"},
     {"place", "Line", STYLE_PATH, COLUMN_TEXT_ONLY | COLUMN_OPTIONAL, NULL},
+    {"stride", "Stride", STYLE_NUMBER, COLUMN_OPTIONAL,
+     "How its address moves, with --analysis memory-access"},
+    {"hazards", "Hazards", STYLE_TEXT, COLUMN_DATA_ONLY, "Their kinds, joined by '; '"},
     {0},
 };
 
@@ -49,6 +56,7 @@ enum {
 struct sheet {
     struct subject subject;
     struct code_times code;
+    struct findings findings;
     struct call_targets targets;
     struct report *report;
     size_t hottest_row;
@@ -58,6 +66,7 @@ struct sheet {
 static void sheet_release(struct sheet *sheet)
 {
     call_targets_release(&sheet->targets);
+    findings_release(&sheet->findings);
     code_times_release(&sheet->code);
     subject_release(&sheet->subject);
 }
@@ -126,6 +135,17 @@ static void fill_target(const struct listing *listing, const struct instruction 
         cells[CALLEE_CELL] = cell_text(callee);
 }
 
+static void fill_memory(const struct sheet *sheet, const struct listing *listing, uint32_t index,
+                        struct report_row *row)
+{
+    const struct met_instruction *met =
+        evidence_in_listing(&sheet->findings.evidence, listing, index);
+    struct stride stride = stride_of(met);
+    if (stride.pattern != STRIDE_UNKNOWN)
+        row->cells[STRIDE_CELL] = cell_text(stride_text(stride, &sheet->report->arena));
+    hazard_marks_instruction(&sheet->findings, met, row, HAZARDS_CELL, &sheet->report->arena);
+}
+
 static struct report_row *add_row(struct sheet *sheet, const struct listing *listing,
                                   uint32_t index)
 {
@@ -143,6 +163,7 @@ static struct report_row *add_row(struct sheet *sheet, const struct listing *lis
     const char *callee = call_targets_name(&sheet->targets, listing, index, &report->arena);
     if (callee)
         row->cells[SAMPLED_CALLEE_CELL] = cell_text(callee);
+    fill_memory(sheet, listing, index, row);
     row->cells[SELF_CELL] = cell_duration(time->self_ns);
     row->cells[RAW_CELL] = cell_duration(time->raw_ns);
     bool only_repeats_self = sheet->subject.query.is_for_reading && time->total_ns == time->self_ns;
@@ -180,6 +201,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     TRY(subject_default_to_hottest(&sheet.subject, report));
     if (!sheet.subject.set.name)
         return NULL;
+    TRY(findings_make(&sheet.subject, report, &sheet.findings));
     code_times_measure(&sheet.subject, &sheet.code);
     call_targets_find(&sheet.code, &sheet.targets);
     VEC_EACH(listing, &sheet.code.listings.all)

@@ -3,6 +3,7 @@
 
 #include "query/code/code_warnings.h"
 #include "query/code/loop_times.h"
+#include "query/hazards/stride.h"
 #include "query/small_rows.h"
 #include "query/view.h"
 
@@ -23,6 +24,7 @@ enum {
     HOST_LINE_CELL,
     WIDTH_CELL,
     PLACE_CELL,
+    STRIDES_CELL,
 };
 
 static const struct column columns[] = {
@@ -43,6 +45,8 @@ static const struct column columns[] = {
     {"host_line", "Host line", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING, "And on which line"},
     {"width", "Vector", STYLE_NUMBER, COLUMN_TEXT_ONLY, NULL},
     {"place", "Lines", STYLE_NUMBER, COLUMN_TEXT_ONLY, NULL},
+    {"strides", "Strides", STYLE_TEXT, COLUMN_OPTIONAL,
+     "Of its accesses, with --analysis memory-access"},
     {0},
 };
 
@@ -50,6 +54,7 @@ struct sheet {
     struct subject subject;
     struct code_times code;
     struct timed_loops loops;
+    struct evidence evidence;
     VEC(const struct timed_loop *) order; /* By parent, and then by falling time. */
     struct small_rows small;
     struct report *report;
@@ -58,16 +63,10 @@ struct sheet {
 static void sheet_release(struct sheet *sheet)
 {
     vec_release(&sheet->order);
+    evidence_release(&sheet->evidence);
     loop_times_release(&sheet->loops);
     code_times_release(&sheet->code);
     subject_release(&sheet->subject);
-}
-
-static struct cell address_cell(const struct timed_loop *loop, struct arena *arena)
-{
-    const struct flow_graph *graph = &loop->listing->graph;
-    uint32_t head = graph->blocks.items[loop->listing->forest.loops[loop->loop].header].first;
-    return cell_text(arena_printf(arena, "0x%" PRIx64, graph->instructions.items[head].vaddr));
 }
 
 static void fill_host(const struct sheet *sheet, const struct location_row *location,
@@ -124,10 +123,11 @@ static void add_row(const struct sheet *sheet, const struct timed_loop *loop,
     row->cells[TOTAL_CELL] = cell_duration(loop->total_ns);
     row->cells[BITS_CELL] = cell_integer(loop->vector_bits);
     row->cells[DEPTH_CELL] = cell_integer(loop->depth);
-    row->cells[ADDRESS_CELL] = address_cell(loop, arena);
+    row->cells[ADDRESS_CELL] = loop_address_cell(loop, arena);
     if (loop->parent != FLOW_NONE)
-        row->cells[PARENT_CELL] = address_cell(&sheet->loops.all.items[loop->parent], arena);
+        row->cells[PARENT_CELL] = loop_address_cell(&sheet->loops.all.items[loop->parent], arena);
     row->cells[MODULE_CELL] = cell_text(text_base_name(modules[loop->listing->module].path));
+    row->cells[STRIDES_CELL] = stride_summary_cell(&sheet->evidence, loop, arena);
     row->cells[WIDTH_CELL] =
         cell_text(loop->vector_bits ? arena_printf(arena, "%u-bit", loop->vector_bits) : "scalar");
 }
@@ -179,6 +179,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     CLEANUP(sheet_release) struct sheet sheet = {.report = report};
     report_add_columns(report, columns);
     TRY(subject_select(profile, query, report, &sheet.subject));
+    TRY(evidence_gather(&sheet.subject, report, &sheet.evidence));
     code_times_measure(&sheet.subject, &sheet.code);
     loop_times_measure(&sheet.code, &sheet.loops);
     uint64_t most_ns = 0;

@@ -7,6 +7,7 @@
 #include "query/code/code_warnings.h"
 #include "query/code/crowded_line.h"
 #include "query/code/source_layout.h"
+#include "query/hazards/marks.h"
 #include "query/small_rows.h"
 #include "query/view.h"
 
@@ -19,6 +20,7 @@ enum {
     CALLEE_CELL,
     FUNCTION_CELL,
     INSTRUCTIONS_CELL,
+    HAZARDS_CELL,
 };
 
 static const struct column columns[] = {
@@ -33,6 +35,8 @@ static const struct column columns[] = {
     {"function", "Function", STYLE_TEXT, COLUMN_DATA_ONLY, "Whose line it is, if it has time"},
     {"hot_instructions", "Instructions", STYLE_TEXT, COLUMN_DATA_ONLY,
      "For a line that stands for a whole loop or many instructions"},
+    {"hazards", "Hazards", STYLE_TEXT, COLUMN_DATA_ONLY,
+     "Their kinds, joined by '; ', with --analysis memory-access"},
     {0},
 };
 
@@ -46,6 +50,7 @@ struct sheet {
     struct subject subject;
     struct line_times lines;
     struct code_times code;
+    struct findings findings;
     struct source_layout layout;
     struct id_map shown_lines;
     bool lacks_inlined_text;
@@ -58,6 +63,7 @@ static void sheet_release(struct sheet *sheet)
 {
     id_map_release(&sheet->shown_lines);
     source_layout_release(&sheet->layout);
+    findings_release(&sheet->findings);
     code_times_release(&sheet->code);
     line_times_release(&sheet->lines);
     subject_release(&sheet->subject);
@@ -143,6 +149,8 @@ static struct report_row *add_row(const struct sheet *sheet, const struct source
     const struct line_time *line = line_times_find(&sheet->lines, page->file, number);
     if (line)
         fill_times(sheet, line, row);
+    hazard_marks_line(&sheet->findings, path_of(sheet, page->file), number, row, HAZARDS_CELL,
+                      &sheet->report->arena);
     return row;
 }
 
@@ -220,6 +228,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     if (!sheet.subject.set.name)
         return NULL;
     line_times_measure(&sheet.subject, &report->arena, &sheet.lines);
+    TRY(findings_make(&sheet.subject, report, &sheet.findings));
     code_times_measure(&sheet.subject, &sheet.code);
     struct small_rows small = leave_out_small_lines(&sheet);
     sheet.least_ns = small.least_ns;

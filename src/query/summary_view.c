@@ -4,6 +4,8 @@
 #include "base/shell_word.h"
 #include "base/units.h"
 #include "query/annotation_summary.h"
+#include "query/hazards/evidence.h"
+#include "query/hazards/summary.h"
 #include "query/hotspots.h"
 #include "query/summary.h"
 #include "query/trust.h"
@@ -243,6 +245,10 @@ static void tell_next_commands(struct summary *summary)
     if (summary->selection.time_ns == 0)
         return;
     report_add_section(summary->report, "Next");
+    if (evidence_was_recorded(summary->profile)) {
+        suggest(summary, "hazards", NULL, NULL);
+        suggest(summary, "strides", NULL, NULL);
+    }
     suggest(summary, "bottom-up", NULL, NULL);
     suggest(summary, "top-down", NULL, NULL);
     if (summary->thread_count > 1)
@@ -265,10 +271,12 @@ static struct error *run(const struct profile *profile, const struct query *quer
     TRY(summary_start(profile, query, report, &summary));
     add_rows(&summary);
     annotation_summary_add_rows(profile, report);
+    TRY(hazard_summary_add_rows(profile, query, report));
     if (!query->is_for_reading)
         return NULL;
     tell_run(&summary);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
+    TRY(hazard_summary_tell(profile, query, report));
     TRY(annotation_summary_tell(profile, query, report));
     tell_trust(&summary);
     tell_next_commands(&summary);
@@ -285,11 +293,15 @@ struct error *summary_run_short(const struct profile *profile, struct report **o
     report->title = arena_printf(&report->arena, "%s, %.3f s elapsed", report->title,
                                  units_seconds(trust_elapsed_ns(&summary.selection)));
     TRY(tell_top_functions(&summary, NULL, SHORT_TOP_COUNT));
+    TRY(hazard_summary_tell(profile, &query, report));
     report_add_section(report, NULL)->holds_warnings = true;
     report_add_section(report, NULL);
     ADD_FACT(&summary, "Next:", "hotspur report %s%s", summary.hottest ? "bottom-up " : "",
              profile_name(profile))
         ->is_command = true;
+    if (evidence_was_recorded(profile))
+        ADD_FACT(&summary, "", "hotspur report hazards %s", profile_name(profile))->is_command =
+            true;
     const struct view *annotated = *annotation_summary_views(profile, &report->arena);
     if (annotated)
         ADD_FACT(&summary, "", "hotspur report %s %s", annotated->name, profile_name(profile))

@@ -31,6 +31,8 @@ struct view {
     X(source)    \
     X(asm)       \
     X(loops)     \
+    X(hazards)   \
+    X(strides)   \
     X(tasks)     \
     X(task_tree) \
     X(instances) \

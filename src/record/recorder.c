@@ -93,6 +93,8 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
     TRY(commit_facts(recorder));
     recorder->transcriber =
         transcriber_create(recorder->collector->period_ns, recorder->collector->samples_kernel);
+    if (options->collector.analyses & ANALYSIS_MEMORY_ACCESS)
+        recorder->transcriber->bursts = bursts_create(recorder->transcriber->batch);
     recorder->resolver = resolver_create(&options->resolver);
     TRY(start_committer(recorder));
     os_thread_prefer_promptness();
@@ -182,6 +184,8 @@ static uint64_t time_to_next_drain_ns(const struct recorder *recorder)
     bool may_relax = calm_ns > RELAX_AFTER_NS && !recorder->agents.has_met_agent &&
                      !transcriber->modules.has_anonymous_code;
     uint64_t longest_ns = recorder->collector->drain_every_ns;
+    if (transcriber->bursts)
+        return MIN(longest_ns, BURSTS_DRAIN_NS);
     return may_relax ? longest_ns : MIN(longest_ns, WATCHFUL_DRAIN_NS);
 }
 

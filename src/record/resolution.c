@@ -1,5 +1,6 @@
 /* resolution.c: the course of the resolver's second pass. */
 #include "base/key_sort.h"
+#include "record/bursts/data_places.h"
 #include "record/embedding/embedding.h"
 #include "record/resolution_state.h"
 #include "record/wait_sites.h"
@@ -202,6 +203,7 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
             resolution_locate(&resolution, module);
     }
     embedding_write(embedding);
+    data_places_write_names(&resolution);
     VEC_EACH(module, &resolution.modules) {
         if (module->addresses.count) {
             write_symbols(&resolution, module);

@@ -34,6 +34,7 @@ void transcriber_destroy(struct transcriber *transcriber)
 {
     if (!transcriber)
         return;
+    bursts_destroy(transcriber->bursts);
     stack_walker_release(&transcriber->walker);
     processes_release(&transcriber->processes);
     annotations_destroy(transcriber->annotations);
@@ -65,6 +66,8 @@ static void add_sample(struct transcriber *transcriber, const struct capture_eve
         return;
     sampled_events_add_sample(&transcriber->events, event->sample, row);
     transcriber->sample_count++;
+    if (transcriber->bursts)
+        bursts_see_sample(transcriber->bursts, thread, event, &transcriber->walker.walk);
 }
 
 static void add_time(struct transcriber *transcriber, struct sample_row row, enum address_kind kind,

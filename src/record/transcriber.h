@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/annotations/annotations.h"
+#include "record/bursts/bursts.h"
 #include "record/sampled_events.h"
 
 struct transcriber {
@@ -16,6 +17,7 @@ struct transcriber {
     struct pauses pauses;
     struct annotations *annotations;
     bool leaves_processes; /* The recording is meant to end while some still run. */
+    struct bursts *bursts; /* Optional, and owned. */
     uint64_t latest_ns;
     uint64_t sample_count, lost_record_count, throttle_count;
 };

@@ -44,6 +44,10 @@
     T(UNSERVED_CALLS, unserved_call, "unserved_calls", KEYED)  \
     T(WAIT_OBJECTS, wait_object, "wait_objects", LIST)         \
     T(WAITS, wait, "waits", EVENTS)                            \
+    T(DATA_PLACES, data_place, "data_places", LIST)            \
+    T(BURSTS, burst, "bursts", EVENTS)                         \
+    T(BURST_ACCESSES, burst_access, "burst_accesses", EVENTS)  \
+    T(BURST_HITS, burst_hit, "burst_hits", EVENTS)             \
     T(FILES, file, "files", LIST)                              \
     T(FUNCTIONS, function, "functions", LIST)                  \
     T(LOCATIONS, location, "locations", LIST)                  \
@@ -56,6 +60,7 @@
     T(SYMBOLS, symbol, "symbols", KEYED)                       \
     T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
     T(OBJECT_SYMBOLS, object_symbol, "object_symbols", KEYED)  \
+    T(DATA_NAMES, data_name, "data_names", KEYED)              \
     T(MODULE_STATES, module_state, "module_states", KEYED)
 
 /* Facts about the run: enum property. The last row of a name counts. */
@@ -326,6 +331,58 @@
     X(row, REF, task_stack, TASK_STACKS) \
     X(row, U32, flags, NONE)
 
+/* What memory an access went to: enum data_region. A variable has a `module` and an `offset`. */
+#define DATA_PLACES_COLUMNS(X, row) \
+    X(row, U32, region, NONE)       \
+    X(row, REF, module, MODULES)    \
+    X(row, U64, offset, NONE)
+
+/* The instructions that were followed from the sample with this time and thread: enum burst_state.
+ * `known_count` of its accesses had a known address. Those of push, pop, call and return are not
+ * counted. */
+#define BURSTS_COLUMNS(X, row)      \
+    X(row, TIME, time_ns, NONE)     \
+    X(row, REF, thread, THREADS)    \
+    X(row, U32, step_count, NONE)   \
+    X(row, U32, access_count, NONE) \
+    X(row, U32, known_count, NONE)  \
+    X(row, U32, flags, NONE)
+
+/* One instruction's accesses in one burst. `flags` is of the first: enum access_flag. The distance
+ * from one to the next was known `move_count` times, and `stride_count` times it was
+ * `stride_bytes`, which is signed. */
+#define BURST_ACCESSES_COLUMNS(X, row) \
+    X(row, TIME, time_ns, NONE)        \
+    X(row, REF, thread, THREADS)       \
+    X(row, REF, address, ADDRESSES)    \
+    X(row, U32, size_bytes, NONE)      \
+    X(row, U32, flags, NONE)           \
+    X(row, U32, count, NONE)           \
+    X(row, U32, known_count, NONE)     \
+    X(row, U32, move_count, NONE)      \
+    X(row, U64, stride_bytes, NONE)    \
+    X(row, U32, stride_count, NONE)
+
+/* How often a pattern held at one instruction in one burst: enum hazard_kind. `other` is the store
+ * that came `step_count` instructions earlier, or the other thread's access; a split has none, and
+ * `page_count` of them crossed a page too. From `flags` on, the columns describe the first time. */
+#define BURST_HITS_COLUMNS(X, row)       \
+    X(row, TIME, time_ns, NONE)          \
+    X(row, REF, thread, THREADS)         \
+    X(row, U32, kind, NONE)              \
+    X(row, REF, address, ADDRESSES)      \
+    X(row, REF, other, ADDRESSES)        \
+    X(row, U32, count, NONE)             \
+    X(row, U32, page_count, NONE)        \
+    X(row, U32, flags, NONE)             \
+    X(row, U64, vaddr, NONE)             \
+    X(row, REF, data, DATA_PLACES)       \
+    X(row, U32, other_flags, NONE)       \
+    X(row, U32, other_size_bytes, NONE)  \
+    X(row, U64, other_vaddr, NONE)       \
+    X(row, REF, other_data, DATA_PLACES) \
+    X(row, U32, step_count, NONE)
+
 /* Source files, as the debug info names them. */
 #define FILES_COLUMNS(X, row) X(row, TEXT, path, NONE)
 
@@ -403,6 +460,11 @@
 /* The variable that an object is, or NAME+0xOFFSET for a part of one. */
 #define OBJECT_SYMBOLS_COLUMNS(X, row) \
     X(row, REF, object, WAIT_OBJECTS)  \
+    X(row, TEXT, name, NONE)
+
+/* The variable at a place, or NAME+0xOFFSET for a part of one. */
+#define DATA_NAMES_COLUMNS(X, row)  \
+    X(row, REF, place, DATA_PLACES) \
     X(row, TEXT, name, NONE)
 
 /* How well a module was resolved: enum module_state_flag. `problem` is a whole sentence with its

@@ -28,8 +28,9 @@
     X(STACK_SOURCE, "stack_source")               /* enum stack_source */                      \
     X(UNSUPPORTED_RECORDS, "unsupported_records") /* Skipped in an imported file. */           \
     X(LOST_SAMPLES, "lost_samples")                                                            \
-    X(LOST_RECORDS, "lost_records") /* Of threads, mappings and switches. */                   \
-    X(THROTTLES, "throttles")       /* Times that the kernel held sampling back. */            \
+    X(LOST_RECORDS, "lost_records")   /* Of threads, mappings and switches. */                 \
+    X(THROTTLES, "throttles")         /* Times that the kernel held sampling back. */          \
+    X(MEMORY_ACCESS, "memory_access") /* 1 if bursts were followed. */                         \
     X(STRAY_ENDS,                                                                              \
       "stray_ends") /* Ends of tasks, events, regions and frames that were not open. */        \
     X(UNENDED_TASKS, "unended_tasks") /* Rows with TASK_UNENDED. */                            \
@@ -197,6 +198,43 @@ enum relation_kind {
     RELATION_IS_CHILD_OF = 5,
     RELATION_IS_CONTINUED_BY = 6,
     RELATION_IS_PREDECESSOR_TO = 7,
+};
+
+/* X(ID, number, name) */
+#define HAZARD_KINDS(X)                  \
+    X(STORE_FORWARD, 0, "store-forward") \
+    X(4K_ALIAS, 1, "4k-alias")           \
+    X(LINE_SPLIT, 2, "line-split")       \
+    X(FALSE_SHARING, 3, "false-sharing") \
+    X(TRUE_SHARING, 4, "true-sharing")
+
+#define AS_HAZARD_KIND(id, number, name) HAZARD_##id = (number),
+enum hazard_kind {
+    HAZARD_KINDS(AS_HAZARD_KIND) HAZARD_KIND_COUNT
+};
+
+enum burst_state {
+    BURST_STATE_CUT = 1 << 0,     /* It ended early, as at a system call or an unknown jump. */
+    BURST_STATE_GUESSED = 1 << 1, /* It passed a branch whose condition was not known. */
+    BURST_STATE_STALE = 1 << 2,   /* Its sample was too old for any memory but the stack's copy. */
+};
+
+enum access_flag {
+    ACCESS_READS = 1 << 0,
+    ACCESS_WRITES = 1 << 1,
+    ACCESS_FRAME_SLOT = 1 << 2, /* At a fixed place in the stack frame. */
+    ACCESS_GUESSED = 1 << 3,    /* After a branch whose condition was not known. */
+    ACCESS_LATE = 1 << 4,       /* Its address rests on memory that was read after the sample. */
+    ACCESS_UNPLACED = 1 << 5,   /* Of its address, only the distance from the other is known. */
+    ACCESS_SAME_CPU = 1 << 6,   /* The other thread ran on the same CPU. */
+};
+
+enum data_region {
+    DATA_UNKNOWN = 0,
+    DATA_GLOBAL = 1,
+    DATA_STACK = 2,
+    DATA_HEAP = 3, /* All other memory, mapped files too. */
+    DATA_THREAD_LOCAL = 4,
 };
 
 enum function_flag {

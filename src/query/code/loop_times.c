@@ -1,6 +1,8 @@
 /* loop_times.c: sums the time of instructions into the loops around them. */
 #include "query/code/loop_times.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 
 /* Loops that are nested deeper count as part of the one around them. */
@@ -88,4 +90,11 @@ void loop_times_release(struct timed_loops *loops)
 {
     vec_release(&loops->all);
     id_map_release(&loops->ids);
+}
+
+struct cell loop_address_cell(const struct timed_loop *loop, struct arena *arena)
+{
+    const struct flow_graph *graph = &loop->listing->graph;
+    uint32_t head = graph->blocks.items[loop->listing->forest.loops[loop->loop].header].first;
+    return cell_text(arena_printf(arena, "0x%" PRIx64, graph->instructions.items[head].vaddr));
 }

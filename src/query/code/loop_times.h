@@ -27,4 +27,6 @@ struct loop_place {
 /* `out` must be zeroed. */
 void loop_times_measure(const struct code_times *code, struct timed_loops *out);
 void loop_times_release(struct timed_loops *loops);
+/* That of its head. */
+struct cell loop_address_cell(const struct timed_loop *loop, struct arena *arena);
 struct loop_place loop_place_of(const struct subject *subject, const struct timed_loop *loop);

@@ -1,0 +1,63 @@
+/* summary.c: see summary.h. */
+#include "query/hazards/summary.h"
+
+#include "query/hazards/findings.h"
+#include "query/view.h"
+
+enum {
+    TOP_COUNT = 5
+};
+
+struct error *hazard_summary_add_rows(const struct profile *profile, const struct query *query,
+                                      struct report *report)
+{
+    if (!evidence_was_recorded(profile) || query->is_for_reading)
+        return NULL;
+    CLEANUP(report_cleanup) struct report *scratch = report_create();
+    CLEANUP(subject_release) struct subject subject = {0};
+    CLEANUP(findings_release) struct findings findings = {0};
+    TRY(subject_select(profile, query, scratch, &subject));
+    TRY(findings_make(&subject, scratch, &findings));
+    uint64_t hazard_count = 0;
+    VEC_EACH(finding, &findings.all)
+        hazard_count += evidence_shows(&findings.evidence, finding->instruction->address);
+    const struct burst_totals *totals = &findings.evidence.totals;
+    const struct {
+        const char *name;
+        uint64_t count;
+    } rows[] = {
+        {"hazards", hazard_count},
+        {"bursts", totals->count},
+        {"cut_bursts", totals->cut_count},
+        {"guessed_bursts", totals->guessed_count},
+        {"stale_bursts", totals->stale_count},
+        {"burst_instructions", totals->step_count},
+        {"burst_accesses", totals->access_count},
+        {"unknown_accesses", totals->access_count - totals->known_count},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct cell *cells = report_add_row(report)->cells;
+        cells[0] = cell_text(rows[i].name);
+        cells[1] = cell_integer((int64_t)rows[i].count);
+    }
+    return NULL;
+}
+
+struct error *hazard_summary_tell(const struct profile *profile, const struct query *query,
+                                  struct report *report)
+{
+    if (!evidence_was_recorded(profile))
+        return NULL;
+    struct report *table = NULL;
+    TRY(query_run_beside(profile, query, &hazards_view, NULL, TOP_COUNT, &table));
+    VEC_EACH(row, &table->rows)
+        row->note = NULL;
+    struct report_section *section = report_add_section(report, "Memory hazards");
+    VEC_PUSH(&section->facts, (struct report_fact){.text = arena_copy_string(
+                                                       &report->arena, table->notes.items[0])});
+    if (table->rows.count)
+        section->table = table;
+    else
+        report_destroy(table);
+    return NULL;
+}
