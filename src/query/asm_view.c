@@ -218,5 +218,6 @@ const struct view asm_view = {
     .name = "asm",
     .summary = "The instructions of one --function, with corrected and raw time",
     .columns = columns,
+    .counts = {"self_s", "total_s", "address,file,line,function"},
     .run = run,
 };

@@ -28,5 +28,6 @@ const struct view bottom_up_view = {
     .default_keys = "function,module",
     .columns = columns,
     .sorts_itself = true,
+    .counts = {"self_s", "total_s", NULL},
     .run = run,
 };

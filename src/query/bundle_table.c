@@ -212,7 +212,7 @@ static struct bundle bundle_of(const struct tally *tally, const struct sample_wa
         .time_class = sample_walk_class(walk, row.stack, traits->kernel_class),
         .weight = row.weight,
         .time_ns = measure_weigh(walk->query, events, traits->table, &row),
-        .sample_count = row.flags & SAMPLE_TIME_ONLY ? 0 : tally->count,
+        .sample_count = row.flags & (SAMPLE_TIME_ONLY | SAMPLE_COUNT_ONLY) ? 0 : tally->count,
         .stitched_count = row.flags & SAMPLE_STITCHED ? tally->count : 0,
     };
 }

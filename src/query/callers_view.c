@@ -1,6 +1,5 @@
 /* callers_view.c: one function, with the lines that call it and those on which it calls others. */
 #include "base/memory.h"
-#include "base/units.h"
 #include "query/call_tree.h"
 #include "query/function_set.h"
 #include "query/small_rows.h"
@@ -173,9 +172,10 @@ static void add_rows(const struct neighbourhood *around, enum role role,
 {
     const char *heading = roles[role].heading;
     if (role == ROLE_SELF)
-        heading = arena_printf(&report->arena, "%s, with %.3f s (%.1f%%) of self time", heading,
-                               units_seconds(around->self_ns),
-                               report_percent(around->self_ns, report->whole_ns));
+        heading = arena_printf(&report->arena, "%s, with %s (%.1f%%) %s", heading,
+                               report_amount(report, around->self_ns),
+                               report_percent(around->self_ns, report->whole_ns),
+                               report->unit ? "in itself" : "of self time");
     VEC_EACH(neighbour, &neighbours->list) {
         if (role != ROLE_SELF && small_rows_drop(small, neighbour->total_ns))
             continue;
@@ -228,5 +228,6 @@ const struct view callers_view = {
     .default_keys = "function,file,line",
     .columns = columns,
     .needs_function = true,
+    .counts = {.self = "total_s"},
     .run = run,
 };

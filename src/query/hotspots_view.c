@@ -141,5 +141,6 @@ const struct view hotspots_view = {
     .default_keys = "function,module",
     .columns = columns,
     .sorts_itself = true,
+    .counts = {"self_s", "total_s", NULL},
     .run = run,
 };

@@ -19,9 +19,10 @@ struct spellings {
 };
 
 enum key_flag {
-    KEY_COARSE = 1 << 0,   /* Many functions share a value, so a tree joins equal neighbours. */
-    KEY_POSITION = 1 << 1, /* Tells where a call is made, not what is called. */
-    KEY_PREFIX = 1 << 2,   /* The name is followed by an argument, as in meta.NAME. */
+    KEY_COARSE = 1 << 0,    /* Many functions share a value, so a tree joins equal neighbours. */
+    KEY_POSITION = 1 << 1,  /* Tells where a call is made, not what is called. */
+    KEY_PREFIX = 1 << 2,    /* The name is followed by an argument, as in meta.NAME. */
+    KEY_OF_EVENTS = 1 << 3, /* Whoever uses it asks about other events than CPU time. */
     /* Tasks that agree in type, thread, fiber, track and group have one value, as long as all keys
      * of the query have this flag and no parents are looked for. */
     KEY_SAME_FOR_LIKE_TASKS = 1 << 3,
@@ -54,32 +55,36 @@ struct key {
 };
 
 /* Each is defined in a NAME_keys.c. */
-#define KEYS(X)    \
-    X(function)    \
-    X(module)      \
-    X(file)        \
-    X(line)        \
-    X(address)     \
-    X(thread)      \
-    X(process)     \
-    X(cpu)         \
-    X(event)       \
-    X(host)        \
-    X(fiber)       \
-    X(task)        \
-    X(own_task)    \
-    X(instance)    \
-    X(kind)        \
-    X(domain)      \
-    X(group)       \
-    X(track)       \
-    X(track_group) \
-    X(region)      \
-    X(frame)       \
-    X(frame_s)     \
-    X(hitch)       \
-    X(meta)        \
-    X(marker)      \
+#define KEYS(X)     \
+    X(function)     \
+    X(module)       \
+    X(file)         \
+    X(line)         \
+    X(address)      \
+    X(thread)       \
+    X(process)      \
+    X(cpu)          \
+    X(event)        \
+    X(data_address) \
+    X(cache_line)   \
+    X(level)        \
+    X(latency)      \
+    X(host)         \
+    X(fiber)        \
+    X(task)         \
+    X(own_task)     \
+    X(instance)     \
+    X(kind)         \
+    X(domain)       \
+    X(group)        \
+    X(track)        \
+    X(track_group)  \
+    X(region)       \
+    X(frame)        \
+    X(frame_s)      \
+    X(hitch)        \
+    X(meta)         \
+    X(marker)       \
     X(counter)
 
 #define AS_KEY_DECLARATION(name) extern const struct key name##_key;

@@ -207,5 +207,6 @@ const struct view loops_view = {
     .name = "loops",
     .summary = "The hot loops, or those of one --function, with their lines and vector width",
     .columns = columns,
+    .counts = {"self_s", "total_s", NULL},
     .run = run,
 };

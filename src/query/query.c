@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "query/events/event_columns.h"
 #include "query/stack_mode.h"
 #include "query/trust.h"
 #include "query/view.h"
@@ -43,12 +44,15 @@ struct error *query_run(const struct profile *profile, const struct query *query
     CLEANUP(report_cleanup) struct report *report = report_create();
     report->shows_every_row = query->has_limit || query->has_min_percent;
     TRY(query_prepare(profile, &asked, report, &profile));
+    struct event_columns events;
+    TRY(event_columns_start(profile, &asked, report, &events));
     TRY(asked.view->run(profile, &asked, report));
-    if (query->sort && !asked.view->sorts_itself) {
+    if (asked.sort && !asked.view->sorts_itself) {
         struct report_order order;
-        TRY(report_parse_order(report, query->sort, &order));
+        TRY(report_parse_order(report, asked.sort, &order));
         report_sort(report, order);
     }
+    TRY(event_columns_add(&events, profile, &asked, report));
     if (query->has_limit && report->rows.count > query->limit) {
         report->rows.count = query->limit;
         report_note(report, "There are more rows than --limit %" PRIu64 " shows.", query->limit);

@@ -21,6 +21,20 @@ struct row_sink {
     void *context;
 };
 
+/* Is told of each row of a tree as it is added, and says whether its children are wanted. */
+struct row_guide {
+    bool (*wants_children)(void *context, const struct report *report);
+    void *context;
+};
+
+/* What a selection's `time_ns` stands for, where a profile has other events than CPU time. */
+enum weighing {
+    WEIGH_TIME,         /* Only the chosen event's samples are kept. */
+    WEIGH_TIME_OF_ALL,  /* Those of the others stay, and weigh 0. So it is in the next one too. */
+    WEIGH_CHOSEN_EVENT, /* Its count, unless the chosen one is CPU time. */
+    WEIGH_EACH_EVENT,   /* For each bundle, the count of its own. */
+};
+
 /* A zeroed query has every default. It borrows the values given to query_set_option(). */
 struct query {
     const struct view *view;
@@ -29,6 +43,8 @@ struct query {
     VEC(const char *) under;
     const char *function;
     const char *sort;
+    const char *event; /* NULL chooses CPU time, or else the event that is most like it. */
+    enum weighing weighing;
     uint64_t from_ns, to_ns; /* Since the target started; `to_ns` itself is outside. */
     bool has_to;
     uint64_t limit;
@@ -42,7 +58,8 @@ struct query {
     bool is_for_reading;
     enum stack_mode stack_mode;
     struct code_rules rules;
-    struct row_sink sink; /* Optional. */
+    struct row_sink sink;   /* Optional. */
+    struct row_guide guide; /* Optional. */
 };
 
 extern const struct option_spec query_options[];

@@ -15,6 +15,7 @@
     X(function, "function", "NAME",                                                               \
       "The function to show: all overloads of NAME, or one as 'NAME(int)'")                       \
     X(sort, "sort", "COLUMN", "Order by this column; add :asc or :desc to choose the direction")  \
+    X(event, "event", "NAME", "Rank rows by the count of this event, and not by CPU time")        \
     X(limit, "limit", "N|all", "Show the first N rows, or every row")                             \
     X(min_percent, "min-percent", "P",                                                            \
       "Leave out rows under P% of the time (default: up to 0.5 in text, 0 in CSV and JSON)")      \
@@ -70,6 +71,12 @@ static struct error *set_function(struct query *query, const char *value)
 static struct error *set_sort(struct query *query, const char *value)
 {
     query->sort = value;
+    return NULL;
+}
+
+static struct error *set_event(struct query *query, const char *value)
+{
+    query->event = value;
     return NULL;
 }
 

@@ -1,9 +1,11 @@
 #include "query/report.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "query/name_list.h"
 
 static double number_of(const struct cell *cell)
@@ -115,6 +117,12 @@ void report_note(struct report *report, const char *format, ...)
     va_start(arguments, format);
     VEC_PUSH(&report->notes, keep_text(report, format, arguments));
     va_end(arguments);
+}
+
+const char *report_amount(struct report *report, uint64_t amount)
+{
+    return report->unit ? arena_printf(&report->arena, "%" PRIu64 " %s", amount, report->unit)
+                        : arena_printf(&report->arena, "%.3f s", units_seconds(amount));
 }
 
 static bool falls_by_default(const struct column *column)

@@ -66,9 +66,12 @@ enum column_flag {
     COLUMN_BLANK_ZERO = 1 << 4, /* Text leaves a zero blank. */
     COLUMN_GROUP_KEYS = 1 << 5, /* In a view's declaration: the group keys go here. */
     COLUMN_RISING = 1 << 6, /* Its numbers are names or places, so --sort puts the lowest first. */
-    COLUMN_TELLS_NONE = 1 << 7,  /* Text writes [none] for an empty cell. */
-    COLUMN_MOMENT = 1 << 8,      /* A time since the start: text shows it to the microsecond. */
-    COLUMN_KEPT_LONGER = 1 << 9, /* With COLUMN_OPTIONAL: the last of those to be dropped. */
+    COLUMN_TELLS_NONE = 1 << 7,     /* Text writes [none] for an empty cell. */
+    COLUMN_MOMENT = 1 << 8,         /* A time since the start: text shows it to the microsecond. */
+    COLUMN_KEPT_LONGER = 1 << 9,    /* With COLUMN_OPTIONAL: the last of those to be dropped. */
+    COLUMN_BESIDE_SHARES = 1 << 12, /* Text shows it after the shares, before the names. */
+    COLUMN_FRACTION = 1 << 13,      /* From 0 to 1. Text shows a percentage. */
+    COLUMN_RATIO = 1 << 14,         /* Text shows two decimals. */
 };
 
 /* A table of these ends with a zeroed entry. */
@@ -128,8 +131,10 @@ struct report {
     struct arena arena;
 
     /* For text alone. */
-    const char *title; /* Or NULL. */
-    uint64_t whole_ns; /* What 100% stands for. */
+    const char *title;   /* Or NULL. */
+    uint64_t whole_ns;   /* What 100% stands for. */
+    const char *unit;    /* The event whose counts the shares are. NULL for time. */
+    const char *subject; /* The function that a view of code chose by itself, or NULL. */
     bool is_tree;
     bool is_told_in_sections; /* Text leaves the table out. */
     bool shows_every_row;     /* The user chose the rows, so ROW_FOCUS cuts none. */
@@ -156,6 +161,9 @@ PRINTF_LIKE(2, 3) void report_warn(struct report *report, const char *format, ..
 PRINTF_LIKE(3, 4)
 void report_warn_and_lead(struct report *report, struct report_lead lead, const char *format, ...);
 PRINTF_LIKE(2, 3) void report_note(struct report *report, const char *format, ...);
+
+/* A part of the whole: "1.250 s", or "300 page-faults". It is kept in the report's arena. */
+const char *report_amount(struct report *report, uint64_t amount);
 
 static inline double report_percent(uint64_t part, uint64_t whole)
 {

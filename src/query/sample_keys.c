@@ -1,6 +1,7 @@
 /* sample_keys.c: the keys that say where a sample was taken, and of what. */
 #include <inttypes.h>
 
+#include "analysis/event_name.h"
 #include "query/key.h"
 
 static struct cell show_name_and_id(const struct key_use *use, const char *name, uint32_t id)
@@ -109,11 +110,20 @@ static struct cell show_event(const struct key_use *use, uint64_t raw)
     return cell_text(events[raw].name);
 }
 
+/* `cycles` is also cycles:ppp, and the cycles of every kind of core. */
+static void spell_event(const struct key_use *use, uint64_t raw, struct spellings *out)
+{
+    struct event_name name = event_name_parse(show_event(use, raw).text);
+    VEC_PUSH(&out->texts, arena_copy(use->arena, name.base, name.base_length));
+}
+
 const struct key event_key = {
     .column = {"event", "Event", STYLE_TEXT, 0, "What was sampled, such as cpu-clock"},
+    .flags = KEY_OF_EVENTS,
     .of_sample = event_of,
     .sample_columns = COLUMN_OF(sample, event),
     .show = show_event,
+    .spell = spell_event,
 };
 
 static struct cell show_host(const struct key_use *use, uint64_t raw)

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/units.h"
 #include "query/bundle_table.h"
+#include "query/events/event_weights.h"
 #include "query/sample_walk.h"
 #include "query/trust.h"
 
@@ -22,15 +22,20 @@ static void keep_passing_bundles(struct selection *selection, struct sample_walk
     selection->bundles.count = kept_count;
 }
 
-static const char *describe(const struct selection *selection, struct arena *arena)
+static const char *describe(const struct selection *selection, struct report *report)
 {
     const struct query *query = selection->query;
     CLEANUP(text_release) struct text title = {0};
-    text_printf(&title, "%s: %.3f s of CPU time in %" PRIu64 " sample%s",
-                profile_name(selection->profile), units_seconds(selection->time_ns),
-                selection->sample_count, selection->sample_count == 1 ? "" : "s");
+    uint64_t count = selection->sample_count;
+    text_printf(&title, "%s: ", profile_name(selection->profile));
+    if (selection->unit || !selection->lacks_time)
+        text_printf(&title, "%s%s in ", report_amount(report, selection->time_ns),
+                    selection->unit ? "" : " of CPU time");
+    else
+        count += selection->other_sample_count;
+    text_printf(&title, "%" PRIu64 " sample%s", count, count == 1 ? "" : "s");
     query_describe(query, &title);
-    return arena_copy_string(arena, text_string(&title));
+    return arena_copy_string(&report->arena, text_string(&title));
 }
 
 struct error *selection_make(const struct profile *profile, const struct query *query,
@@ -50,13 +55,15 @@ struct error *selection_make(const struct profile *profile, const struct query *
     if (sample_tests_have_frames(&walk.tests))
         keep_passing_bundles(out, &walk);
     sample_tests_warn(&walk.tests, report);
+    TRY(event_weights_apply(out, grouping));
 
     VEC_EACH(bundle, &out->bundles) {
         out->time_ns += bundle->time_ns;
         out->sample_count += bundle->sample_count;
     }
     report->whole_ns = out->time_ns;
-    report->title = describe(out, &report->arena);
+    report->unit = out->unit;
+    report->title = describe(out, report);
     trust_warn_of_selection(out, report);
     return NULL;
 }

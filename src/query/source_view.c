@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/template_name.h"
-#include "base/units.h"
 #include "base/utf8.h"
 #include "query/code/code_warnings.h"
 #include "query/code/crowded_line.h"
@@ -196,8 +195,8 @@ static void introduce(struct sheet *sheet)
         return;
     }
     report->title =
-        arena_printf(&report->arena, "%s\n%s has %.3f s (%.1f%%) with what it calls", report->title,
-                     sheet->subject.set.name, units_seconds(sheet->lines.total_ns),
+        arena_printf(&report->arena, "%s\n%s has %s (%.1f%%) with what it calls", report->title,
+                     sheet->subject.set.name, report_amount(report, sheet->lines.total_ns),
                      report_percent(sheet->lines.total_ns, report->whole_ns));
     if (sheet->hottest->line)
         report->title = arena_printf(
@@ -245,5 +244,6 @@ const struct view source_view = {
     .name = "source",
     .summary = "The source of one --function, with the time of each line and call",
     .columns = columns,
+    .counts = {"self_s", "total_s", "file,line"},
     .run = run,
 };

@@ -4,6 +4,8 @@
 #include "base/shell_word.h"
 #include "base/units.h"
 #include "query/annotation_summary.h"
+#include "query/events/event_list.h"
+#include "query/events/event_summary.h"
 #include "query/hazards/evidence.h"
 #include "query/hazards/summary.h"
 #include "query/hotspots.h"
@@ -25,6 +27,8 @@ static const struct column columns[] = {
 
 struct summary {
     const struct profile *profile;
+    const struct query *asked;
+    struct query query; /* The same, but for CPU time whichever event ranks the functions. */
     struct selection selection;
     struct doubts doubts;
     struct report *report;
@@ -70,12 +74,18 @@ static void count_threads(struct summary *summary)
 static struct error *summary_start(const struct profile *profile, const struct query *query,
                                    struct report *report, struct summary *out)
 {
-    *out = (struct summary){.profile = profile, .report = report};
+    *out = (struct summary){.profile = profile, .asked = query, .query = *query, .report = report};
+    out->query.event = NULL;
     out->first_part = profile_parts(profile, &out->part_count)->reader;
-    TRY(selection_make(profile, query, NULL, report, &out->selection));
+    TRY(selection_make(profile, &out->query, NULL, report, &out->selection));
     out->doubts = trust_assess(&out->selection, &report->arena);
     trust_warn_of_recording(&out->selection, &out->doubts, report);
     count_threads(out);
+    struct event_list events = event_list_of(profile, &report->arena);
+    event_list_warn(&events, report);
+    if (out->selection.lacks_time && !query->is_for_reading)
+        report_warn(report, "No clock was sampled, so the CPU times are 0 and mean nothing; the "
+                            "events view has the counts.");
     VEC_EACH(bundle, &out->selection.bundles)
         out->class_ns[bundle->time_class] += bundle->time_ns;
     report->is_told_in_sections = true;
@@ -100,7 +110,7 @@ static void add_rows(const struct summary *summary)
     } rows[] = {
         {"elapsed_s", cell_duration(trust_elapsed_ns(selection))},
         {"cpu_s", cell_duration(selection->time_ns)},
-        {"samples", cell_integer(selection->sample_count)},
+        {"samples", cell_integer(selection->sample_count + selection->other_sample_count)},
         {"lost_samples", cell_integer(profile_statistic(profile, STATISTIC_LOST_SAMPLES))},
         {"broken_stacks", cell_integer(summary->doubts.broken_count)},
         {"lost_annotations", cell_integer(profile_statistic(profile, STATISTIC_LOST_ANNOTATIONS))},
@@ -164,6 +174,10 @@ static void tell_run(struct summary *summary)
     ADD_FACT(summary, "Collector", "%s, at %" PRIu64 " Hz", property(summary, PROPERTY_COLLECTOR),
              first_statistic(summary, STATISTIC_FREQUENCY_HZ));
     ADD_FACT(summary, "Elapsed", "%.3f s", units_seconds(elapsed_ns));
+    if (summary->selection.lacks_time) {
+        ADD_FACT(summary, "CPU time", "unknown, as no clock was sampled");
+        return;
+    }
     ADD_FACT(summary, "CPU time", "%.3f s, or %.2f cores, on %zu thread%s in %zu process%s",
              units_seconds(summary->selection.time_ns),
              report_percent(summary->selection.time_ns, elapsed_ns) / 100, summary->thread_count,
@@ -176,20 +190,40 @@ static void tell_run(struct summary *summary)
                  units_seconds(class_ns[TIME_OVERHEAD]));
 }
 
-static struct error *tell_top_functions(struct summary *summary, const char *title, size_t limit)
+static bool is_empty(const struct summary *summary)
 {
-    if (summary->selection.time_ns == 0)
+    const struct selection *selection = &summary->selection;
+    return !selection->time_ns && !selection->sample_count && !selection->other_sample_count;
+}
+
+/* With CPU time alone, the summary's own selection serves. */
+static struct error *find_top_functions(struct summary *summary, size_t limit, struct report **out)
+{
+    if (event_list_has_counts(summary->profile)) {
+        TRY(query_run_beside(summary->profile, summary->asked, &hotspots_view, NULL, limit, out));
+        (*out)->notes.count = (*out)->warnings.count = 0;
         return NULL;
-    struct report *table = report_add_section(summary->report, title)->table = report_create();
+    }
+    struct report *table = *out = report_create();
     table->whole_ns = summary->selection.time_ns;
     struct query query = *summary->selection.query;
     query.view = &hotspots_view;
     CLEANUP(grouping_release) struct grouping grouping = {0};
     TRY(grouping_start(summary->profile, &query, NULL, table, &grouping));
     hotspots_tabulate(&summary->selection, &grouping, table);
+    return NULL;
+}
 
-    size_t name = report_find_column(table, "function"), self = report_find_column(table, "self_s");
-    size_t count = 0;
+static struct error *tell_top_functions(struct summary *summary, const char *title, size_t limit)
+{
+    if (is_empty(summary))
+        return NULL;
+    struct report_section *section = report_add_section(summary->report, title);
+    TRY(find_top_functions(summary, limit, &section->table));
+    struct report *table = section->table;
+    size_t name = report_find_column(table, "function"), self = 0, count = 0;
+    while (!(table->columns.items[self].flags & COLUMN_BAR))
+        self++;
     for (; count < MIN(table->rows.count, limit) && table->rows.items[count].cells[self].integer;
          count++) {
         const char *function = table->rows.items[count].cells[name].text;
@@ -205,7 +239,8 @@ static void tell_trust(struct summary *summary)
     const struct doubts *doubts = &summary->doubts;
     uint64_t count = summary->selection.sample_count, time_ns = summary->selection.time_ns;
     report_add_section(summary->report, "How far to trust this")->holds_warnings = true;
-    ADD_FACT(summary, "Samples", "%" PRIu64 " taken, %" PRIu64 " lost", count,
+    ADD_FACT(summary, "Samples", "%" PRIu64 " taken, %" PRIu64 " lost",
+             count + summary->selection.other_sample_count,
              profile_statistic(summary->profile, STATISTIC_LOST_SAMPLES));
     if (count == 0)
         return;
@@ -242,7 +277,7 @@ static void suggest(struct summary *summary, const char *view, const char *optio
 
 static void tell_next_commands(struct summary *summary)
 {
-    if (summary->selection.time_ns == 0)
+    if (is_empty(summary))
         return;
     report_add_section(summary->report, "Next");
     if (evidence_was_recorded(summary->profile)) {
@@ -258,6 +293,9 @@ static void tell_next_commands(struct summary *summary)
         if ((*view)->needs_function)
             suggest(summary, (*view)->name, "--function", summary->hottest);
     }
+    for (const struct view **view = event_summary_views(summary->profile, &summary->report->arena);
+         *view; view++)
+        suggest(summary, (*view)->name, NULL, NULL);
     for (const struct view **view =
              annotation_summary_views(summary->profile, &summary->report->arena);
          *view; view++)
@@ -277,6 +315,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     tell_run(&summary);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
     TRY(hazard_summary_tell(profile, query, report));
+    TRY(event_summary_tell(profile, query, report));
     TRY(annotation_summary_tell(profile, query, report));
     tell_trust(&summary);
     tell_next_commands(&summary);
@@ -302,6 +341,10 @@ struct error *summary_run_short(const struct profile *profile, struct report **o
     if (evidence_was_recorded(profile))
         ADD_FACT(&summary, "", "hotspur report hazards %s", profile_name(profile))->is_command =
             true;
+    const struct view *counted = *event_summary_views(profile, &report->arena);
+    if (counted)
+        ADD_FACT(&summary, "", "hotspur report %s %s", counted->name, profile_name(profile))
+            ->is_command = true;
     const struct view *annotated = *annotation_summary_views(profile, &report->arena);
     if (annotated)
         ADD_FACT(&summary, "", "hotspur report %s %s", annotated->name, profile_name(profile))

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "profile/block_pass.h"
 #include "query/call_tree.h"
+#include "query/events/event_list.h"
+#include "query/events/event_weights.h"
 #include "query/task_stack_tree.h"
 #include "query/trust.h"
 
@@ -15,6 +17,7 @@ struct collector {
     struct dense_map rows_by_id; /* Of instances. Empty where no sample is in a task. */
     struct task_stack_tree sampled;
     uint64_t *times_ns[BLOCK_PASS_WORKER_LIMIT]; /* By node of that tree. */
+    const double *factors; /* By event, where the query asks for a count and not for time. */
 };
 
 static void collector_release(struct collector *collector)
@@ -70,7 +73,9 @@ static void weigh_nodes(void *context, const struct pass_block *block)
     const struct event_row *events = profile_rows(block->scan->profile, TABLE_EVENTS);
     const struct sample_row *rows = block->scan->rows;
     for (const struct sample_row *row = rows; row < rows + block->scan->row_count; row++)
-        times_ns[tree->by_task_stack[row->task_stack]] += sample_cpu_ns(events, row);
+        times_ns[tree->by_task_stack[row->task_stack]] +=
+            collector->factors ? event_scale(row->weight, collector->factors[row->event])
+                               : sample_cpu_ns(events, row);
 }
 
 /* The tasks that were sampled, by their rows, with the CPU time from the start of the range on. */
@@ -87,6 +92,7 @@ static void weigh_task_stacks(struct collector *collector, struct call_tree *out
     CLEANUP(profile_scan_release)
     struct profile_scan samples = {profile, TABLE_SAMPLES, scan->query->from_ns, UINT64_MAX,
                                    .columns = COLUMN_OF(sample, task_stack) | MEASURE_COLUMNS};
+    collector->factors = event_weights_factors(profile, scan->query, &scan->report->arena);
     block_pass_run(&samples, &(struct block_steps){weigh_nodes, .context = collector});
     trust_warn_of_damage(&samples, scan->report);
 

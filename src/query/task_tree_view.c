@@ -109,5 +109,6 @@ const struct view task_tree_view = {
     .columns = columns,
     .sorts_itself = true,
     .lists_annotations = true,
+    .counts = {.self = "cpu_s"},
     .run = run,
 };

@@ -115,5 +115,6 @@ const struct view tasks_view = {
     .columns = columns,
     .sorts_itself = true,
     .lists_annotations = true,
+    .counts = {.self = "cpu_s"},
     .run = run,
 };

@@ -25,5 +25,6 @@ const struct view top_down_view = {
     .default_keys = "function,module",
     .columns = columns,
     .sorts_itself = true,
+    .counts = {"self_s", "total_s", NULL},
     .run = run,
 };

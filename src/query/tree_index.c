@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "query/events/count_columns.h"
 #include "query/neighbour_tree.h"
 #include "query/view.h"
 
@@ -35,8 +36,37 @@ static void add_class(struct tree_index *index, enum time_class time_class, stru
     tree_index_add_measure(index, column, selves_ns);
 }
 
+static uint64_t *sum_event(const struct tree_index *index, const struct event_list *list,
+                           size_t place)
+{
+    uint64_t *selves = memory_alloc(index->tree.nodes.count, sizeof *selves);
+    for (size_t i = 0; i < index->selection.bundles.count; i++) {
+        const struct bundle *bundle = &index->selection.bundles.items[i];
+        if (list->places[bundle->event] == place && bundle->table == TABLE_SAMPLES)
+            selves[index->tree.leaves[i]] +=
+                event_scale(bundle->weight, list->scales[bundle->event]);
+    }
+    return selves;
+}
+
+static void add_events(struct tree_index *index)
+{
+    struct event_list list = event_list_of(index->profile, &index->report->arena);
+    const char *unit = index->selection.unit;
+    for (size_t place = 0; place < list.count; place++) {
+        const struct listed_event *event = &list.events[place];
+        if (count_columns_show(&list, place) && !(unit && strcmp(unit, event->name) == 0))
+            tree_index_add_measure(index, count_column(event, false, index->report),
+                                   sum_event(index, &list, place));
+    }
+    event_list_warn(&list, index->report);
+}
+
 static void add_measures(struct tree_index *index)
 {
+    add_events(index);
+    if (index->selection.unit)
+        return;
     add_class(index, TIME_SPIN, (struct column){"spin_s", "Spin", STYLE_SHARE, 0, "Busy waiting"});
     add_class(index, TIME_OVERHEAD,
               (struct column){"overhead_s", "Overhead", STYLE_SHARE, 0,
@@ -67,6 +97,7 @@ struct error *tree_index_create(const struct profile *profile, struct query *que
     if (!index->query.group_by)
         index->query.group_by = top_down_view.default_keys;
     index->counts_samples = counts_samples;
+    index->query.weighing = WEIGH_CHOSEN_EVENT;
     index->report = report_create();
     TRY(query_prepare(profile, &index->query, index->report, &index->profile));
     TRY(grouping_start(index->profile, &index->query, "function", index->report, &index->grouping));

@@ -1,7 +1,6 @@
 #include "query/tree_rows.h"
 
 #include "base/memory.h"
-#include "base/units.h"
 #include "query/small_rows.h"
 #include "query/view.h"
 
@@ -144,9 +143,9 @@ static const char *heading_of(const struct tree_rows *rows, const struct branch 
     size_t name_length = strlen(first->name);
     if (text_starts_with(value, first->name) && value[name_length] == ' ') /* As in "fiber 1". */
         value += name_length + 1;
-    return arena_printf(&report->arena, "%s %s: %.3f s, %.1f%%",
+    return arena_printf(&report->arena, "%s %s: %s, %.1f%%",
                         report->columns.items[rows->grouping.columns[0]].title,
-                        *value ? value : "[none]", units_seconds(branch->section_ns),
+                        *value ? value : "[none]", report_amount(report, branch->section_ns),
                         report_percent(branch->section_ns, report->whole_ns));
 }
 
@@ -202,6 +201,9 @@ void tree_rows_add(const struct tree_rows *rows,
             section = branch.section;
             row->heading = heading_of(rows, &branch, report);
         }
+        if (query->guide.wants_children &&
+            !query->guide.wants_children(query->guide.context, report))
+            continue;
         size_t first = waiting.list.count;
         expand(context, &branch, &waiting);
         arrange(rows, &waiting, first, &branch, &small);

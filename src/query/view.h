@@ -3,6 +3,12 @@
 
 #include "query/query.h"
 
+/* The columns of CPU time that other events get counterparts of. */
+struct view_counts {
+    const char *self, *total;   /* The second may be NULL. */
+    const char *naming_columns; /* What tells rows apart, between commas. NULL for the keys. */
+};
+
 struct view {
     const char *name;
     const char *summary; /* One line. */
@@ -15,6 +21,7 @@ struct view {
     bool sorts_itself;
     /* Its keys and filters test annotations, and not samples. */
     bool lists_annotations;
+    struct view_counts counts;
     /* Adds the columns, with report_add_columns() or grouping_add_columns(), and then the rows.
      * --limit is applied afterwards. */
     struct error *(*run)(const struct profile *profile, const struct query *query,
@@ -33,6 +40,9 @@ struct view {
     X(loops)     \
     X(hazards)   \
     X(strides)   \
+    X(events)    \
+    X(uarch)     \
+    X(accesses)  \
     X(tasks)     \
     X(task_tree) \
     X(instances) \

@@ -42,6 +42,8 @@ static unsigned place_of(const struct column *columns, size_t index)
 {
     if (columns[index].style == STYLE_SHARE)
         return columns[index].flags & COLUMN_BAR ? 0 : 1;
+    if (columns[index].flags & COLUMN_BESIDE_SHARES)
+        return 1;
     while (index > 0 && columns[index].style == STYLE_NUMBER &&
            !(columns[index].flags & COLUMN_RISING))
         index--;
@@ -117,6 +119,10 @@ void text_fields_append(const struct text_fields *fields, const struct field *fi
         display_append_harmless(out, cell->text, "");
     else if (cell->type == CELL_INTEGER)
         text_printf(out, "%" PRId64, cell->integer);
+    else if (cell->type == CELL_REAL && column->flags & COLUMN_FRACTION)
+        text_printf(out, "%.1f%%", 100 * cell->real);
+    else if (cell->type == CELL_REAL && column->flags & COLUMN_RATIO)
+        text_printf(out, "%.2f", cell->real);
     else if (cell->type == CELL_REAL)
         text_printf(out, "%.10g", cell->real);
     else if (column->flags & COLUMN_MOMENT)

@@ -1,5 +1,6 @@
 /* info_api.c: /api/info: facts about the result, and what the query engine can be asked. */
 #include "query/annotation_facts.h"
+#include "query/events/count_columns.h"
 #include "query/trust.h"
 #include "query/view.h"
 #include "server/api.h"
@@ -18,6 +19,19 @@ static void write_contents(struct json *out, const struct profile *profile)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         json_bool(out, kinds[i].name, annotation_facts_row_count(profile, kinds[i].table) > 0);
     json_close_object(out);
+}
+
+static void write_events(struct json *out, const struct profile *profile)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    struct event_list list = event_list_of(profile, &arena);
+    json_bool(out, "has_time", list.has_time || list.count == 0);
+    json_open_array(out, "events");
+    for (size_t place = 0; place < list.count; place++) {
+        if (count_columns_show(&list, place))
+            json_text(out, NULL, list.events[place].name);
+    }
+    json_close_array(out);
 }
 
 static void write_views(struct json *out)
@@ -81,6 +95,7 @@ struct error *api_answer_info(struct api *api, struct parameters *parameters, st
     CLEANUP(report_cleanup) struct report *doubts = report_create();
     trust_warn_if_incomplete(api->profile, doubts);
     api_write_warnings(out, doubts);
+    write_events(out, api->profile);
     write_views(out);
     write_keys(out);
     write_options(out);

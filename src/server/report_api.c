@@ -81,7 +81,7 @@ static const char *kind_of(const struct column *column)
     };
     if (column->style == STYLE_NUMBER && text_ends_with(column->id, "_s"))
         return "duration";
-    return kinds[column->style];
+    return column->flags & COLUMN_FRACTION ? "fraction" : kinds[column->style];
 }
 
 /* Text may show a column of the data again, in another place. */
@@ -145,7 +145,8 @@ static void write_hint(struct json *out, const struct report *report, const stru
     for (size_t i = 0; i < report->columns.count; i++) {
         const struct column *column = &report->columns.items[i];
         has_own_cells |= !data_text_has_column(column);
-        if (column->style == STYLE_SHARE && row->cells[i].type == CELL_DURATION &&
+        if (column->style == STYLE_SHARE &&
+            row->cells[i].type == (report->unit ? CELL_INTEGER : CELL_DURATION) &&
             row->cells[i].integer >= 0)
             json_percent(out, column->id, (uint64_t)row->cells[i].integer, report->whole_ns);
     }
@@ -208,7 +209,8 @@ static void write_report(struct json *out, const struct report *report)
 {
     write_data(out, report);
     json_text(out, "title", report->title);
-    json_seconds(out, "whole_s", report->whole_ns);
+    json_seconds(out, "whole_s", report->unit ? 0 : report->whole_ns);
+    json_text(out, "event", report->unit);
     json_bool(out, "is_tree", report->is_tree);
     json_open_array(out, "notes");
     VEC_EACH(note, &report->notes)

@@ -59,7 +59,7 @@ static struct error *visit_start(struct api *api, struct parameters *parameters,
 static void write_amount(struct json *out, const char *name, const struct tree_walk *walk,
                          uint64_t amount)
 {
-    if (walk->index->counts_samples)
+    if (walk->index->counts_samples || walk->index->selection.unit)
         json_count(out, name, amount);
     else
         json_seconds(out, name, amount);
@@ -180,6 +180,7 @@ static void write_node(struct json *out, struct tree_walk *walk, const struct sl
 static void write_slice(struct json *out, struct tree_walk *walk, const struct tree_slice *slice)
 {
     write_amount(out, "whole", walk, walk->index->selection.time_ns);
+    json_text(out, "event", walk->index->selection.unit);
     api_write_warnings(out, walk->index->report);
     write_measure_list(out, walk);
     if (slice->search.text) {
@@ -258,6 +259,14 @@ static void write_frames(struct json *out, struct tree_walk *walk, const struct 
     json_close_array(out);
 }
 
+static void write_weight(struct json *out, const struct tree_walk *walk, uint64_t weight)
+{
+    bool is_count = walk->index->selection.unit != NULL;
+    json_seconds(out, "time_s", is_count ? 0 : weight);
+    if (is_count)
+        json_count(out, "event_count", weight);
+}
+
 struct error *api_answer_stacks(struct api *api, struct parameters *parameters, struct json *out)
 {
     uint64_t limit = DEFAULT_STACK_LIMIT;
@@ -270,11 +279,11 @@ struct error *api_answer_stacks(struct api *api, struct parameters *parameters, 
     heavy_stacks_find(&visit.walk, limit, &stacks);
 
     json_count(out, "count", stacks.count);
-    json_seconds(out, "time_s", stacks.time_ns);
+    write_weight(out, &visit.walk, stacks.time_ns);
     json_open_array(out, "stacks");
     VEC_EACH(stack, &stacks.list) {
         json_open_object(out, NULL);
-        json_seconds(out, "time_s", stack->time_ns);
+        write_weight(out, &visit.walk, stack->time_ns);
         json_count(out, "samples", stack->sample_count);
         json_percent(out, "percent", stack->time_ns, stacks.time_ns);
         write_frames(out, &visit.walk, stack);

@@ -2,7 +2,6 @@
 #include "query/code/code_warnings.h"
 
 #include "base/memory.h"
-#include "base/units.h"
 
 static const double NOTICEABLE_PERCENT = 5, SLIGHT_PERCENT = 0.1;
 
@@ -155,9 +154,8 @@ void code_warnings_of_unlisted(const struct code_times *times, struct report *re
     if (name && !has_code)
         report_warn(report, "No code of %s is embedded for these samples. %s", name, remedy);
     else
-        report_warn(report,
-                    "%.3f s (%.1f%%) lies in code that is not embedded, and is left out. %s",
-                    units_seconds(times->unlisted_ns),
+        report_warn(report, "%s (%.1f%%) lies in code that is not embedded, and is left out. %s",
+                    report_amount(report, times->unlisted_ns),
                     report_percent(times->unlisted_ns, report->whole_ns), remedy);
 }
 

@@ -65,8 +65,9 @@ struct error *subject_default_to_hottest(struct subject *subject, struct report 
             report_warn(report, "No sample lies in a known function, so there is no code to show.");
         return NULL;
     }
-    report_note(report, "This is '%s', which has the most self time; --function chooses another.",
-                hottest);
+    report->subject = hottest;
+    report_note(report, "This is '%s', which has the most %s; --function chooses another.", hottest,
+                report->unit ? report->unit : "self time");
     return find(subject, hottest, report);
 }
 

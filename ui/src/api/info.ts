@@ -10,6 +10,8 @@ const info = object({
   duration_s: number,
   warnings: list(text),
   has: object({ tasks: flag, frames: flag }),
+  has_time: flag,
+  events: list(text),
   views: list(
     object({
       name: text,

@@ -40,6 +40,7 @@ const table = object({
   leads: list(lead),
   notes: list(text),
   whole_s: or(number, 0),
+  event: or(text, null),
   is_tree: flag,
 });
 
@@ -58,9 +59,20 @@ export interface Report extends Omit<Checked<typeof table>, "rows" | "hints"> {
   sections: Section[];
 }
 
+/** Where an event ranks the rows, its shares give them their heat, as those of time do. */
+function withHeat(percent: ReportRow["percent"], event: string | null): ReportRow["percent"] {
+  if (!event || !percent) return percent;
+  const own = percent[event] ?? 0;
+  return { ...percent, self_s: own, total_s: percent[`${event}_total`] ?? own };
+}
+
 function report(value: unknown): Report {
   const { rows, hints, ...rest } = table(value);
-  const joined = hints.map((one, i) => ({ ...one, cells: { ...rows[i], ...one.cells } }));
+  const joined = hints.map((one, i) => ({
+    ...one,
+    percent: withHeat(one.percent, rest.event),
+    cells: { ...rows[i], ...one.cells },
+  }));
   return { ...rest, rows: joined, ...withSections(value) };
 }
 

@@ -26,6 +26,7 @@ const node = object({
 });
 const tree = object({
   whole: number,
+  event: or(text, null),
   warnings: list(text),
   measures: list(object({ id: text, title: text, help: or(text, undefined), is_time: flag })),
   matched: or(object({ size: number, percent: number }), null),
@@ -41,7 +42,12 @@ const frame = object({
   line: or(number, null),
   is_inlined: flag,
 });
-const stack = object({ time_s: number, percent: number, frames: list(frame) });
+const stack = object({
+  time_s: number,
+  event_count: or(number, null),
+  percent: number,
+  frames: list(frame),
+});
 const stacks = object({ count: number, time_s: number, stacks: list(stack) });
 
 export type TreeView = "top-down" | "bottom-up" | "callers" | "callees";

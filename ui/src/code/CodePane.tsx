@@ -59,10 +59,13 @@ function placeColumns({ rows, jumps }: Listing, selected: number): GridColumn<Co
 
 /** Total and self time, and then whatever else the engine tells of a row. */
 function valueColumns({ report, mostHeat }: Listing, route: Route): GridColumn<CodeRow>[] {
-  const times = TIMES.flatMap((wanted) => report.layout.filter(({ id }) => id === wanted));
+  const ranking = report.event ? [`${report.event}_total`, report.event] : TIMES;
+  const times = ranking.flatMap((wanted) => report.layout.filter(({ id }) => id === wanted));
   const others = report.layout.filter(
     ({ id, is_detail }) =>
-      !is_detail && !SHOWN_OTHERWISE.includes(id) && report.rows.some(({ cells }) => cells[id]),
+      !is_detail &&
+      ![...SHOWN_OTHERWISE, ...ranking].includes(id) &&
+      report.rows.some(({ cells }) => cells[id]),
   );
   return [...times, ...others].map((declared) => {
     const column =

@@ -39,6 +39,10 @@ export function formatDuration(seconds: number): string {
   return `${amount.toFixed(decimals)} ${unit.name}`;
 }
 
+/** Seconds, or a count where an event ranks the samples. */
+export const formatAmount = (amount: number, event: string | null): string =>
+  event ? formatCompact(amount) : formatDuration(amount);
+
 /** In seconds, with the decimals that tell it from a moment `stepS` away. */
 export function formatMoment(seconds: number, stepS = 1e-6): string {
   const decimals = Math.min(9, Math.max(0, Math.ceil(-Math.log10(stepS) - 1e-6)));

@@ -12,7 +12,7 @@ import {
   type Box,
   type Point,
 } from "../canvas/shapes";
-import { formatDuration, formatNumber, formatPercent } from "../common/format";
+import { formatAmount, formatNumber, formatPercent } from "../common/format";
 import { runKey } from "../common/keys";
 import { shortName } from "../common/names";
 import { clamp } from "../common/numbers";
@@ -30,8 +30,8 @@ const SHOWN_LEVELS_ABOVE = 5;
 const smallerText = ({ count }: LeftOut) => `${formatNumber(count)} smaller`;
 
 function tipOf({ node, leftOut }: Bar, tree: Tree): Tip {
-  const share = (seconds: number | null, percent: number) =>
-    seconds ? `${formatDuration(seconds)} (${formatPercent(percent)})` : "";
+  const share = (amount: number | null, percent: number) =>
+    amount ? `${formatAmount(amount, tree.event)} (${formatPercent(percent)})` : "";
   if (leftOut)
     return {
       title: smallerText(leftOut),
@@ -40,7 +40,7 @@ function tipOf({ node, leftOut }: Bar, tree: Tree): Tip {
         ["", "Click to list them"],
       ],
     };
-  if (!node) return { title: "All", facts: [["Total", formatDuration(tree.whole)]] };
+  if (!node) return { title: "All", facts: [["Total", formatAmount(tree.whole, tree.event)]] };
   return {
     title: node.name,
     facts: [

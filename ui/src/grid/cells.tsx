@@ -1,8 +1,9 @@
 // What the cells of grids are made of.
+import { useInfo } from "../api/info";
 import { cssColourOf } from "../canvas/palette";
 import { classes } from "../common/classes";
 import { Button, Segments } from "../common/controls";
-import { formatNumber, formatPercent, formatTimeOf } from "../common/format";
+import { formatCompact, formatNumber, formatPercent, formatTimeOf } from "../common/format";
 import { amend, useRoute, type Route } from "../state/route";
 
 export interface Share {
@@ -10,11 +11,14 @@ export interface Share {
   amount: number | null;
   percent: number;
   whole: number;
+  /** The event whose count the amount is, if it is one. */
+  event?: string | null;
 }
 
-export function formatShare({ amount, percent, whole }: Share, unit: string): string {
+export function formatShare({ amount, percent, whole, event }: Share, unit: string): string {
   if (amount === null) return "";
   if (unit === "percent") return formatPercent(percent);
+  if (event && unit !== "count") return formatCompact(amount);
   return unit === "count" ? formatNumber(amount) : formatTimeOf(amount, whole);
 }
 
@@ -51,8 +55,9 @@ export const withoutCounts = ({ unit, bars }: Route) => ({
 
 export function UnitControls({ hasCounts }: { hasCounts?: boolean }) {
   const route = useRoute();
+  const isOfEvent = !useInfo().has_time || route.event !== "";
   const units = [
-    ["time", "Time"],
+    ["time", isOfEvent ? "Count" : "Time"],
     ["percent", "Percent"],
     ["count", "Samples"],
   ] as const;

@@ -6,6 +6,7 @@ import {
   formatDuration,
   formatMoment,
   formatNumber,
+  formatPercent,
 } from "../common/format";
 
 import { Marked } from "../common/SearchBox";
@@ -28,6 +29,7 @@ export function cellText({ id, kind, is_moment }: ReportColumn, value: Cell | un
   if (typeof value !== "number") return kind === "path" ? baseName(value ?? "") : (value ?? "");
   if (is_moment) return formatMoment(value);
   if (kind === "duration" || id.endsWith("_s")) return formatDuration(value);
+  if (kind === "fraction") return formatPercent(100 * value);
   return LABEL.test(id) ? String(value) : formatNumber(value);
 }
 
@@ -40,12 +42,17 @@ export function shareColumn(
   const draw = (row: ReportRow) => {
     const amount = row.cells[id];
     if (typeof amount !== "number") return null;
-    const share = { amount, percent: row.percent?.[id] ?? 0, whole: report.whole_s };
+    const share = {
+      amount,
+      percent: row.percent?.[id] ?? 0,
+      whole: report.whole_s,
+      event: report.event,
+    };
     return (
       <ShareCell
         share={share}
         style={withoutCounts(route)}
-        isTotal={id !== "self_s"}
+        isTotal={id !== (report.event ?? "self_s")}
         fullPercent={fullPercent}
       />
     );
@@ -77,7 +84,7 @@ export function plainColumn(
     </>
   );
   const width = Math.min(widthFor(longest), isName ? LEAST_NAME_PX : WIDEST_PX);
-  const isNumber = kind === "number" || kind === "duration";
+  const isNumber = ["number", "duration", "fraction"].includes(kind);
   return { id, title, help, width, grow: isName ? 1 : 0, isNumber, draw };
 }
 

@@ -76,6 +76,21 @@ function Chips({ keys }: { keys: readonly string[] }) {
   );
 }
 
+function RankChooser() {
+  const { events, has_time } = useInfo();
+  const { event } = useRoute();
+  if (events.length < (has_time ? 1 : 2)) return null;
+  const usual = ["", has_time ? "CPU time" : "Main event"] as const;
+  return (
+    <Select
+      label="Rank by"
+      value={event}
+      options={[usual, ...events.map((name) => [name, name] as const)]}
+      onChange={(chosen) => navigate({ event: chosen, sort: "" })}
+    />
+  );
+}
+
 export function FilterBar() {
   const route = useRoute();
   const keys = ["process", "thread", "module", ...(useInfo().has.tasks ? ["task"] : [])];
@@ -95,6 +110,7 @@ export function FilterBar() {
           </Button>
         )}
         <Spacer />
+        <RankChooser />
         <Select
           label="Stacks"
           value={route["stack-mode"]}

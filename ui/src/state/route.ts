@@ -23,6 +23,7 @@ const DEFAULTS = {
   ...NO_FILTERS,
   "stack-mode": "all",
   inline: "on",
+  event: "",
   attribution: "corrected",
   function: "",
   ...VIEW_DEFAULTS,

@@ -27,9 +27,9 @@ export function TopThreads() {
   return (
     <Card title="Top threads" aside={all}>
       <Loaded answer={useAnswer(reportRequest("hotspots", options))}>
-        {({ rows }) => (
+        {(report) => (
           <TopList
-            rows={rows}
+            report={report}
             name="thread"
 
             leadsTo={(row) => ({

@@ -64,8 +64,11 @@ export function TableCard({ title, table }: { title: string; table: Report }) {
   }
   const { name, aside, leadsTo, all, label } = ranking;
   return (
-    <Card title={title} aside={<Link to={{ view: all }}>{label}</Link>}>
-      <TopList rows={table.rows} name={name} aside={aside} leadsTo={leadsTo} />
+    <Card
+      title={table.event ? `${title}, by ${table.event}` : title}
+      aside={<Link to={{ view: all }}>{label}</Link>}
+    >
+      <TopList report={table} name={name} aside={aside} leadsTo={leadsTo} />
     </Card>
   );
 }

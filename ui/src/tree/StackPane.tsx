@@ -3,7 +3,13 @@ import { useState } from "preact/hooks";
 import { stacksRequest, type Stack } from "../api/tree";
 import { useAnswer } from "../api/useAnswer";
 import { Spacer } from "../common/controls";
-import { formatDuration, formatNumber, formatPercent, formatPlace } from "../common/format";
+import {
+  formatCompact,
+  formatDuration,
+  formatNumber,
+  formatPercent,
+  formatPlace,
+} from "../common/format";
 import { Icon } from "../common/Icon";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
@@ -36,7 +42,11 @@ function OneStack({ stack, startsOpen }: { stack: Stack; startsOpen: boolean }) 
       <summary>
         <Icon name="right" />
         <b>{formatPercent(stack.percent)}</b>
-        <span>{formatDuration(stack.time_s)}</span>
+        <span>
+          {stack.event_count === null
+            ? formatDuration(stack.time_s)
+            : formatCompact(stack.event_count)}
+        </span>
         {!isOpen && <span class="cut muted">{names.join(" ‹ ")}</span>}
       </summary>
       {isOpen && stack.frames.map((frame, index) => <Frame key={index} frame={frame} />)}

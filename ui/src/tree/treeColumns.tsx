@@ -53,10 +53,16 @@ function shareColumn(
     const share = node
       ? { amount: node[measure], percent: node[`${measure}_percent`] }
       : { amount: isSize ? (leftOut?.size ?? null) : null, percent: leftOut?.percent ?? 0 };
-    return <ShareCell share={{ ...share, whole: tree.whole }} style={route} isTotal={!isSize} />;
+    return (
+      <ShareCell
+        share={{ ...share, whole: tree.whole, event: tree.event }}
+        style={route}
+        isTotal={!isSize}
+      />
+    );
   };
   const help = measure === "self" ? "In the function itself" : "With all that it calls";
-  const title = capitalised(measure);
+  const title = capitalised(tree.event ? `${measure} ${tree.event}` : measure);
   return { id: `${measure}_s`, title, help, width: isSize ? 170 : 116, isNumber: true, draw };
 }
 

@@ -3,7 +3,7 @@ import { numberIn, reportRequest } from "../api/report";
 import { USUAL_KEYS } from "../api/tree";
 import { useAnswer } from "../api/useAnswer";
 import { Toolbar } from "../common/controls";
-import { formatDuration, formatPercent } from "../common/format";
+import { formatAmount, formatPercent } from "../common/format";
 import { FunctionChooser, useFunctionChoice, type FunctionChoice } from "../common/FunctionChooser";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/Loaded";
@@ -37,8 +37,9 @@ function Side({ state }: { state: TreeState }) {
 
 function Subject({ name }: { name: string }) {
   const options = { ...queryOptions(useRoute()), function: name, "group-by": "function" };
-  const rows = useAnswer(reportRequest("callers", options)).value?.rows;
-  const self = rows?.find(({ cells }) => cells.role === "self");
+  const report = useAnswer(reportRequest("callers", options)).value;
+  const event = report?.event ?? null;
+  const self = report?.rows.find(({ cells }) => cells.role === "self");
   return (
     <div class="subject">
       <Link class="cut" title="Open its source" to={toSource(name)}>
@@ -46,8 +47,8 @@ function Subject({ name }: { name: string }) {
       </Link>
       {self && (
         <span class="muted">
-          {formatDuration(numberIn(self, "total_s") ?? 0)} in total,{" "}
-          {formatPercent(self.percent?.total_s ?? 0)} of the CPU time
+          {formatAmount(numberIn(self, event ?? "total_s") ?? 0, event)} in total,{" "}
+          {formatPercent(self.percent?.total_s ?? 0)} of the {event ?? "CPU time"}
         </span>
       )}
     </div>

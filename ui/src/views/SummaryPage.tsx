@@ -1,3 +1,4 @@
+import { useInfo } from "../api/info";
 import { numberIn, reportRequest, type Report, type Section } from "../api/report";
 import { useAnswer } from "../api/useAnswer";
 import { Figures, type Figure } from "../charts/Figures";
@@ -43,6 +44,7 @@ const trustFirst = (a: Section, b: Section) => Number(b.holds_warnings) - Number
 export function SummaryPage() {
   const answer = useAnswer(reportRequest("summary", { ...queryOptions(useRoute()), brief: "on" }));
   const report = answer.value;
+  const hasTime = useInfo().has_time;
   if (answer.error !== undefined) return <Failure message={answer.error} />;
   return (
     <div class="scrolls summary">
@@ -58,10 +60,10 @@ export function SummaryPage() {
             <Loading />
           </Card>
         )}
-        {report?.whole_s === 0 ? <NoSamples /> : <TopThreads key="threads" />}
+        {hasTime && report?.whole_s === 0 ? <NoSamples /> : <TopThreads key="threads" />}
       </div>
       <div class="cards">
-        <ThreadUse />
+        {hasTime && <ThreadUse />}
         {report?.sections
           .filter(hasFacts)
           .sort(trustFirst)
