@@ -182,11 +182,12 @@ def test_a_call_leads_to_the_function_that_has_its_samples(hotspur, workloads, f
         row for row in result.rows("asm", "--function", "main") if "call" in row["instruction"]
     ]
     callees = {(row["callee"] or "").split("@")[0]: row["sampled_callee"] for row in calls}
-    assert "strto" in callees["strtod"] and "@" not in callees["strtod"]
+    below = result.rows("callers", "--function", "main", "--inline", "off")
+    called = {row["function"] for row in below if row["role"] == "callee"}
+    assert callees["strtod"] in called and "@" not in callees["strtod"]
     assert not callees["puts"]
     own = {row["sampled_callee"] for row in calls if "@" not in (row["callee"] or "")}
-    below = result.rows("callers", "--function", "main", "--inline", "off")
-    assert len(own) == 2 and own <= {row["function"] for row in below if row["role"] == "callee"}
+    assert len(own) == 2 and own <= called
 
 
 def test_32_bit_code_is_decoded_as_such(hotspur, workloads):

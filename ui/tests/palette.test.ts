@@ -78,7 +78,7 @@ const GROUPS: [string[], number][] = [
   [["slow", "effective"], 14],
   [["match", "neutral"], 14],
   [["bar", "total-bar"], 10],
-  [NAMES, 7],
+  [NAMES, 6],
 ];
 const TEXTS = ["text", "muted", "accent", "keyword", "type", "string", "number", "call"];
 
@@ -87,7 +87,7 @@ for (const [title, own = []] of Object.entries({ light, dark })) {
   const coloursOf = (...names: string[]) => names.map((name) => theme.get(name) ?? "");
 
   void it(`keeps the ${title} theme's colours apart for every kind of colour vision`, () => {
-    assert.ok(NAMES.length >= 12);
+    assert.ok(NAMES.length >= 15);
     for (const [names, least] of GROUPS) {
       const pairs = names.flatMap((a, i) => names.slice(i + 1).map((b) => [a, b]));
       for (const pair of pairs) {

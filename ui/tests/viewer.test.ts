@@ -371,7 +371,7 @@ void describe("the viewer", () => {
     await act(page.locator(".warning", { hasText: "is incomplete" }).getByRole("link").click());
     assert.equal(route().get("view"), "timeline");
     assert.match(await page.locator(".warnings").innerText(), /cut.hsp is incomplete/);
-    await open("view=source");
+    await open("view=source&function=apply_gravity");
     assert.match(await page.locator("main .notice").first().innerText(), /hotspur resolve/);
     assert.doesNotMatch(await page.locator("main").innerText(), / -g\b/);
   });

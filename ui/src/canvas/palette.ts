@@ -1,7 +1,7 @@
 // The style sheet's colours, for canvases.
 import type { Theme } from "../state/theme";
 
-const NAME_COLOUR_COUNT = 12;
+const NAME_COLOUR_COUNT = 15;
 
 function read(theme: Theme) {
   const probe = document.body.appendChild(document.createElement("div"));

@@ -53,19 +53,19 @@ function tipOf({ node, leftOut }: Bar, tree: Tree): Tip {
 }
 
 function drawLabel(surface: Surface, box: Box, { node, leftOut }: Bar): void {
-  const { onFill, muted } = surface.palette;
-  if (leftOut) labelBox(surface, box, smallerText(leftOut), muted);
+  const { onFill, text } = surface.palette;
+  if (leftOut) labelBox(surface, box, smallerText(leftOut), text);
   else if (node && !node.group) nameBox(surface, box, shortName(node.name), onFill);
   else labelBox(surface, box, node?.name ?? "All", onFill);
 }
 
 /** The module picks the hue, and the name a shade of it. A search greys out all but its matches. */
 function colourOfBar({ node, leftOut }: Bar, isSearching: boolean, { palette }: Surface): string {
-  if (leftOut) return palette.faintLine;
+  if (leftOut) return palette.line;
   if (isSearching && node?.is_match) return palette.match;
   if (isSearching || !node || node.group || !hasCode(node.name)) return palette.neutral;
   const hue = colourOf(node.values.module ?? node.name, palette);
-  return `color-mix(in srgb, ${hue}, white ${(hashOf(node.name) % 5) * 7}%)`;
+  return `color-mix(in srgb, ${hue}, white ${15 + (hashOf(node.name) % 5) * 6}%)`;
 }
 
 export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
@@ -116,9 +116,9 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
     if (path !== undefined) navigate({ root: path, row: "" });
   };
   const enter = (bar: Bar | undefined) => {
-    if (!bar?.leftOut) return zoomTo(bar?.path);
-    const parent = parentPath(bar.path);
-    navigate({ view, group, row: parent, open: parent ? [parent] : [] });
+    const parent = parentPath(bar?.path ?? "");
+    if (bar?.leftOut) navigate({ view, group, row: parent, open: parent ? [parent] : [] });
+    else zoomTo(bar?.path);
   };
   const move = (bar: Bar | undefined) => () => amend(bar ? { row: bar.path } : {});
   const level = bars.filter((bar) => bar.level === selected?.level);

@@ -18,6 +18,8 @@ const DIRECTIONS = [
   ["on", "Inverted"],
 ] as const;
 const CHILD_LIMIT = 2000;
+/** Inverted, every rare function would be a hair that hangs to the bottom. */
+const LEAST_INVERTED_PERCENT = 0.2;
 
 function Flames({ view }: { view: "bottom-up" | "top-down" }) {
   const route = useRoute();
@@ -29,6 +31,7 @@ function Flames({ view }: { view: "bottom-up" | "top-down" }) {
       path: route.root,
       expand: "all",
       limit: CHILD_LIMIT,
+      "min-percent": view === "bottom-up" ? LEAST_INVERTED_PERCENT : undefined,
       search: route.search,
     }),
   );
