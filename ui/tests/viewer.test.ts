@@ -1,6 +1,6 @@
 // Drives the page as a user would, on real recordings, and compares it with the command line.
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
@@ -362,9 +362,9 @@ void describe("the viewer", () => {
   });
 
   test("warns of a cut result on the timeline, and gives its source one remedy", async () => {
-    run(folder, HOTSPUR, "record", "-q", "--no-resolve", "-o", "cut.hsp", "--", "./engine", "10");
-    const path = join(folder, "cut.hsp");
-    truncateSync(path, statSync(path).size - 1);
+    // A copy made during a recording is what a killed recorder leaves: names, but no lines.
+    const script = './engine 20 && "$0" control live.hsp snapshot && cp live.hsp cut.hsp';
+    run(folder, HOTSPUR, "record", "-q", "-o", "live.hsp", "--", "sh", "-c", script, HOTSPUR);
     await server.stop();
     server = await serve(folder, "cut.hsp");
     await act(page.goto(server.url));
@@ -372,7 +372,10 @@ void describe("the viewer", () => {
     assert.equal(route().get("view"), "timeline");
     assert.match(await page.locator(".warnings").innerText(), /cut.hsp is incomplete/);
     await open("view=source&function=apply_gravity");
-    assert.match(await page.locator("main .notice").first().innerText(), /hotspur resolve/);
+    assert.match(
+      await page.locator("main .notice").first().innerText(),
+      /not read yet.*hotspur resolve/,
+    );
     assert.doesNotMatch(await page.locator("main").innerText(), / -g\b/);
   });
 

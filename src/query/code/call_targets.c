@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/hash.h"
+
 /* What an address of a stack is as a callee, and as a caller. Each is 0 for nothing. */
 struct roles {
     bool is_known;
@@ -31,9 +33,12 @@ static size_t length_without_stub(const char *name)
     return strlen(name) - (is_stub ? strlen("@plt") : 0);
 }
 
+/* Calls to one address are one site, so what a sample shows of one holds for the others. */
 static uint64_t site_key(const struct listing *listing, uint32_t instruction)
 {
-    return id_map_pair(listing->first_code, instruction);
+    uint64_t target_vaddr = listing->graph.instructions.items[instruction].target_vaddr;
+    return target_vaddr ? hash_u64(hash_u64(listing->module) + target_vaddr)
+                        : id_map_pair(listing->first_code, instruction);
 }
 
 static struct roles roles_of(struct finder *finder, uint32_t address)

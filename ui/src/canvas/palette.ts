@@ -41,7 +41,7 @@ export const paletteOf = (theme: Theme): Palette => (palettes[theme] ??= read(th
 export function hashOf(name: string): number {
   let hash = 0x811c9dc5;
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
-  return hash >>> 8;
+  return hash >>> 12;
 }
 
 const indexOf = (name: string) => hashOf(name) % NAME_COLOUR_COUNT;

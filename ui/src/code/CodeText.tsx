@@ -1,4 +1,3 @@
-import { textIn } from "../api/report";
 import { classes } from "../common/classes";
 import { Icon } from "../common/Icon";
 import { Link } from "../common/Link";
@@ -6,7 +5,7 @@ import { bareName, shortName } from "../common/names";
 import { Marked } from "../common/SearchBox";
 import { toSource } from "../state/links";
 import { navigate } from "../state/route";
-import { calleeOf, type CodeRow } from "./listing";
+import { calleeOf, isCallInstruction, type CodeRow } from "./listing";
 
 const SHOWN_CALLEE_COUNT = 2;
 
@@ -26,7 +25,7 @@ export function CodeText({ row, search, onLeave }: Props) {
   const unnamed = (callee ? row.callees : []).filter(
     (name) => !row.tokens.some(({ text }) => spells(text, name)),
   );
-  const isUnsampled = !callee && row.address && /^(\w+ )?call/.test(textIn(row.row, "instruction"));
+  const isUnsampled = !callee && isCallInstruction(row);
   const onClick = (event: MouseEvent) => {
     // A drag that selects text ends in a click too.
     if (!callee || getSelection()?.isCollapsed === false) return;

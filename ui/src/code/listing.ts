@@ -1,7 +1,7 @@
 // The rows of the source and assembly panes.
 import { numberIn, textIn, type Report, type ReportRow } from "../api/report";
 import { baseName, capitalised } from "../common/format";
-import { splitNames } from "../common/names";
+import { bareName, splitNames } from "../common/names";
 import { hasCode } from "../state/links";
 import { assemblyTokens, sourceTokens, type Token } from "./syntax";
 
@@ -88,15 +88,25 @@ export function assemblyListing(report: Report): Listing {
   return { ...listingOf(report, rows), jumps: jumpsOf(rows) };
 }
 
-/** The source, with the calls that no sample caught but its instructions show. */
+export const isCallInstruction = ({ row }: CodeRow): boolean =>
+  /^(\w+ )?call/.test(textIn(row, "instruction"));
+
+/**
+ * The source, with its calls as the instructions bear them out. They add those that no sample
+ * caught, and rule out the handlers of interrupts, which samples show as callees of any line.
+ */
 export function withCallsOf(source: Listing, assembly: Listing | undefined): Listing {
+  if (!assembly?.rows.length) return source;
   const placeOf = ({ file, line }: CodeRow) => `${file}:${line ?? ""}`;
+  const inlined = new Set(assembly.rows.map(({ row }) => textIn(row, "function")));
   const calls = new Map<string, string[]>();
-  for (const row of assembly?.rows.filter(({ line, callees }) => line && callees.length > 0) ?? [])
+  for (const row of assembly.rows.filter((one) => isCallInstruction(one) || one.callees.length > 0))
     calls.set(placeOf(row), [...(calls.get(placeOf(row)) ?? []), ...row.callees]);
   const rows = source.rows.map((row) => {
-    const more = calls.get(placeOf(row));
-    return more ? { ...row, callees: [...new Set([...row.callees, ...more])] } : row;
+    const own = calls.get(placeOf(row));
+    const isCalled = (name: string) =>
+      own ?? (inlined.has(name) || textOf(row).includes(bareName(name)));
+    return { ...row, callees: [...new Set([...row.callees.filter(isCalled), ...(own ?? [])])] };
   });
   return { ...source, rows };
 }
