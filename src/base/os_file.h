@@ -30,14 +30,13 @@ struct os_mapping;
 struct error *os_mapping_open(const char *path, struct os_mapping **out);
 void os_mapping_close(struct os_mapping *mapping);
 DEFINE_CLEANUP(os_mapping, os_mapping_close)
-/* A library may write to these bytes: that changes a private copy, never the file. */
 struct bytes os_mapping_bytes(const struct os_mapping *mapping);
 /* Gives back the memory of the pages from `start` to `end`, which nobody may have written to. They
  * can still be read. */
 void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t end);
 /* As it was when opened. */
 const struct os_file_info *os_mapping_info(const struct os_mapping *mapping);
-/* Whether the file was written to since it was opened. */
+/* Whether the bytes may differ from the file's as it was opened, because it was written to. */
 bool os_mapping_changed(const struct os_mapping *mapping);
 
 /* A file that is written from front to back. */

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/os_file_errors.h"
 #include "base/os_file_linux.h"
 #include "base/units.h"
 
@@ -53,8 +54,7 @@ static struct error *open_regular(const char *path, int *out)
 {
     struct os_file_info info;
     if (os_file_info(path, &info) && !info.is_regular)
-        return error_new(ERROR_FAILED, "%s is %s; name a regular file", path,
-                         info.is_folder ? "a folder" : "a device or a pipe");
+        return os_file_not_regular(path, &info);
     *out = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     return *out < 0 ? error_from_errno(errno, "cannot open %s", path) : NULL;
 }
@@ -78,8 +78,7 @@ struct error *os_file_read(const char *path, size_t limit_bytes, struct text *ou
         text_set_length(out, out->length + (size_t)count);
         total_bytes += (size_t)count;
     }
-    return error_new(ERROR_UNSUPPORTED, "%s is larger than the limit of %zu bytes", path,
-                     limit_bytes);
+    return os_file_too_large(path, limit_bytes);
 }
 
 struct error *os_file_list(const char *folder, void (*visit)(void *context, const char *name),

@@ -25,13 +25,6 @@ static bool locale_is_utf8(void)
     return false;
 }
 
-static unsigned dimension(const char *name, unsigned measured)
-{
-    const unsigned long largest = 10000;
-    unsigned long stated = strtoul(variable(name), NULL, 10);
-    return stated > 0 && stated <= largest ? (unsigned)stated : measured;
-}
-
 struct os_terminal os_terminal_of(FILE *stream)
 {
     bool is_terminal = isatty(fileno(stream));
@@ -39,14 +32,13 @@ struct os_terminal os_terminal_of(FILE *stream)
     struct winsize size = {0};
     if (is_terminal && (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || size.ws_col == 0))
         size = (struct winsize){.ws_col = 80, .ws_row = 24};
-    return (struct os_terminal){
+    return os_terminal_as_wished((struct os_terminal){
         .is_terminal = is_terminal,
         .can_redraw = can_redraw,
-        .has_colour = can_redraw && !*variable("NO_COLOR"),
         .has_unicode = locale_is_utf8(),
-        .columns = dimension("COLUMNS", size.ws_col),
-        .rows = dimension("LINES", size.ws_row),
-    };
+        .columns = size.ws_col,
+        .rows = size.ws_row,
+    });
 }
 
 bool os_terminal_is_free(FILE *stream)

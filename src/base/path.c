@@ -1,12 +1,31 @@
 #include "base/path.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/os_file.h"
 
+static bool has_drive(const char *path)
+{
+    return isalpha((unsigned char)path[0]) && path[1] == ':' && (path[2] == '/' || path[2] == '\\');
+}
+
+/* The length of "/", "C:/" or the two backslashes before a server's name; else 0. */
+static size_t root_length(const char *path)
+{
+    if (has_drive(path))
+        return strlen("C:/");
+    return text_starts_with(path, "\\\\") ? 2 : path[0] == '/';
+}
+
+bool path_is_absolute(const char *path)
+{
+    return root_length(path) > 0;
+}
+
 void path_append(struct text *path, const char *next)
 {
-    if (next[0] == '/')
+    if (path_is_absolute(next))
         text_set_length(path, 0);
     else if (path->length && path->data[path->length - 1] != '/')
         text_append_char(path, '/');
@@ -18,8 +37,13 @@ void path_normalise(struct text *path)
     CLEANUP(text_release) struct text old = *path;
     *path = (struct text){0};
     const char *at = text_string(&old);
-    bool is_absolute = *at == '/';
-    text_append_string(path, is_absolute ? "/" : "");
+    size_t root = root_length(at);
+    bool is_absolute = root > 0, is_network = root == 2;
+    /* Elsewhere a backslash may be part of a name. */
+    for (char *slash = old.data; root > 1 && (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    text_append(path, is_network ? "\\\\" : at, root);
+    at += root;
     size_t fixed_length = path->length; /* What ".." cannot take away. */
     for (size_t length; *(at += strspn(at, "/")); at += length) {
         length = strcspn(at, "/");
@@ -28,7 +52,7 @@ void path_normalise(struct text *path)
             const char *slash = strrchr(path->data + fixed_length, '/');
             text_set_length(path, slash ? (size_t)(slash - path->data) : fixed_length);
         } else if (!(length == 1 && at[0] == '.') && !(goes_up && is_absolute)) {
-            if (path->length > is_absolute)
+            if (path->length > root)
                 text_append_char(path, '/');
             text_append(path, at, length);
             fixed_length = goes_up ? path->length : fixed_length;
@@ -38,14 +62,14 @@ void path_normalise(struct text *path)
 
 const char *path_beside(const char *file, const char *name, struct arena *arena)
 {
-    int folder_length = name[0] == '/' ? 0 : (int)(text_base_name(file) - file);
+    int folder_length = path_is_absolute(name) ? 0 : (int)(text_base_name(file) - file);
     return arena_printf(arena, "%.*s%s", folder_length, file, name);
 }
 
 const char *path_below(const char *folder, const char *path)
 {
     if (!*folder)
-        return *path == '/' ? NULL : path;
+        return path_is_absolute(path) ? NULL : path;
     if (!text_starts_with(path, folder))
         return NULL;
     const char *rest = path + strlen(folder);

@@ -1,4 +1,5 @@
-/* path.h: joins, tidies and lists paths. */
+/* path.h: joins, tidies and lists paths. Results travel, so on any system it also takes those of
+ * Windows. */
 #pragma once
 
 #include "base/arena.h"
@@ -6,9 +7,11 @@
 #include "base/text.h"
 #include "base/vec.h"
 
+bool path_is_absolute(const char *path);
 /* Goes from the folder in `path` on to `next`, which replaces it if it is absolute. */
 void path_append(struct text *path, const char *next);
-/* Drops ".", doubled slashes, and each ".." with the folder before it. */
+/* Drops ".", doubled slashes, and each ".." with the folder before it. In an absolute path of
+ * Windows, backslashes between folders become slashes. */
 void path_normalise(struct text *path);
 /* `name` as seen from the folder that holds `file`. */
 const char *path_beside(const char *file, const char *name, struct arena *arena);

@@ -38,7 +38,7 @@
 __attribute__((returns_nonnull)) void *vec_grow(void *items, size_t *capacity, size_t wanted,
                                                 size_t item_bytes);
 void *vec_extend(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_bytes);
-/* qsort() that accepts an empty array's NULL. */
+/* As qsort(), but equal items keep their order, so that every system gives the same report. */
 void vec_sort(void *items, size_t count, size_t item_bytes,
               int (*compare)(const void *, const void *));
 /* Takes the address of any VEC, so it also serves CLEANUP. */

@@ -78,7 +78,7 @@ static const char *find_in_folders(const struct source_hunt *hunt, const char *p
 static void consider_own_path(struct source_hunt *hunt, const char *path, const char *directory)
 {
     CLEANUP(arena_release) struct arena scratch = {0};
-    if (path[0] == '/') {
+    if (path_is_absolute(path)) {
         const char *root = debug_search_root(hunt->object, &scratch);
         if (*root)
             consider(hunt, arena_printf(&scratch, "%s%s", root, path), false);

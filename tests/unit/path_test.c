@@ -19,6 +19,9 @@ static void normalising_drops_detours(void **state)
     assert_normalises("../../a/../b", "../../b");
     assert_normalises("a/../..", "..");
     assert_normalises(".", "");
+    assert_normalises("C:\\src\\..\\..\\game/a.c", "C:/game/a.c");
+    assert_normalises("\\\\server\\share\\.\\a.c", "\\\\server/share/a.c");
+    assert_normalises("/odd\\name.c", "/odd\\name.c");
 }
 
 static void a_folder_holds_whole_components_only(void **state)
