@@ -20,7 +20,7 @@ include(cmake/ui.cmake)
 
 hotspur_layer(base LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
 hotspur_layer(store LIBRARIES PkgConfig::zstd PkgConfig::deflate)
-hotspur_layer(object LIBRARIES PkgConfig::libelf PkgConfig::deflate PkgConfig::lzma PkgConfig::zstd)
+hotspur_layer(object LIBRARIES PkgConfig::deflate PkgConfig::lzma PkgConfig::zstd)
 hotspur_layer(isa LIBRARIES ${ZYDIS_LIBRARY})
 hotspur_layer(unwind USES object)
 hotspur_layer(symbols USES object LIBRARIES ${IBERTY_LIBRARY})

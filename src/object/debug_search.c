@@ -2,20 +2,14 @@
 
 #include <elf.h>
 #include <libdeflate.h>
-#include <lzma.h>
 #include <stdlib.h>
 
 #include "base/arena.h"
 #include "base/cursor.h"
 #include "base/path.h"
-#include "base/units.h"
+#include "object/pe.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
-
-enum {
-    EMBEDDED_SYMBOLS_LIMIT_BYTES = 256 * MIB,
-    EMBEDDED_SYMBOLS_STEP_BYTES = 256 * KIB,
-};
 
 /* The search for one file. */
 struct hunt {
@@ -48,8 +42,9 @@ static bool has_code(const struct object_file *object)
 
 static bool has_debug_info(const struct object_file *object)
 {
-    return object_file_section(object, ".symtab") || object_file_section(object, ".debug_str") ||
-           debug_search_has_dwarf(object);
+    const struct pe_image *pe = object_file_pe(object);
+    return (pe && pe->symbols.size_bytes) || object_file_section(object, ".symtab") ||
+           object_file_section(object, ".debug_str") || debug_search_has_dwarf(object);
 }
 
 static const char *hexadecimal(struct arena *arena, struct bytes bytes)
@@ -105,7 +100,9 @@ static const char *difference(struct hunt *hunt, const struct object_file *file)
     if (!id.size_bytes)
         id = read_supplement_link(file, true).build_id;
     struct bytes image = object_file_image(file);
-    if (wanted_id.size_bytes && !bytes_equal(id, wanted_id))
+    /* A debug file has none of the code from which a PE file's id may have been made. */
+    bool has_own_id = !(hunt->checks_crc && object_file_pe(file));
+    if (has_own_id && wanted_id.size_bytes && !bytes_equal(id, wanted_id))
         return arena_printf(&hunt->arena, "its build id is %s, not %s",
                             id.size_bytes ? hexadecimal(&hunt->arena, id) : "missing",
                             hexadecimal(&hunt->arena, wanted_id));
@@ -284,28 +281,4 @@ struct error *debug_search_shared_file(const struct debug_search *search,
                          "folder to 'hotspur resolve --search-dir'",
                          name, path);
     return NULL;
-}
-
-struct error *debug_search_embedded_symbols(const struct object_file *object,
-                                            struct object_file **out)
-{
-    *out = NULL;
-    const struct object_section *section = object_file_section(object, ".gnu_debugdata");
-    if (!section)
-        return NULL;
-    CLEANUP(text_release) struct text image = {0};
-    CLEANUP(lzma_end) lzma_stream stream = LZMA_STREAM_INIT;
-    lzma_ret status = lzma_stream_decoder(&stream, EMBEDDED_SYMBOLS_LIMIT_BYTES, 0);
-    stream.next_in = section->stored.data;
-    stream.avail_in = section->stored.size_bytes;
-    while (status == LZMA_OK && image.length < EMBEDDED_SYMBOLS_LIMIT_BYTES) {
-        stream.next_out = (uint8_t *)text_reserve(&image, EMBEDDED_SYMBOLS_STEP_BYTES);
-        stream.avail_out = EMBEDDED_SYMBOLS_STEP_BYTES;
-        status = lzma_code(&stream, LZMA_FINISH);
-        text_set_length(&image, stream.total_out);
-    }
-    if (status != LZMA_STREAM_END)
-        return object_file_section_damaged(object, section->name);
-    struct bytes bytes = {(const uint8_t *)image.data, image.length};
-    return object_file_open_image(object_file_name(object), bytes, out);
 }

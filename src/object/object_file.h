@@ -1,4 +1,4 @@
-/* object_file.h: an ELF file's layout: segments, sections and build id. A `_vaddr` here is an
+/* object_file.h: an ELF or PE file's layout: segments, sections and build id. A `_vaddr` here is an
  * address as the file states it, before loading.
  * Threads: an open object never changes, so any number may share it. */
 #pragma once
@@ -7,6 +7,7 @@
 
 struct object_file;
 
+/* A PE file's sections are described in ELF's terms. */
 struct object_section {
     const char *name;
     uint64_t vaddr, size_bytes;
@@ -33,6 +34,8 @@ const struct os_mapping *object_file_mapping(const struct object_file *object);
 struct bytes object_file_build_id(const struct object_file *object);
 /* Borrows the build id among ELF notes. Empty if there is none. */
 struct bytes object_notes_build_id(struct bytes notes);
+/* NULL for an ELF file; see object/pe.h. */
+const struct pe_image *object_file_pe(const struct object_file *object);
 bool object_file_is_32_bit(const struct object_file *object);
 /* Whether its code is not for x86. */
 bool object_file_is_foreign(const struct object_file *object);
@@ -40,7 +43,8 @@ bool object_file_is_foreign(const struct object_file *object);
 struct error *object_file_check_whole(const struct object_file *object);
 uint64_t object_file_entry_vaddr(const struct object_file *object);
 
-/* By the segment that holds the position. False if none does. */
+/* By the segment that holds the position. False if none does. Windows maps a PE file whole, so
+ * there a position counts from the start of the loaded image. */
 bool object_file_vaddr_at(const struct object_file *object, uint64_t file_offset,
                           uint64_t *vaddr_out);
 /* Of the start of a mapping of code, which may begin in the page of another segment. */

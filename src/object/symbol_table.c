@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 #include "base/hash.h"
 #include "base/key_sort.h"
+#include "object/pe_symbols.h"
 
 #define AMBIGUOUS_NAME UINT32_MAX
 
@@ -75,6 +76,9 @@ static void add_if_code(struct symbol_table *table, const struct elf_symbol *ent
 struct error *symbol_table_add_section(struct symbol_table *table, const struct object_file *object,
                                        const char *section_name)
 {
+    if (object_file_pe(object))
+        return strcmp(section_name, ".dynsym") == 0 ? pe_symbols_add_exports(table, object)
+                                                    : pe_symbols_add_coff(table, object);
     const struct object_section *section = object_file_section(object, section_name);
     if (!section || section->type == SHT_NOBITS)
         return NULL;
@@ -214,4 +218,5 @@ void symbol_table_release(struct symbol_table *table)
 {
     vec_release(&table->symbols);
     id_map_release(&table->indexes_by_name);
+    arena_release(&table->own_names);
 }

@@ -2,6 +2,7 @@
  * Threads: no locking. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/id_map.h"
 #include "base/vec.h"
 #include "object/object_file.h"
@@ -32,6 +33,7 @@ struct symbol_group {
 struct symbol_table {
     VEC(struct symbol) symbols;
     struct id_map indexes_by_name;
+    struct arena own_names; /* Those that cannot be borrowed. */
 };
 
 /* How many underscores mark a name as internal. Those that start a mangled name do not. */
@@ -59,7 +61,8 @@ bool elf_symbols_open(const struct object_file *object, const struct object_sect
 bool elf_symbols_get(const struct elf_symbols *symbols, size_t index, struct elf_symbol *out);
 
 /* Adds the code symbols of the section ".symtab" or ".dynsym", if the object has it, and borrows
- * their names. If it fails, the sound entries are added all the same. */
+ * their names. If it fails, the sound entries are added all the same. In a PE file, the names stand
+ * for the COFF symbols and the exports. */
 struct error *symbol_table_add_section(struct symbol_table *table, const struct object_file *object,
                                        const char *section_name);
 void symbol_table_sort(struct symbol_table *table);

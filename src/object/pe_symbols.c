@@ -1,0 +1,193 @@
+#include "object/pe_symbols.h"
+
+#include <elf.h>
+
+#include "base/cursor.h"
+#include "object/pe.h"
+
+enum {
+    COFF_SHORT_NAME_BYTES = 8,
+    COFF_TYPE_FUNCTION = 0x20,
+    COFF_CLASS_EXTERNAL = 2,
+    COFF_CLASS_STATIC = 3,
+
+    EXPORT_COUNTS_AT = 20,
+    FUNCTION_ALIGNMENT_BYTES = 16,
+    LONGEST_LEAF_BYTES = 4096,
+    OPCODE_RETURN = 0xc3,
+    OPCODE_BREAK = 0xcc,
+    OPCODE_NOP = 0x90,
+};
+
+/* A short name fills its field, and may have no NUL. */
+static const char *coff_name(struct symbol_table *table, const struct pe_image *pe,
+                             struct bytes field)
+{
+    struct cursor in = cursor_over(field);
+    if (cursor_u32(&in))
+        return arena_copy(&table->own_names, field.data, field.size_bytes);
+    struct cursor strings = cursor_over(pe->strings);
+    cursor_seek(&strings, cursor_u32(&in));
+    return cursor_string(&strings);
+}
+
+static bool add_coff_symbol(struct symbol_table *table, const struct object_file *object,
+                            struct cursor *in)
+{
+    struct bytes name_field = cursor_bytes(in, COFF_SHORT_NAME_BYTES);
+    uint32_t offset_bytes = cursor_u32(in);
+    uint16_t number = cursor_u16(in);
+    bool is_function = cursor_u16(in) == COFF_TYPE_FUNCTION;
+    uint8_t class = cursor_u8(in);
+    cursor_bytes(in, (uint64_t)cursor_u8(in) * PE_COFF_SYMBOL_BYTES);
+
+    size_t section_count = 0;
+    const struct object_section *sections = object_file_sections(object, &section_count);
+    const struct object_section *section = &sections[number < section_count ? number : 0];
+    if (in->failed || !(section->flags & SHF_EXECINSTR) || offset_bytes >= section->size_bytes ||
+        (class != COFF_CLASS_EXTERNAL && class != COFF_CLASS_STATIC))
+        return !in->failed;
+    const char *name = coff_name(table, object_file_pe(object), name_field);
+    /* The pieces of a section, and the linker's marks, have symbols too. */
+    bool is_mark = !is_function && (name[0] == '.' || text_ends_with(name, "__"));
+    if (*name && !is_mark)
+        VEC_PUSH(&table->symbols,
+                 (struct symbol){
+                     .start_vaddr = section->vaddr + offset_bytes,
+                     .end_vaddr = section->vaddr + section->size_bytes,
+                     .name = name + (object_file_is_32_bit(object) && name[0] == '_'),
+                     .flags = SYMBOL_UNSIZED | (class == COFF_CLASS_STATIC ? SYMBOL_LOCAL : 0),
+                 });
+    return *name;
+}
+
+struct error *pe_symbols_add_coff(struct symbol_table *table, const struct object_file *object)
+{
+    bool is_sound = true;
+    for (struct cursor in = cursor_over(object_file_pe(object)->symbols); cursor_left(&in);)
+        is_sound &= add_coff_symbol(table, object, &in);
+    return is_sound ? NULL : object_file_section_damaged(object, "of COFF symbols");
+}
+
+struct exports {
+    const struct object_file *object;
+    struct cursor addresses, names, ordinals;
+    uint32_t name_count;
+};
+
+static struct cursor array_at(const struct object_file *object, uint32_t rva, uint64_t size_bytes)
+{
+    struct cursor section = cursor_over(pe_bytes_at(object, rva));
+    return cursor_over(cursor_bytes(&section, size_bytes));
+}
+
+static struct exports open_exports(const struct object_file *object)
+{
+    struct exports exports = {.object = object};
+    uint32_t rva = object_file_pe(object)->exports.rva;
+    struct cursor in = cursor_over(rva ? pe_bytes_at(object, rva) : (struct bytes){0});
+    cursor_seek(&in, EXPORT_COUNTS_AT);
+    uint64_t address_count = cursor_u32(&in), name_count = exports.name_count = cursor_u32(&in);
+    exports.addresses = array_at(object, cursor_u32(&in), address_count * sizeof(uint32_t));
+    exports.names = array_at(object, cursor_u32(&in), name_count * sizeof(uint32_t));
+    exports.ordinals = array_at(object, cursor_u32(&in), name_count * sizeof(uint16_t));
+    return exports;
+}
+
+/* "" if it is damaged. */
+static const char *export_name(struct exports exports, uint64_t index)
+{
+    cursor_seek(&exports.names, index * sizeof(uint32_t));
+    struct cursor text = cursor_over(pe_bytes_at(exports.object, cursor_u32(&exports.names)));
+    return cursor_string(&text);
+}
+
+/* 0 if it is damaged, or stands for a function of another file. */
+static uint32_t export_rva(struct exports exports, uint64_t index)
+{
+    struct pe_directory directory = object_file_pe(exports.object)->exports;
+    cursor_seek(&exports.ordinals, index * sizeof(uint16_t));
+    cursor_seek(&exports.addresses, cursor_u16(&exports.ordinals) * sizeof(uint32_t));
+    uint32_t rva = cursor_u32(&exports.addresses);
+    return exports.ordinals.failed || rva - directory.rva < directory.size_bytes ? 0 : rva;
+}
+
+/* The names are sorted. */
+uint64_t pe_symbols_find_export(const struct object_file *object, const char *name)
+{
+    struct exports exports = open_exports(object);
+    for (uint64_t low = 0, high = exports.name_count; low < high;) {
+        uint64_t middle = low + (high - low) / 2;
+        int order = strcmp(export_name(exports, middle), name);
+        uint32_t rva = order ? 0 : export_rva(exports, middle);
+        if (order == 0)
+            return rva ? object_file_pe(object)->base_vaddr + rva : 0;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 0;
+}
+
+/* A function that calls none has no unwind entry to say where it ends. Its name reaches as far as
+ * the first thing that looks like an end, and so never to the nameless function after it. */
+static uint32_t leaf_size_bytes(struct bytes code, uint32_t rva)
+{
+    size_t limit_bytes = MIN(code.size_bytes, LONGEST_LEAF_BYTES);
+    for (uint32_t size_bytes = 1; size_bytes < limit_bytes; size_bytes++) {
+        const uint8_t *next = code.data + size_bytes;
+        bool is_aligned = (rva + size_bytes) % FUNCTION_ALIGNMENT_BYTES == 0;
+        /* Long no-ops start with one of the last two. */
+        bool may_pad =
+            *next == OPCODE_BREAK || *next == OPCODE_NOP || *next == 0x66 || *next == 0x0f;
+        if (next[-1] == OPCODE_RETURN && (is_aligned || may_pad))
+            return size_bytes;
+        if (is_aligned && (next[-1] == OPCODE_BREAK || next[-1] == OPCODE_NOP))
+            return size_bytes;
+    }
+    return (uint32_t)limit_bytes;
+}
+
+static bool is_code(const struct object_file *object, uint64_t vaddr)
+{
+    size_t count = 0;
+    const struct object_section *sections = object_file_sections(object, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (vaddr - sections[i].vaddr < sections[i].size_bytes)
+            return sections[i].flags & SHF_EXECINSTR;
+    }
+    return false;
+}
+
+static void add_export(struct symbol_table *table, const struct object_file *object,
+                       const char *name, uint32_t rva)
+{
+    const struct pe_image *pe = object_file_pe(object);
+    struct bytes code = pe_bytes_at(object, rva);
+    size_t next = pe_functions_up_to(pe, rva);
+    bool has_entry = next && rva < pe_function(pe, next - 1).end_rva;
+    if (!has_entry && next < pe_function_count(pe))
+        code.size_bytes = MIN(code.size_bytes, pe_function(pe, next).start_rva - rva);
+    uint64_t vaddr = pe->base_vaddr + rva;
+    /* Weak, because several names for one export are aliases, and not functions that were folded.
+     */
+    VEC_PUSH(&table->symbols,
+             (struct symbol){vaddr,
+                             vaddr + (has_entry ? code.size_bytes : leaf_size_bytes(code, rva)),
+                             name, has_entry ? SYMBOL_UNSIZED : SYMBOL_WEAK, 0});
+}
+
+struct error *pe_symbols_add_exports(struct symbol_table *table, const struct object_file *object)
+{
+    struct exports exports = open_exports(object);
+    for (uint32_t i = 0; i < exports.name_count; i++) {
+        const char *name = export_name(exports, i);
+        uint32_t rva = export_rva(exports, i);
+        if (!*name)
+            return object_file_section_damaged(object, "of exports");
+        if (rva && is_code(object, object_file_pe(object)->base_vaddr + rva))
+            add_export(table, object, name, rva);
+    }
+    return NULL;
+}

@@ -1,0 +1,11 @@
+/* pe_symbols.h: the names that a PE file itself gives to its code. */
+#pragma once
+
+#include "object/symbol_table.h"
+
+/* These borrow names from the object. If they fail, the sound entries are added all the same. */
+struct error *pe_symbols_add_coff(struct symbol_table *table, const struct object_file *object);
+struct error *pe_symbols_add_exports(struct symbol_table *table, const struct object_file *object);
+
+/* The address of what the file exports by that name, or 0. */
+uint64_t pe_symbols_find_export(const struct object_file *object, const char *name);
