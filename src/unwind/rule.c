@@ -144,3 +144,12 @@ struct unwind_rule unwind_rule_from_row(const struct unwind_row *row, bool is_si
     }
     return rule;
 }
+
+struct unwind_rule unwind_rule_keeping_row(const struct unwind_row *row, bool is_signal_frame,
+                                           struct arena *rows)
+{
+    struct unwind_rule rule = unwind_rule_from_row(row, is_signal_frame);
+    if (rule.kind == RULE_GENERAL)
+        rule.row = arena_copy(rows, row, sizeof *row);
+    return rule;
+}

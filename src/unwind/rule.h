@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/arena.h"
 #include "base/bytes.h"
 
 /* As DWARF numbers them. */
@@ -108,3 +109,6 @@ enum unwind_step unwind_step(const struct unwind_rule *rule, const struct unwind
 /* The short form of a row. If there is none, the kind is RULE_GENERAL and the rule borrows `row`.
  */
 struct unwind_rule unwind_rule_from_row(const struct unwind_row *row, bool is_signal_frame);
+/* The same, but it copies the row to `rows` if the rule needs it. */
+struct unwind_rule unwind_rule_keeping_row(const struct unwind_row *row, bool is_signal_frame,
+                                           struct arena *rows);

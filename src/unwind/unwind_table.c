@@ -8,6 +8,7 @@
 #include "base/vec.h"
 #include "unwind/cfi_program.h"
 #include "unwind/known_code.h"
+#include "unwind/pdata.h"
 
 struct listed_entry {
     uint64_t start_vaddr, offset;
@@ -25,6 +26,7 @@ struct unwind_table {
     bool is_listed;
     struct text debug_frame_storage;
     struct arena rows;
+    struct pdata pdata; /* For a PE file. */
 };
 
 enum {
@@ -61,6 +63,8 @@ struct unwind_table *unwind_table_create(const struct object_file *object)
     table->debug_frame = table->eh_frame;
     table->debug_frame.is_debug_frame = true;
     read_index(table);
+    if (object_file_pe(object))
+        table->pdata = pdata_open(object);
     return table;
 }
 
@@ -165,6 +169,8 @@ static bool find_entry(struct unwind_table *table, uint64_t vaddr, struct cfi_en
 bool unwind_table_range(struct unwind_table *table, uint64_t vaddr, uint64_t *start_vaddr_out,
                         uint64_t *end_vaddr_out)
 {
+    if (table->pdata.object)
+        return pdata_range(&table->pdata, vaddr, start_vaddr_out, end_vaddr_out);
     struct cfi_entry entry;
     if (!find_entry(table, vaddr, &entry))
         return false;
@@ -181,6 +187,8 @@ static bool may_switch_fibers(const struct unwind_row *row)
 
 struct unwind_rule unwind_table_rule(struct unwind_table *table, uint64_t vaddr, bool is_return)
 {
+    if (table->pdata.object)
+        return pdata_rule(&table->pdata, vaddr, is_return, &table->rows);
     /* A call that never returns may be its function's last instruction. */
     uint64_t inside_vaddr = vaddr - is_return;
     if (is_return)
@@ -198,8 +206,5 @@ struct unwind_rule unwind_table_rule(struct unwind_table *table, uint64_t vaddr,
         return rule;
     if (!has_row)
         return known_code_without_entry(table->object, inside_vaddr);
-    rule = unwind_rule_from_row(&row, entry.is_signal_frame);
-    if (rule.kind == RULE_GENERAL)
-        rule.row = arena_copy(&table->rows, &row, sizeof row);
-    return rule;
+    return unwind_rule_keeping_row(&row, entry.is_signal_frame, &table->rows);
 }

@@ -1,5 +1,5 @@
-/* unwind_table.h: finds the unwind entry that covers an address of one object, in .eh_frame or
- * .debug_frame, and gives its range or its rule.
+/* unwind_table.h: finds the unwind entry that covers an address of one object, in .eh_frame,
+ * .debug_frame or .pdata, and gives its range or its rule.
  * Threads: no locking. Give each thread its own table; making one is cheap. */
 #pragma once
 
