@@ -44,9 +44,9 @@ def executable(shared_folder):
 
 
 @pytest.fixture
-def hotspur(executable, folder):
+def hotspur(executable, folder, request):
     """hotspur as an ordinary user runs it, in an empty folder."""
-    return Hotspur(executable, folder)
+    return Hotspur(executable, folder, collector=getattr(request, "param", None))
 
 
 @pytest.fixture(scope="session")

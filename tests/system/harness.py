@@ -9,6 +9,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HOTSPUR_BUILD", ROOT / "build"))
 WORKLOADS = ROOT / "tests" / "workloads"
@@ -18,6 +20,9 @@ TIMEOUT_S = 120
 RUSTC = "/usr/bin/rustc" if Path("/usr/bin/rustc").exists() else "rustc"
 
 COMPILERS = {".c": "gcc", ".s": "gcc", ".cpp": "g++", ".f90": "gfortran"}
+
+# Runs a test once under each collector. HOTSPUR_COLLECTOR sets the collector of all other tests.
+both_collectors = pytest.mark.parametrize("hotspur", ["perf", "ptrace"], indirect=True)
 
 
 def tool(*command, **options):
@@ -64,7 +69,8 @@ class Workloads:
 class Hotspur:
     """Runs hotspur in one folder. Under root it runs as nobody, unless `privileged`."""
 
-    def __init__(self, executable, folder, privileged=False):
+    def __init__(self, executable, folder, privileged=False, collector=None):
+        self.collector = collector or os.environ.get("HOTSPUR_COLLECTOR")
         self.executable = executable
         self.folder = folder
         self.privileged = privileged
@@ -84,6 +90,8 @@ class Hotspur:
 
     def start(self, *arguments, env=None, prefix=(), **options):
         """`prefix` is a command that runs hotspur, such as prlimit."""
+        if self.collector and arguments[:1] == ("record",) and "--collector" not in arguments:
+            arguments = ("record", "--collector", self.collector, *arguments[1:])
         streams = {
             "stdin": subprocess.DEVNULL,
             "stdout": subprocess.PIPE,
