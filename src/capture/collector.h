@@ -34,6 +34,7 @@ struct collector {
     uint64_t drain_every_ns; /* Waiting longer risks losing samples. */
     uint64_t stack_copy_bytes;
     bool samples_kernel;
+    bool has_late_mappings; /* It tells of one only before a sample, and not as it is made. */
     char *fallback_reason;  /* Why the better collector is not used, or NULL. Owned. */
     uint64_t helper_cpu_ns; /* Used outside the recorder's process; known after finish(). */
 

@@ -3,9 +3,12 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "capture/jit_file.h"
 #include "capture/live_process.h"
 #include "record/notes.h"
+
+#define FILL_EVERY_NS (100 * NS_PER_MS)
 
 struct thread *processes_find_thread(const struct processes *processes, uint32_t tid)
 {
@@ -111,6 +114,25 @@ static void apply_map(void *context, const struct capture_event *event)
                                        map->file_offset, module});
     if (!module)
         jit_sources_add(&processes_jit_space(process)->sources, event);
+}
+
+static void fill_map(void *context, const struct capture_event *event)
+{
+    struct process *process = context;
+    if (!address_space_find(&process->space, event->map.start_vaddr))
+        apply_map(process->all, event);
+}
+
+bool processes_fill_mappings(struct thread *thread, uint64_t time_ns)
+{
+    struct process *process = thread->process;
+    if (!process->all->has_late_mappings || time_ns < process->fill_ns)
+        return false;
+    process->fill_ns = time_ns + FILL_EVERY_NS;
+    uint32_t change_count = process->space.change_count;
+    struct capture_event like = {.pid = process->row.pid, .tid = thread->row.tid, .time_ns = time_ns};
+    live_process_list_maps(&like, &(struct capture_sink){fill_map, process});
+    return process->space.change_count != change_count;
 }
 
 /* For a thread whose start was lost, or came before the recording. */

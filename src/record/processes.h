@@ -16,6 +16,7 @@ struct process {
     size_t thread_count;
     uint64_t born_ns;   /* Before the row's start, if it was attached to. */
     uint64_t invite_ns; /* When next to look for an agent that waits for a recorder. */
+    uint64_t fill_ns;   /* When its mappings may next be filled in. */
     bool has_stale_mappings, is_new_program;
 };
 
@@ -45,6 +46,7 @@ struct processes {
     struct roster by_pid, by_tid;
     struct interner names;
     uint32_t process_count, thread_count;
+    bool has_late_mappings; /* The collector tells of them only when it needs them itself. */
     bool has_noted_privileged;
 };
 
@@ -59,6 +61,10 @@ struct thread *processes_thread(struct processes *processes, const struct captur
 struct thread *processes_find_thread(const struct processes *processes, uint32_t tid);
 struct process *processes_find(const struct processes *processes, uint32_t pid);
 void processes_rename_thread(struct processes *processes, struct thread *thread, const char *name);
+
+/* For a stack that is not the collector's and could not be walked: adds the live mappings where none
+ * is known, if the collector may be late with them. False if nothing was added. */
+bool processes_fill_mappings(struct thread *thread, uint64_t time_ns);
 
 struct jit_space *processes_jit_space(struct process *process);
 

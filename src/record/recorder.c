@@ -95,6 +95,7 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
         transcriber_create(recorder->collector->period_ns, recorder->collector->samples_kernel);
     if (options->collector.analyses & ANALYSIS_MEMORY_ACCESS)
         recorder->transcriber->bursts = bursts_create(recorder->transcriber->batch);
+    recorder->transcriber->processes.has_late_mappings = recorder->collector->has_late_mappings;
     recorder->resolver = resolver_create(&options->resolver);
     TRY(start_committer(recorder));
     os_thread_prefer_promptness();

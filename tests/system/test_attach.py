@@ -13,7 +13,7 @@ from service import build_service, recording, running
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to be two users")
 
 
-@pytest.fixture(params=["perf"])
+@pytest.fixture(params=["perf", "ptrace"])
 def collector(request):
     return request.param
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, both_collectors
 
 LIBRARIES = ["ucontext", "boost_context", "boost_fiber"]
 
@@ -45,6 +45,7 @@ def test_a_suspended_task_keeps_its_own_end_and_samples(hotspur, program, scenar
         assert len(owners(result, "red_work", "thread")) >= 3
 
 
+@both_collectors
 def test_thousands_of_fibers_that_no_sample_saw(hotspur, program):
     rows = {row["id"]: row for row in hotspur.record(program, "crowd", 1, 2).rows("instances")}
     outer = [row for row in rows.values() if row["task"] == "blue"]

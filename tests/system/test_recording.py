@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import NOBODY, ROOT, Hotspur, margin
+from harness import NOBODY, ROOT, Hotspur, both_collectors, margin
 
 SPLIT = ROOT / "examples" / "split.c"
 
@@ -43,12 +43,14 @@ def test_a_known_split_and_total(hotspur, workloads):
     assert (summary["collector"], summary["complete"]) == ("perf", "yes")
 
 
+@both_collectors
 def test_the_frequency_sets_the_samples_but_not_the_time(hotspur, workloads):
     summary = hotspur.record(workloads.build(SPLIT), "0.5", options=["-F", "200"]).summary()
     assert summary["samples"] == pytest.approx(100, rel=0.25)
     assert summary["cpu_s"] == pytest.approx(0.5, rel=0.06)
 
 
+@both_collectors
 def test_equal_threads_get_equal_time(hotspur, lifecycle):
     result = hotspur.record(lifecycle, "eight_threads")
     times = result.times(key="thread")
@@ -57,12 +59,15 @@ def test_equal_threads_get_equal_time(hotspur, lifecycle):
     assert_total_is_true(result)
 
 
+@both_collectors
 def test_work_that_follows_the_clock_does_not_fool_the_timer(hotspur, lifecycle):
-    totals = hotspur.record(lifecycle, "lockstep").times(column="total_s")
+    result = hotspur.record(lifecycle, "lockstep", options=["-F", "1000"])
+    totals = result.times(column="total_s")
     share = totals["first_quarter"] / (totals["first_quarter"] + totals["other_quarters"])
-    assert share == pytest.approx(0.25, abs=margin(0.25, 1000))
+    assert share == pytest.approx(0.25, abs=margin(0.25, result.summary()["samples"]))
 
 
+@both_collectors
 def test_kernel_time_counts_for_an_ordinary_user(hotspur, lifecycle):
     result = hotspur.record(lifecycle, "half_in_kernel")
     assert result.times()["parent_work"] == near(0.5)
@@ -85,6 +90,7 @@ def test_kernel_frames_sit_on_their_callers_where_permitted(executable, folder, 
     assert_total_is_true(result)
 
 
+@both_collectors
 def test_children_inherit_mappings_and_exec_replaces_them(hotspur, lifecycle, workloads):
     result = hotspur.record(lifecycle, "fork_and_exec", workloads.build(SPLIT), "0.5")
     rows = result.rows("hotspots", "--group-by", "function,module,process")
@@ -96,6 +102,7 @@ def test_children_inherit_mappings_and_exec_replaces_them(hotspur, lifecycle, wo
     assert found["physics"]["module"] == "split" and "split" in found["physics"]["process"]
 
 
+@both_collectors
 def test_a_library_at_the_address_of_an_unloaded_one(hotspur, lifecycle, workloads):
     libraries = [plugin(workloads, name) for name in ["work_a", "work_b"]]
     result = hotspur.record(lifecycle, "swap_libraries", *libraries)
@@ -104,17 +111,20 @@ def test_a_library_at_the_address_of_an_unloaded_one(hotspur, lifecycle, workloa
     assert (times["work_a"], times["work_b"]) == (near(0.3), near(0.1))
 
 
+@both_collectors
 def test_threads_that_load_and_unload_all_the_time(hotspur, lifecycle, workloads):
     result = hotspur.record(lifecycle, "loader_churn", plugin(workloads, "work_a"))
     totals = result.times(column="total_s")
     assert totals["run_plugin"] > 3 * totals.get("[broken stack]", 0)
 
 
+@both_collectors
 def test_workers_outlive_the_main_thread(hotspur, lifecycle):
     result = hotspur.record(lifecycle, "main_exits_first")
     assert result.times()["worker_work"] == near(0.3)
 
 
+@both_collectors
 def test_a_binary_that_is_deleted_while_it_runs(hotspur, lifecycle, folder):
     copy = shutil.copy(lifecycle, folder / "doomed")
     result = hotspur.record(copy, "delete_self", copy)
@@ -122,6 +132,7 @@ def test_a_binary_that_is_deleted_while_it_runs(hotspur, lifecycle, folder):
     assert result.times()["parent_work"] == near(0.3)
 
 
+@both_collectors
 def test_many_short_processes(hotspur, lifecycle):
     result = hotspur.record(lifecycle, "short_processes", lifecycle, "two_milliseconds")
     times = result.times()
@@ -131,6 +142,7 @@ def test_many_short_processes(hotspur, lifecycle):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it needs a user whose locked memory no test shares")
+@both_collectors
 def test_thousands_of_threads_under_tight_limits(hotspur, lifecycle):
     limits = ["prlimit", "--nofile=256", "--memlock=65536"]
     result = hotspur.record(lifecycle, "many_threads", prefix=limits, user=NOBODY - 1)
@@ -161,6 +173,7 @@ def test_lost_samples_are_counted_and_their_time_is_kept(hotspur, lifecycle):
     assert result.times()["[unsampled]"] > 0.3 * cpu_s
 
 
+@both_collectors
 def test_a_32_bit_program_gets_hotspots_and_a_warning(hotspur, workloads):
     program = workloads.build(SPLIT, "-m32")
     try:
@@ -173,6 +186,7 @@ def test_a_32_bit_program_gets_hotspots_and_a_warning(hotspur, workloads):
     assert "32-bit" in result.warnings()
 
 
+@both_collectors
 def test_a_child_that_outlives_the_command_is_mentioned(hotspur):
     result = hotspur.record("sh", "-c", "sleep 0.5 >/dev/null 2>&1 &")
     assert "still running" in result.warnings()

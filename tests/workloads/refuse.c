@@ -1,5 +1,5 @@
 /* refuse.c: runs a command with one system call refused, as a container does.
- * Usage: refuse perf_event_open|process_vm_readv COMMAND... */
+ * Usage: refuse perf_event_open|process_vm_readv|ptrace COMMAND... */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -14,6 +14,8 @@ int main(int argc, char **argv)
     if (argc < 3)
         return 2;
     unsigned call = strcmp(argv[1], "perf_event_open") ? SYS_process_vm_readv : SYS_perf_event_open;
+    if (strcmp(argv[1], "ptrace") == 0)
+        call = SYS_ptrace;
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),

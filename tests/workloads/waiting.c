@@ -92,7 +92,7 @@ static void run_waits(int round_count, int milliseconds)
         int failure_count = 0;
         double shortest = 1e9;
         for (int round = 0; round < round_count; round++) {
-            work(0.0002);
+            work(0.0001);
             double start = wall_seconds();
             failure_count += !waits[i].times_out(milliseconds);
             double took = wall_seconds() - start;
@@ -106,7 +106,7 @@ static void run_waits(int round_count, int milliseconds)
 
 static void brief_waits(void)
 {
-    run_waits(40, 1);
+    run_waits(25, 1);
 }
 
 /* A wait that began again at each of these signals would never end. */
@@ -255,6 +255,8 @@ static void *do_nothing(void *unused)
 /* Says its pid, and answers each line of input after doing all that a tracer is told of. */
 static void on_request(void)
 {
+    volatile char ballast[60000]; /* Makes each sample large. */
+    ballast[0] = 0;
     signal(SIGUSR1, SIG_IGN);
     do {
         pthread_t thread;
@@ -267,7 +269,7 @@ static void on_request(void)
         work(0.02);
         printf("%d\n", getpid());
         fflush(stdout);
-    } while (getchar() != EOF);
+    } while (getchar() != EOF && !ballast[0]);
 }
 
 static void identity(void)

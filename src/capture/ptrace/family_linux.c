@@ -108,6 +108,8 @@ static void start_scale(struct family *family, struct traced_thread *thread,
 
 void family_set_blocked(struct family *family, struct traced_thread *thread, bool is_blocked)
 {
+    if (family->tells_states && is_blocked) /* The recorder will walk its stack. */
+        family_review_maps(family, thread);
     struct capture_event event = family_event(thread, CAPTURE_STATE);
     event.state = (struct capture_state){is_blocked ? THREAD_BLOCKED : THREAD_RUNNING, true};
     if (family->tells_states && (is_blocked || thread->is_blocked))
@@ -146,13 +148,18 @@ void family_review_maps(struct family *family, struct traced_thread *thread)
 {
     struct capture_sink sink = event_queue_sink(family->queue);
     struct capture_event like = family_event(thread, CAPTURE_MAP);
-    map_watch_review(&thread->process->maps, &like, &sink);
+    if (!family->is_leaving)
+        map_watch_review(&thread->process->maps, &like, &sink);
 }
 
 struct traced_thread *family_add_born(struct family *family, uint32_t pid, uint32_t tid,
-                                      const struct traced_thread *creator)
+                                      struct traced_thread *creator)
 {
     bool is_process = !roster_find(&family->processes, pid);
+    if (is_process && creator) { /* The child inherits what the recorder knows by now. */
+        creator->process->maps.is_suspect = true;
+        family_review_maps(family, creator);
+    }
     struct traced_thread *thread = add(family, pid, tid);
     start_scale(family, thread, &(struct thread_times){0});
     thread->process->seen_cpu_ns += thread->reading.times.cpu_ns;
@@ -175,13 +182,13 @@ struct traced_thread *family_add_born(struct family *family, uint32_t pid, uint3
     return thread;
 }
 
-static const struct traced_thread *any_thread(const struct family *family, uint32_t pid)
+static struct traced_thread *any_thread(const struct family *family, uint32_t pid)
 {
-    const struct traced_thread *first = roster_find(&family->threads, pid);
+    struct traced_thread *first = roster_find(&family->threads, pid);
     if (first)
         return first;
     VEC_EACH(entry, &family->threads.entries) {
-        const struct traced_thread *thread = entry->object;
+        struct traced_thread *thread = entry->object;
         if (thread->process->pid == pid)
             return thread;
     }
@@ -189,7 +196,7 @@ static const struct traced_thread *any_thread(const struct family *family, uint3
 }
 
 struct traced_thread *family_adopt(struct family *family, uint32_t tid,
-                                   const struct traced_thread *creator)
+                                   struct traced_thread *creator)
 {
     CLEANUP(text_release) struct text status = {0};
     proc_read(&status, "/proc/%" PRIu32 "/status", tid);

@@ -60,10 +60,10 @@ void family_hold(struct family *family, uint32_t pid);
 struct traced_thread *family_add_found(struct family *family, uint32_t pid, uint32_t tid);
 /* Adds a thread or, if `pid` is new, a process. Its creator is NULL if that is not known. */
 struct traced_thread *family_add_born(struct family *family, uint32_t pid, uint32_t tid,
-                                      const struct traced_thread *creator);
+                                      struct traced_thread *creator);
 /* The same for a new tracee. NULL if it is none, or has gone. */
 struct traced_thread *family_adopt(struct family *family, uint32_t tid,
-                                   const struct traced_thread *creator);
+                                   struct traced_thread *creator);
 /* The thread has begun a new program, and is now the only one, with the id of its process.
  * Review its mappings next, or the recorder takes it for a program that may not be sampled. */
 void family_exec(struct family *family, struct traced_thread *thread);

@@ -28,7 +28,8 @@ enum {
 #define SPIN_NS (40 * NS_PER_US)
 /* The first thread's end is not reported while others live, and leaves a stop unanswered. */
 #define UNANSWERED_NS (50 * NS_PER_MS)
-#define SHORTEST_REST_NS (30 * NS_PER_US)
+/* Between rounds, for each hot thread: thousands may be queueing for a few CPUs. */
+#define REST_PER_THREAD_NS (20 * NS_PER_US)
 
 static void ask_for_sample(struct looks *looks, struct traced_thread *thread)
 {
@@ -115,6 +116,12 @@ static void look(struct looks *looks, struct traced_thread *thread, uint64_t now
     }
 }
 
+static bool has_cooled(const struct traced_thread *thread, uint64_t now_ns)
+{
+    return now_ns > thread->hot_until_ns && thread->is_blocked && !thread->is_awaited &&
+           thread->repair.phase == REPAIR_IDLE && !thread->repair.has_asked_for_stop;
+}
+
 static void look_at_hot(struct looks *looks)
 {
     struct family *family = looks->family;
@@ -124,8 +131,7 @@ static void look_at_hot(struct looks *looks)
     VEC_EACH(tid, &looks->tids) {
         struct traced_thread *thread = roster_find(&family->hot, *tid);
         uint64_t now_ns = os_clock_monotonic_ns();
-        if (thread && now_ns > thread->hot_until_ns && !thread->is_awaited &&
-            thread->repair.phase == REPAIR_IDLE && !thread->repair.has_asked_for_stop)
+        if (thread && has_cooled(thread, now_ns))
             roster_remove(&family->hot, *tid);
         else if (thread)
             look(looks, thread, now_ns);
@@ -152,8 +158,10 @@ static void audit(struct looks *looks, uint64_t now_ns)
 {
     if (now_ns < looks->audit_due_ns || looks->hunt_count)
         return;
-    looks->audit_due_ns = now_ns + AUDIT_EVERY_NS;
     uint64_t missing_ns = missing_cpu_ns(looks->family);
+    if (!looks->audit_due_ns)
+        looks->missing_ns = missing_ns;
+    looks->audit_due_ns = now_ns + AUDIT_EVERY_NS;
     int64_t growth_ns = (int64_t)(missing_ns - looks->missing_ns);
     if (growth_ns > (int64_t)WORTH_HUNTING_NS)
         looks->hunt_count = looks->family->threads.entries.count;
@@ -211,5 +219,6 @@ void looks_run_round(struct looks *looks)
     /* Spread over a whole period, rounds cannot keep step with any cycle of the program's. */
     uint64_t interval_ns = period_ns / 2 + hash_u64(++looks->round_count) % period_ns;
     uint64_t from_ns = start_ns - looks->due_ns < period_ns / 4 ? looks->due_ns : start_ns;
-    looks->due_ns = MAX(from_ns + interval_ns, os_clock_monotonic_ns() + SHORTEST_REST_NS);
+    uint64_t rest_ns = (looks->family->hot.entries.count + 1) * REST_PER_THREAD_NS;
+    looks->due_ns = MAX(from_ns + interval_ns, os_clock_monotonic_ns() + rest_ns);
 }

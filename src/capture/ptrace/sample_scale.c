@@ -66,9 +66,14 @@ static void bound_kernel_time(struct sample_scale *scale, const struct thread_ti
 uint64_t sample_scale_weigh(struct sample_scale *scale, uint64_t now_ns,
                             const struct thread_times *times)
 {
-    int64_t span = (int64_t)span_ns(scale, now_ns, times);
-    if (span < (int64_t)(scale->period_ns / NEGLIGIBLE_PART))
+    uint64_t own_ns = span_ns(scale, now_ns, times);
+    scale->carried_ns += own_ns;
+    if (own_ns < scale->period_ns / NEGLIGIBLE_PART ||
+        (scale->surplus_ns > ADVANCE_PERIODS * scale->period_ns &&
+         scale->carried_ns < scale->period_ns))
         return 0;
+    int64_t span = (int64_t)scale->carried_ns;
+    scale->carried_ns = 0;
     bound_kernel_time(scale, times);
     int64_t owed_ns =
         (int64_t)(times->cpu_ns - scale->kernel_ns - scale->weighed_ns - scale->forgone_ns) - span;
@@ -78,6 +83,7 @@ uint64_t sample_scale_weigh(struct sample_scale *scale, uint64_t now_ns,
     int64_t correction_ns = MIN(owed_ns, limit_ns) / CORRECTION_SAMPLES;
     uint64_t weight_ns = (uint64_t)(span + MAX(correction_ns, -span / 2));
     scale->weighed_ns += weight_ns;
+    scale->surplus_ns = minus(scale->surplus_ns + scale->period_ns, weight_ns);
     return weight_ns;
 }
 

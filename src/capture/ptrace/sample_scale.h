@@ -20,6 +20,9 @@ struct sample_scale {
     struct thread_times looked;
     /* These three count from the thread's birth, as its totals do. */
     uint64_t weighed_ns, kernel_ns, forgone_ns;
+    /* Threads that queue for CPUs are found running more often than their time warrants. The
+     * surplus of samples, in periods, and the weight of those left out to curb it. */
+    uint64_t surplus_ns, carried_ns;
     uint64_t reported_cpu_ns, reported_system_ns;
 };
 
@@ -30,7 +33,7 @@ struct sample_scale sample_scale_start(uint64_t period_ns, uint64_t now_ns,
 /* For a look that gave no sample, and for the moment when a sampled thread goes on. */
 void sample_scale_pass(struct sample_scale *scale, uint64_t now_ns,
                        const struct thread_times *times);
-/* The weight of a sample in user code, or 0 if the thread has hardly run. */
+/* The weight of a sample in user code, or 0 if it is to be left out. */
 uint64_t sample_scale_weigh(struct sample_scale *scale, uint64_t now_ns,
                             const struct thread_times *times);
 /* For a thread that was found in the kernel. Gives the number of periods that this stands for. */

@@ -167,9 +167,8 @@ void stops_handle(struct family *family, const struct tracee_stop *stop)
         handle_exec(family, thread, stop);
     } else {
         inspect(family, thread, stop);
-        /* The new one is held until its own first stop, so its creator need not wait. */
-        let_go(family, thread, stop);
         if (stop->kind == TRACEE_CLONED && !roster_find(&family->threads, stop->other_tid))
             family_adopt(family, stop->other_tid, thread);
+        let_go(family, thread, stop);
     }
 }

@@ -122,10 +122,18 @@ void places_probe(const struct call *call)
         registers[sent[i]] = cursor_u64(&in);
     struct unwind_memory stack = {registers[REGISTER_RSP], cursor_bytes(&in, cursor_left(&in))};
 
+    if (in.failed)
+        return;
     struct frame_walk *walk = &call->annotations->walk;
-    if (!in.failed &&
-        frame_walk_start(walk, call->thread->thread, call->record->time_ns, registers))
-        places_of_stack(call->thread, walk, frame_walk_continue(walk, &stack), true);
+    struct thread *thread = call->thread->thread;
+    bool is_mapped = false;
+    enum walk_end end = WALK_BROKEN;
+    do {
+        is_mapped = frame_walk_start(walk, thread, call->record->time_ns, registers);
+        end = is_mapped ? frame_walk_continue(walk, &stack) : WALK_BROKEN;
+    } while (end == WALK_BROKEN && processes_fill_mappings(thread, call->record->time_ns));
+    if (is_mapped)
+        places_of_stack(call->thread, walk, end, true);
 }
 
 void places_enter_fiber(const struct call *call)
