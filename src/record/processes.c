@@ -130,7 +130,8 @@ bool processes_fill_mappings(struct thread *thread, uint64_t time_ns)
         return false;
     process->fill_ns = time_ns + FILL_EVERY_NS;
     uint32_t change_count = process->space.change_count;
-    struct capture_event like = {.pid = process->row.pid, .tid = thread->row.tid, .time_ns = time_ns};
+    struct capture_event like = {
+        .pid = process->row.pid, .tid = thread->row.tid, .time_ns = time_ns};
     live_process_list_maps(&like, &(struct capture_sink){fill_map, process});
     return process->space.change_count != change_count;
 }

@@ -62,8 +62,8 @@ struct thread *processes_find_thread(const struct processes *processes, uint32_t
 struct process *processes_find(const struct processes *processes, uint32_t pid);
 void processes_rename_thread(struct processes *processes, struct thread *thread, const char *name);
 
-/* For a stack that is not the collector's and could not be walked: adds the live mappings where none
- * is known, if the collector may be late with them. False if nothing was added. */
+/* For a stack that is not the collector's and could not be walked: adds the live mappings where
+ * none is known, if the collector may be late with them. False if nothing was added. */
 bool processes_fill_mappings(struct thread *thread, uint64_t time_ns);
 
 struct jit_space *processes_jit_space(struct process *process);

@@ -74,8 +74,8 @@ static void assert_near(double value, double truth, double tolerance)
 static void a_short_burst_keeps_its_time_beside_a_long_one(void **state)
 {
     (void)state;
-    struct outcome outcome = simulate(
-        (struct phase[]){{IN_FIRST, 20}, {ASLEEP, 300}, {IN_SECOND, 80}, {ASLEEP, 300}});
+    struct outcome outcome =
+        simulate((struct phase[]){{IN_FIRST, 20}, {ASLEEP, 300}, {IN_SECOND, 80}, {ASLEEP, 300}});
     assert_near(outcome.weighed_s[IN_FIRST], outcome.true_s[IN_FIRST], 0.08);
     assert_near(outcome.weighed_s[IN_SECOND], outcome.true_s[IN_SECOND], 0.03);
 }

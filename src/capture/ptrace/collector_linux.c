@@ -158,7 +158,7 @@ struct error *ptrace_collector_open(struct target *target, const struct collecto
                       .drain_every_ns = DRAIN_EVERY_NS,
                       .stack_copy_bytes = STOPS_STACK_COPY_BYTES,
                       .has_late_mappings = true,
-.start = ptrace_start,
+                      .start = ptrace_start,
                       .wait = ptrace_wait,
                       .drain = ptrace_drain,
                       .finish = ptrace_finish,
