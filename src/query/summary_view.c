@@ -168,11 +168,16 @@ static void tell_run(struct summary *summary)
     if (summary->part_count > 1)
         ADD_FACT(summary, "Parts", "%zu; the command and machine are those of the first",
                  summary->part_count);
-    ADD_FACT(summary, "Machine", "%s: %s, %" PRIu64 " CPUs, %s", property(summary, PROPERTY_HOST),
-             property(summary, PROPERTY_CPU_MODEL), first_statistic(summary, STATISTIC_CPU_COUNT),
-             property(summary, PROPERTY_SYSTEM));
-    ADD_FACT(summary, "Collector", "%s, at %" PRIu64 " Hz", property(summary, PROPERTY_COLLECTOR),
-             first_statistic(summary, STATISTIC_FREQUENCY_HZ));
+    if (*property(summary, PROPERTY_HOST)) /* An imported file may not say. */
+        ADD_FACT(summary, "Machine", "%s: %s, %" PRIu64 " CPUs, %s",
+                 property(summary, PROPERTY_HOST), property(summary, PROPERTY_CPU_MODEL),
+                 first_statistic(summary, STATISTIC_CPU_COUNT), property(summary, PROPERTY_SYSTEM));
+    if (first_statistic(summary, STATISTIC_FREQUENCY_HZ))
+        ADD_FACT(summary, "Collector", "%s, at %" PRIu64 " Hz",
+                 property(summary, PROPERTY_COLLECTOR),
+                 first_statistic(summary, STATISTIC_FREQUENCY_HZ));
+    else
+        ADD_FACT(summary, "Collector", "%s", property(summary, PROPERTY_COLLECTOR));
     ADD_FACT(summary, "Elapsed", "%.3f s", units_seconds(elapsed_ns));
     if (summary->selection.lacks_time) {
         ADD_FACT(summary, "CPU time", "unknown, as no clock was sampled");

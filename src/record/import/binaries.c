@@ -50,7 +50,7 @@ static const char *doubt_about(const struct past_binaries *binaries,
     struct os_file_info info;
     if (!os_file_info(binary->module->row.path, &info))
         return NULL;
-    if (*facts->host ? !origin_is_this_host(facts) : !binary->inode)
+    if (binary->inode ? *facts->host && !origin_is_this_host(facts) : !origin_is_this_system(facts))
         return "it may come from another machine";
     if (binary->inode && (uint32_t)binary->inode != (uint32_t)info.inode)
         return "the file there is not the one that ran";

@@ -21,6 +21,8 @@ struct importer {
     struct store_writer *writer;
     struct resolver *resolver;
     struct committer *committer;
+    VEC(struct object_file *)
+    objects; /* Those that the resolver borrows, once the transcriber has gone. */
     struct kernel_list kernel_list; /* Filled before the commit that brings the kernel's module. */
     bool has_sought_kernel, has_judged_host;
 };
@@ -34,6 +36,9 @@ void importer_destroy(struct importer *importer)
     store_writer_destroy(importer->writer);
     resolver_destroy(importer->resolver);
     transcriber_destroy(importer->transcriber);
+    VEC_EACH(object, &importer->objects)
+        object_file_close(*object);
+    vec_release(&importer->objects);
     past_binaries_release(&importer->binaries);
     perf_data_close(importer->data);
     kernel_list_release(&importer->kernel_list);
@@ -61,8 +66,7 @@ static void receive(void *context, const struct capture_event *event)
 {
     struct importer *importer = context;
     struct transcriber *transcriber = importer->transcriber;
-    if (event->kind == CAPTURE_MAP &&
-        !importer->has_judged_host) { /* A pipe has named it by now. */
+    if (!importer->has_judged_host) { /* A pipe has named it by now. */
         importer->has_judged_host = true;
         transcriber->jit.reading.is_elsewhere =
             !origin_is_this_host(perf_data_facts(importer->data));
@@ -87,7 +91,6 @@ static struct error *start(struct importer *importer, struct os_output *output)
                                                 .search = &options->resolver.search};
     modules->finder = past_binaries_finder(&importer->binaries);
     importer->transcriber->jit.reading.is_past = true;
-    importer->transcriber->jit.reading.is_elsewhere = true;
 
     struct resolver_options resolving = options->resolver;
     resolving.kernel_table = &importer->kernel_list.table;
@@ -113,6 +116,20 @@ static struct error *transcribe(struct importer *importer)
     return committer_stop(TAKE(importer->committer));
 }
 
+/* The second pass needs neither the transcriber's tables nor most pages of the binaries. */
+static void shed_memory(struct importer *importer)
+{
+    VEC_EACH(module, &importer->transcriber->modules.all) {
+        if (!(*module)->object)
+            continue;
+        const struct os_mapping *mapping = object_file_mapping((*module)->object);
+        if (mapping)
+            os_mapping_let_go(mapping, 0, os_mapping_bytes(mapping).size_bytes);
+        VEC_PUSH(&importer->objects, TAKE((*module)->object));
+    }
+    transcriber_destroy(TAKE(importer->transcriber));
+}
+
 struct error *importer_read(const struct import_options *options, struct os_output *output,
                             struct importer **out)
 {
@@ -121,6 +138,7 @@ struct error *importer_read(const struct import_options *options, struct os_outp
     const char *name = strcmp(options->path, "-") == 0 ? "standard input" : options->path;
     TRY_CONTEXT(start(importer, output), "importing %s", name);
     TRY_CONTEXT(transcribe(importer), "importing %s", name);
+    shed_memory(importer);
     *out = TAKE(importer);
     return NULL;
 }
