@@ -149,6 +149,7 @@ def test_the_core_types_of_a_hybrid_cpu_are_kept_apart(hotspur):
 def test_losses_throttles_and_unsupported_records_are_counted(hotspur):
     file = one_program()
     file.sample(PID, MS, CODE)
+    file.sample(PID, 9 * MS - 1, CODE)
     file.add_kernels(2, file.pack("QQ", 1, 40), 9 * MS)
     file.add_kernels(13, file.pack("Q", 43))  # perf's closing sum, which has those 40 too.
     file.add_kernels(5, bytes(24), 10 * MS)
@@ -160,7 +161,7 @@ def test_losses_throttles_and_unsupported_records_are_counted(hotspur):
     file.add(9, bytes(8))
     file.sample(PID, 12 * MS, CODE)
     result = imported(hotspur, file)
-    wanted = {"samples": 2, "lost_samples": 43, "throttles": 1, "unsupported_records": 5}
+    wanted = {"samples": 3, "lost_samples": 43, "throttles": 1, "unsupported_records": 5}
     assert result.summary().items() >= wanted.items()
     for part in ["2 of type 200", "(KSYMBOL)", "(AUXTRACE)", "damaged", "40 from 0.000 s to 0.008"]:
         assert part in result.warnings()

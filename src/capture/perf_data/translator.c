@@ -113,7 +113,9 @@ static void complete_sample(struct perf_translator *translator, struct perf_attr
         sample->cpu = UINT32_MAX;
     weigh_by_readings(translator, attribute, record->tid);
     judge_stack(translator, attribute);
-    counter_of(translator, record->id, 0)->sampled_ns = record->time_ns;
+    struct perf_counter *counter = counter_of(translator, record->id, 0);
+    counter->sampled_before_ns = counter->sampled_ns ? counter->sampled_ns : record->time_ns;
+    counter->sampled_ns = record->time_ns;
     translator->tally->sample_count++;
 }
 
@@ -129,7 +131,8 @@ static bool complete_loss(struct perf_translator *translator, const struct perf_
         translator->summed_lost_count += event->lost.count;
         return false;
     }
-    uint64_t sampled_ns = counter_of(translator, record->id, 0)->sampled_ns;
+    /* A loss is told with the first sample after it, whose time was taken a moment sooner. */
+    uint64_t sampled_ns = counter_of(translator, record->id, 0)->sampled_before_ns;
     event->lost.since_ns = sampled_ns ? sampled_ns : event->time_ns;
     return true;
 }

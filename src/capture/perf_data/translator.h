@@ -7,8 +7,8 @@
 
 /* One instance of an event: on one CPU, or on one thread. */
 struct perf_counter {
-    uint64_t value;      /* As last read. */
-    uint64_t sampled_ns; /* When its last sample was taken. */
+    uint64_t value;                         /* As last read. */
+    uint64_t sampled_ns, sampled_before_ns; /* When its last two samples were taken. */
 };
 
 /* Set the first group, and leave the rest zeroed. */
@@ -31,6 +31,6 @@ struct perf_translator {
 void perf_translator_release(struct perf_translator *translator);
 
 void perf_translator_receive(struct perf_translator *translator, struct perf_attribute *attribute,
-                             struct bytes record);
+                             struct bytes bytes);
 /* Call after the last record. */
 void perf_translator_finish(struct perf_translator *translator);
