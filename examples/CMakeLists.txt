@@ -5,3 +5,6 @@ foreach(annotated game fibers)
     add_executable(${annotated} ${annotated}.c)
     target_link_libraries(${annotated} PRIVATE annotate)
 endforeach()
+
+add_executable(contention contention.c)
+target_link_options(contention PRIVATE -pthread)

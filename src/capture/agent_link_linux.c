@@ -218,21 +218,11 @@ struct thread_search {
     uint32_t pid, inner_tid, tid;
 };
 
-/* A thread's last id under NSpid is the one in its own namespace. */
-static void match_thread(void *context, const char *name)
+static void match_thread(void *context, uint32_t tid)
 {
     struct thread_search *search = context;
-    CLEANUP(text_release) struct text status = {0};
-    if (search->tid || !proc_read(&status, "/proc/%" PRIu32 "/task/%s/status", search->pid, name))
-        return;
-    uint64_t inner_tid = 0;
-    char *end = NULL;
-    for (const char *at = proc_field(&status, "NSpid"); at;) {
-        inner_tid = strtoull(at, &end, 10);
-        at = *end == '\t' ? end + 1 : NULL;
-    }
-    if (inner_tid == search->inner_tid)
-        search->tid = (uint32_t)strtoull(name, NULL, 10);
+    if (!search->tid && proc_innermost_tid(search->pid, tid) == search->inner_tid)
+        search->tid = tid;
 }
 
 uint32_t agent_memory_thread(const struct agent_memory *memory, uint32_t inner_tid)
@@ -241,9 +231,7 @@ uint32_t agent_memory_thread(const struct agent_memory *memory, uint32_t inner_t
         return inner_tid;
     if (inner_tid == memory->inner_pid)
         return memory->pid;
-    char folder[32];
-    snprintf(folder, sizeof folder, "/proc/%" PRIu32 "/task", memory->pid);
     struct thread_search search = {memory->pid, inner_tid, 0};
-    error_destroy(os_file_list(folder, match_thread, &search));
+    proc_each_thread(memory->pid, match_thread, &search);
     return search.tid;
 }

@@ -37,6 +37,7 @@ struct collector {
     bool has_late_mappings; /* It tells of one only before a sample, and not as it is made. */
     char *fallback_reason;  /* Why the better collector is not used, or NULL. Owned. */
     uint64_t helper_cpu_ns; /* Used outside the recorder's process; known after finish(). */
+    bool sees_switches;     /* Otherwise it samples the states of threads. */
 
     /* Optional. The recording begins, and a command is about to start. */
     void (*start)(struct collector *collector);

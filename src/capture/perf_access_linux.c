@@ -115,6 +115,15 @@ bool perf_access_shrink(struct perf_plan *plan, uint32_t frequency_hz)
     return true;
 }
 
+static bool is_allowed(const struct perf_plan *plan)
+{
+    uint64_t lockable_bytes = lockable_bytes_per_cpu(plan->cpu_count);
+    uint64_t large_count = plan->counter_rate_hz ? 2 : 1;
+    return large_count * (plan->sample_ring_bytes + PAGE_BYTES) + plan->tracking_ring_bytes +
+               PAGE_BYTES <=
+           MIN(lockable_bytes, ALL_RINGS_BYTES / plan->cpu_count);
+}
+
 struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_hz)
 {
     struct perf_plan plan = {.cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_CONF),
@@ -124,13 +133,15 @@ struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_h
         ring_bytes *= 2;
     fit_plan(&plan, ring_bytes, frequency_hz);
 
-    uint64_t lockable_bytes = lockable_bytes_per_cpu(plan.cpu_count);
-    uint64_t allowed_bytes = MIN(lockable_bytes, ALL_RINGS_BYTES / plan.cpu_count);
-    uint64_t large_count = counter_rate_hz ? 2 : 1;
-    while (large_count * (plan.sample_ring_bytes + PAGE_BYTES) + plan.tracking_ring_bytes +
-                   PAGE_BYTES >
-               allowed_bytes &&
-           perf_access_shrink(&plan, frequency_hz)) {
+    while (!is_allowed(&plan) && perf_access_shrink(&plan, frequency_hz)) {
     }
     return plan;
+}
+
+void perf_access_widen_tracking(struct perf_plan *plan)
+{
+    struct perf_plan wider = *plan;
+    for (; wider.tracking_ring_bytes <= wider.sample_ring_bytes / 2 && is_allowed(&wider);
+         wider.tracking_ring_bytes *= 2)
+        *plan = wider;
 }

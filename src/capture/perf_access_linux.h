@@ -32,5 +32,7 @@ enum {
 };
 
 struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_hz);
+/* Makes room for a flood of context switches, as far as the limit allows. */
+void perf_access_widen_tracking(struct perf_plan *plan);
 /* For when other recordings hold some of that memory. False if nothing smaller would work. */
 bool perf_access_shrink(struct perf_plan *plan, uint32_t frequency_hz);

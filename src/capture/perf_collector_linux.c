@@ -12,6 +12,7 @@
 #include "capture/perf_scope_linux.h"
 #include "capture/target_linux.h"
 #include "capture/thread_clocks_linux.h"
+#include "capture/wait_watch_linux.h"
 
 /* The kernel cannot vary the period of a child's timer, and a round one would keep step with
  * programs that work by the clock. Off by this much, samples sweep any round cycle in 60 steps. */
@@ -36,6 +37,7 @@ struct perf_collector {
     uint64_t first_tick_ns;        /* No CPU has one due earlier. */
     struct perf_decoder decoder;
     struct thread_clocks clocks;
+    struct wait_watch *waits; /* NULL without the threading analysis. */
     struct counter_sampler counters;
     uint32_t counter_copy_bytes;
 };
@@ -50,6 +52,7 @@ static void perf_destroy(struct collector *collector)
     vec_release(&perf->due);
     perf_decoder_release(&perf->decoder);
     thread_clocks_release(&perf->clocks);
+    wait_watch_destroy(perf->waits);
     counter_sampler_release(&perf->counters);
     free(perf);
 }
@@ -127,6 +130,16 @@ static void settle_ticks(struct perf_collector *perf, uint64_t time_ns,
     }
 }
 
+static void emit_state(const struct perf_record *record, struct capture_event *event,
+                       const struct capture_sink *sink)
+{
+    event->kind = CAPTURE_STATE;
+    event->state = (struct capture_state){.state = THREAD_RUNNING};
+    if (record->misc & PERF_MISC_SWITCHES_OUT)
+        event->state.state = record->misc & PERF_MISC_IS_PREEMPTED ? THREAD_READY : THREAD_BLOCKED;
+    capture_emit(sink, event);
+}
+
 static void deliver_next(struct perf_collector *perf, struct perf_stream *stream,
                          const struct capture_sink *sink)
 {
@@ -146,6 +159,8 @@ static void deliver_next(struct perf_collector *perf, struct perf_stream *stream
         thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_DECODED_SWITCH_IN);
         counter_sampler_switch(&perf->counters, &event, stream->cpu, kind == PERF_DECODED_SWITCH_IN,
                                sink);
+        if (perf->waits)
+            emit_state(&stream->next_record, &event, sink);
     } else if (is_loss) {
         emit_loss(perf, stream, event.time_ns, event.lost.count, sink);
     } else if (kind == PERF_DECODED_EVENT) {
@@ -207,9 +222,11 @@ static void perf_drain(struct collector *collector, uint64_t until_ns,
                        const struct capture_sink *sink)
 {
     struct perf_collector *perf = (struct perf_collector *)collector;
-    merge_streams(perf, until_ns, sink);
-    settle_ticks(perf, until_ns - SAMPLE_DELAY_NS, sink);
-    thread_clocks_report(&perf->clocks, until_ns, sink);
+    struct capture_sink watched = wait_watch_sink(perf->waits, sink);
+    merge_streams(perf, until_ns, &watched);
+    settle_ticks(perf, until_ns - SAMPLE_DELAY_NS, &watched);
+    thread_clocks_report(&perf->clocks, until_ns, &watched);
+    wait_watch_look(perf->waits, until_ns, sink);
     counter_sampler_report(&perf->counters, until_ns, sink);
 }
 
@@ -218,7 +235,8 @@ static void perf_finish(struct collector *collector, const struct capture_sink *
     struct perf_collector *perf = (struct perf_collector *)collector;
     perf_streams_disable(&perf->streams);
     uint64_t now_ns = os_clock_monotonic_ns();
-    merge_streams(perf, now_ns, sink);
+    struct capture_sink watched = wait_watch_sink(perf->waits, sink);
+    merge_streams(perf, now_ns, &watched);
 
     /* A ring tells of a loss only with its next record, and there may have been none. */
     VEC_EACH(stream, &perf->streams.all) {
@@ -282,8 +300,13 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
     TRY(counter_sampler_plan(&perf->counters, &asked, perf->counts_losses));
     struct perf_plan plan =
         perf_access_plan(asked.frequency_hz, counter_sampler_rate_hz(&perf->counters));
+    if (options->analyses & ANALYSIS_THREADING) {
+        perf->waits = wait_watch_create();
+        perf_access_widen_tracking(&plan);
+    }
     TRY(perf_streams_map(&perf->streams, &plan, perf->collector.frequency_hz));
-    perf->collector.drain_every_ns = plan.drain_every_ns;
+    perf->collector.drain_every_ns =
+        perf->waits ? MIN(plan.drain_every_ns, WAIT_WATCH_EVERY_NS) : plan.drain_every_ns;
     perf->collector.stack_copy_bytes = plan.stack_copy_bytes;
     perf->counter_copy_bytes = plan.counter_copy_bytes;
     perf->starts_at_exec = target_pid(target) && !options->is_system_wide;
@@ -308,6 +331,7 @@ struct error *perf_collector_open(struct target *target, const struct collector_
     struct perf_collector *perf = MEMORY_NEW(struct perf_collector);
     perf->collector = (struct collector){
         .name = "perf",
+        .sees_switches = true,
         .frequency_hz = frequency_hz,
         .period_ns = (uint64_t)(PERIOD_DETUNING * (double)NS_PER_S / frequency_hz),
         .start = perf_start,

@@ -1,6 +1,7 @@
 #include "capture/proc_linux.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -81,6 +82,32 @@ bool proc_age(uint32_t pid, uint64_t *age_ns_out)
     return true;
 }
 
+uint32_t proc_innermost_tid(uint32_t pid, uint32_t tid)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/%" PRIu32 "/task/%" PRIu32 "/status", pid, tid);
+    char *end = NULL;
+    for (const char *at = proc_field(&status, "NSpid"); at; at = *end == '\t' ? end + 1 : NULL)
+        tid = (uint32_t)strtoull(at, &end, 10);
+    return tid;
+}
+
+bool proc_thread_schedule(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint64_t *ready_ns_out)
+{
+    /* This is called often, and takes fewer system calls than proc_read(). */
+    char path[64], line[96], *next = NULL;
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/schedstat", pid, tid);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t length = read(descriptor, line, sizeof line - 1);
+    close(descriptor);
+    line[MAX(length, 0)] = '\0';
+    *cpu_ns_out = strtoull(line, &next, 10);
+    *ready_ns_out = strtoull(next, NULL, 10);
+    return *cpu_ns_out || *ready_ns_out;
+}
+
 bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint64_t *system_ns_out)
 {
     CLEANUP(text_release) struct text text = {0};
@@ -91,8 +118,8 @@ bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint
         return false;
 
     /* The scheduler's count is finer, but not every kernel keeps it. */
-    proc_read(&text, "/proc/%" PRIu32 "/task/%" PRIu32 "/schedstat", pid, tid);
-    uint64_t scheduled_ns = strtoull(text_string(&text), NULL, 10);
+    uint64_t scheduled_ns = 0, ready_ns = 0;
+    proc_thread_schedule(pid, tid, &scheduled_ns, &ready_ns);
     *cpu_ns_out = MAX(scheduled_ns, user_ns + *system_ns_out);
     return true;
 }

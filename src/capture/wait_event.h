@@ -57,4 +57,5 @@ struct capture_holder {
  * blocking and running again was spent ready, which no switch does. */
 struct capture_schedule {
     uint64_t cpu_ns, ready_ns;
+    uint32_t cpu_count; /* Now and then: the CPUs that the whole target may use. */
 };

@@ -236,6 +236,13 @@ const struct profile *profile_with_rows(const struct profile *profile,
     return changed;
 }
 
+void *profile_copy_rows(const struct profile *profile, enum table table, struct arena *arena)
+{
+    size_t row_count = (size_t)profile_count(profile, table) + 1;
+    return arena_copy(arena, profile_rows(profile, table),
+                      row_count * schema_tables[table].row_bytes);
+}
+
 const struct profile *profile_as_recorded(const struct profile *profile)
 {
     return profile->as_recorded ? profile->as_recorded : profile;

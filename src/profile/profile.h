@@ -49,6 +49,8 @@ const void *profile_derived(const struct profile *profile,
  * It lives in the arena, and is not closed. */
 const struct profile *profile_with_rows(const struct profile *profile,
                                         const void *const rows[TABLE_COUNT], struct arena *arena);
+/* A copy to change, and give to the above. */
+void *profile_copy_rows(const struct profile *profile, enum table table, struct arena *arena);
 /* Undoes profile_with_rows(). */
 const struct profile *profile_as_recorded(const struct profile *profile);
 

@@ -5,11 +5,6 @@
 #include "query/small_rows.h"
 #include "query/view.h"
 
-/* A short list is shown whole, because its small rows cost the reader nothing. */
-enum {
-    ALWAYS_SHOWN_COUNT = 10
-};
-
 enum {
     CLASS_FLAGS = COLUMN_OPTIONAL | COLUMN_BLANK_ZERO
 };
@@ -66,7 +61,8 @@ static struct hotspot *find_hotspots(const struct selection *selection, struct g
         struct hotspot *hotspot = &hotspots[groups[tree.leaves[i]] - 1];
         hotspot->self_ns += bundle->time_ns;
         hotspot->sample_count += bundle->sample_count;
-        hotspot->class_ns[bundle->time_class] += bundle->time_ns;
+        if (bundle->table != TABLE_WAITS)
+            hotspot->class_ns[bundle->time_class] += bundle->time_ns;
     }
     vec_sort(hotspots, *count_out, sizeof *hotspots, compare_hotspots);
     return hotspots;
@@ -102,18 +98,7 @@ static void drop_small_rows(const struct query *query, size_t sort_column, struc
     size_t column = report->columns.items[sort_column].style == STYLE_SHARE
                         ? sort_column
                         : report_find_column(report, "self_s");
-    struct largest_rows largest = {0};
-    VEC_EACH(row, &report->rows)
-        largest_rows_add(&largest, (uint64_t)row->cells[column].integer);
-    struct small_rows small = small_rows_for(query, report, &largest);
-    size_t kept_count = 0, always_count = query->has_min_percent ? 0 : ALWAYS_SHOWN_COUNT;
-    for (size_t i = 0; i < report->rows.count; i++) {
-        if (i < always_count ||
-            !small_rows_drop(&small, report->rows.items[i].cells[column].integer))
-            report->rows.items[kept_count++] = report->rows.items[i];
-    }
-    report->rows.count = kept_count;
-    small_rows_note(&small, report);
+    small_rows_drop_from(query, column, report);
 }
 
 static struct error *run(const struct profile *profile, const struct query *query,

@@ -70,6 +70,9 @@ struct key {
     X(level)        \
     X(latency)      \
     X(host)         \
+    X(reason)       \
+    X(object)       \
+    X(concurrency)  \
     X(fiber)        \
     X(task)         \
     X(own_task)     \

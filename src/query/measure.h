@@ -13,6 +13,8 @@ struct row_source {
                          struct sample_row *out);
 };
 
+/* What --time asks for, if the view can show it. */
+enum query_time measure_time(const struct query *query);
 /* Ends with NULL. */
 const struct row_source *const *measure_sources(const struct query *query);
 

@@ -69,6 +69,7 @@ struct error *query_run_beside(const struct profile *profile, const struct query
     beside.view = view;
     beside.group_by = group_by;
     beside.sort = NULL;
+    beside.time = QUERY_TIME_CPU;
     beside.limit = limit;
     beside.has_limit = true;
     return query_run(profile, &beside, out);

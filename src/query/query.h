@@ -15,6 +15,12 @@ enum stack_mode {
     STACK_MODE_USER_PLUS_ONE,
 };
 
+enum query_time {
+    QUERY_TIME_CPU,
+    QUERY_TIME_WAIT,
+    QUERY_TIME_WALL, /* Running, ready and blocked. */
+};
+
 /* Takes a report's rows so far, which are then dropped. So a list of any length fits in memory. */
 struct row_sink {
     void (*take)(void *context, const struct report *report);
@@ -57,6 +63,7 @@ struct query {
     /* A person will read the answer, so a view may leave out small rows, with a note. */
     bool is_for_reading;
     enum stack_mode stack_mode;
+    enum query_time time;
     struct code_rules rules;
     struct row_sink sink;   /* Optional. */
     struct row_guide guide; /* Optional. */

@@ -19,6 +19,9 @@
     X(limit, "limit", "N|all", "Show the first N rows, or every row")                             \
     X(min_percent, "min-percent", "P",                                                            \
       "Leave out rows under P% of the time (default: up to 0.5 in text, 0 in CSV and JSON)")      \
+    X(time, "time", "cpu|wait|wall",                                                              \
+      "Show CPU time (default), blocked time, or all of each thread's time. The last two need "   \
+      "'record --analysis threading'")                                                            \
     X(inline, "inline", "on|off",                                                                 \
       "Show inlined functions as frames (default), or fold them into their hosts")                \
     X(stack_mode, "stack-mode", "all|user|user+1",                                                \
@@ -97,6 +100,14 @@ static struct error *set_min_percent(struct query *query, const char *value)
     if (end == value || *end || !(query->min_percent >= 0 && query->min_percent <= 100))
         return error_new(ERROR_USAGE, "--min-percent takes a number from 0 to 100, not '%s'",
                          value);
+    return NULL;
+}
+
+static struct error *set_time(struct query *query, const char *value)
+{
+    unsigned choice = 0;
+    TRY(option_parse_choice("time", value, "cpu|wait|wall", &choice));
+    query->time = choice;
     return NULL;
 }
 

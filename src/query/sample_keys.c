@@ -3,6 +3,7 @@
 
 #include "analysis/event_name.h"
 #include "query/key.h"
+#include "query/waits/wait_rows.h"
 
 static struct cell show_name_and_id(const struct key_use *use, const char *name, uint32_t id)
 {
@@ -82,7 +83,7 @@ const struct key process_key = {
 static uint64_t cpu_of(const struct key_use *use, const struct sample_row *sample)
 {
     (void)use;
-    return sample->cpu;
+    return wait_sample_state(sample) ? SAMPLE_CPU_UNKNOWN : sample->cpu;
 }
 
 static struct cell show_cpu(const struct key_use *use, uint64_t raw)
@@ -94,7 +95,7 @@ static struct cell show_cpu(const struct key_use *use, uint64_t raw)
 const struct key cpu_key = {
     .column = {"cpu", "CPU", STYLE_NUMBER, COLUMN_RISING, "The number of the logical CPU"},
     .of_sample = cpu_of,
-    .sample_columns = COLUMN_OF(sample, cpu),
+    .sample_columns = COLUMN_OF(sample, cpu) | COLUMN_OF(sample, flags),
     .show = show_cpu,
 };
 

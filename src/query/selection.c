@@ -28,12 +28,18 @@ static const char *describe(const struct selection *selection, struct report *re
     CLEANUP(text_release) struct text title = {0};
     uint64_t count = selection->sample_count;
     text_printf(&title, "%s: ", profile_name(selection->profile));
-    if (selection->unit || !selection->lacks_time)
-        text_printf(&title, "%s%s in ", report_amount(report, selection->time_ns),
-                    selection->unit ? "" : " of CPU time");
-    else
-        count += selection->other_sample_count;
-    text_printf(&title, "%" PRIu64 " sample%s", count, count == 1 ? "" : "s");
+    if (measure_time(query) != QUERY_TIME_CPU && !selection->unit) {
+        text_printf(&title, "%s of %s time, summed over threads",
+                    report_amount(report, selection->time_ns),
+                    query->time == QUERY_TIME_WAIT ? "wait" : "wall");
+    } else {
+        if (selection->unit || !selection->lacks_time)
+            text_printf(&title, "%s%s in ", report_amount(report, selection->time_ns),
+                        selection->unit ? "" : " of CPU time");
+        else
+            count += selection->other_sample_count;
+        text_printf(&title, "%" PRIu64 " sample%s", count, count == 1 ? "" : "s");
+    }
     query_describe(query, &title);
     return arena_copy_string(&report->arena, text_string(&title));
 }

@@ -8,6 +8,11 @@ enum {
     DEFAULT_PARTS_OF_LARGEST = 10
 };
 
+/* A short list is shown whole, because its small rows cost the reader nothing. */
+enum {
+    ALWAYS_SHOWN_COUNT = 10
+};
+
 void largest_rows_add(struct largest_rows *largest, uint64_t time_ns)
 {
     uint64_t *times_ns = largest->times_ns;
@@ -50,4 +55,20 @@ void small_rows_note(const struct small_rows *small, struct report *report)
                 small->count, noun,
                 round(100 * report_percent(small->least_ns, report->whole_ns)) / 100,
                 is_one ? "is" : "are");
+}
+
+void small_rows_drop_from(const struct query *query, size_t column, struct report *report)
+{
+    struct largest_rows largest = {0};
+    VEC_EACH(row, &report->rows)
+        largest_rows_add(&largest, (uint64_t)row->cells[column].integer);
+    struct small_rows small = small_rows_for(query, report, &largest);
+    size_t kept_count = 0, always_count = query->has_min_percent ? 0 : ALWAYS_SHOWN_COUNT;
+    for (size_t i = 0; i < report->rows.count; i++) {
+        if (i < always_count ||
+            !small_rows_drop(&small, report->rows.items[i].cells[column].integer))
+            report->rows.items[kept_count++] = report->rows.items[i];
+    }
+    report->rows.count = kept_count;
+    small_rows_note(&small, report);
 }

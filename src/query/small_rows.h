@@ -34,3 +34,6 @@ static inline bool small_rows_drop(struct small_rows *small, uint64_t time_ns)
 }
 
 void small_rows_note(const struct small_rows *small, struct report *report);
+
+/* All of the above, for a flat list whose rows have their times in that column. */
+void small_rows_drop_from(const struct query *query, size_t column, struct report *report);

@@ -25,20 +25,13 @@ static uint8_t *find_origins(const struct profile *profile, const struct code_ru
     return origins;
 }
 
-static void *copy_table(const struct profile *profile, enum table table, struct arena *arena)
-{
-    size_t row_count = (size_t)profile_count(profile, table) + 1;
-    return arena_copy(arena, profile_rows(profile, table),
-                      row_count * schema_tables[table].row_bytes);
-}
-
 /* A stack that ends in a hidden frame becomes a copy of its nearest caller that is shown. One with
  * no such code ends in address 0. */
 static struct stack_row *hide_frames(const struct profile *profile, const uint8_t *origins,
                                      enum stack_mode mode, struct arena *arena)
 {
     const struct stack_row *whole = profile_rows(profile, TABLE_STACKS);
-    struct stack_row *shown = copy_table(profile, TABLE_STACKS, arena);
+    struct stack_row *shown = profile_copy_rows(profile, TABLE_STACKS, arena);
     size_t count = profile_count(profile, TABLE_STACKS);
     CLEANUP(memory_cleanup) uint32_t *nearest = memory_alloc(count + 1, sizeof *nearest);
     for (uint32_t id = 1; id <= count; id++) {
@@ -62,7 +55,7 @@ static struct symbol_row *hide_inlines(const struct profile *profile, const uint
                                        struct arena *arena)
 {
     const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
-    struct symbol_row *symbols = copy_table(profile, TABLE_SYMBOLS, arena);
+    struct symbol_row *symbols = profile_copy_rows(profile, TABLE_SYMBOLS, arena);
     for (size_t id = profile_count(profile, TABLE_ADDRESSES); id > 0; id--) {
         if (origins[id] != ORIGIN_SYSTEM)
             continue;
@@ -80,7 +73,7 @@ const struct profile *stack_mode_apply(const struct profile *profile, const stru
     if (query->stack_mode == STACK_MODE_ALL)
         return profile;
     CLEANUP(memory_cleanup) uint8_t *origins = find_origins(profile, &query->rules);
-    struct address_row *addresses = copy_table(profile, TABLE_ADDRESSES, arena);
+    struct address_row *addresses = profile_copy_rows(profile, TABLE_ADDRESSES, arena);
     addresses[0].kind = ADDRESS_SYSTEM_CODE;
     const void *tables[TABLE_COUNT] = {
         [TABLE_ADDRESSES] = addresses,

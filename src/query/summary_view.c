@@ -12,6 +12,8 @@
 #include "query/summary.h"
 #include "query/trust.h"
 #include "query/view.h"
+#include "query/waits/threading_summary.h"
+#include "query/waits/wait_rows.h"
 
 enum {
     TOP_COUNT = 10,
@@ -291,6 +293,12 @@ static void tell_next_commands(struct summary *summary)
     }
     suggest(summary, "bottom-up", NULL, NULL);
     suggest(summary, "top-down", NULL, NULL);
+    if (wait_rows_exist(summary->profile)) {
+        suggest(summary, "top-down", "--time", "wall");
+        suggest(summary, "threads", NULL, NULL);
+        suggest(summary, "waits", NULL, NULL);
+        suggest(summary, "locks", NULL, NULL);
+    }
     if (summary->thread_count > 1)
         suggest(summary, "hotspots", "--group-by",
                 summary->process_count > 1 ? "process" : "thread");
@@ -316,11 +324,12 @@ static struct error *run(const struct profile *profile, const struct query *quer
     annotation_summary_add_rows(profile, report);
     TRY(hazard_summary_add_rows(profile, query, report));
     if (!query->is_for_reading)
-        return NULL;
+        return threading_summary_add(profile, query, report);
     tell_run(&summary);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
     TRY(hazard_summary_tell(profile, query, report));
     TRY(event_summary_tell(profile, query, report));
+    TRY(threading_summary_add(profile, query, report));
     TRY(annotation_summary_tell(profile, query, report));
     tell_trust(&summary);
     tell_next_commands(&summary);
@@ -350,6 +359,8 @@ struct error *summary_run_short(const struct profile *profile, struct report **o
     if (counted)
         ADD_FACT(&summary, "", "hotspur report %s %s", counted->name, profile_name(profile))
             ->is_command = true;
+    if (wait_rows_exist(profile))
+        ADD_FACT(&summary, "", "hotspur report waits %s", profile_name(profile))->is_command = true;
     const struct view *annotated = *annotation_summary_views(profile, &report->arena);
     if (annotated)
         ADD_FACT(&summary, "", "hotspur report %s %s", annotated->name, profile_name(profile))
@@ -362,5 +373,6 @@ const struct view summary_view = {
     .name = "summary",
     .summary = "Totals, top functions, and how far to trust them",
     .columns = columns,
+    .counts_cpu_time = true,
     .run = run,
 };

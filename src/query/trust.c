@@ -8,6 +8,7 @@
 #include "query/annotation_facts.h"
 #include "query/leads.h"
 #include "query/symbol_warnings.h"
+#include "query/waits/wait_rows.h"
 
 enum {
     WARNING_LIMIT = 200,    /* The notes of many parts could be any number. */
@@ -231,10 +232,13 @@ static bool blame_pauses(const struct selection *selection, struct report *repor
 void trust_warn_of_selection(const struct selection *selection, struct report *report)
 {
     const struct query *query = selection->query;
+    if (measure_time(query) != QUERY_TIME_CPU)
+        wait_rows_warn(selection->profile, report);
     if (selection->bundles.count == 0 && (query->from_ns || query->has_to))
         report_warn(report, "No sample in that time range is kept; the run lasted %.3f s.",
                     units_seconds(trust_run_ns(selection->profile)));
-    else if (selection->sample_count == 0 && query->filters.count == 0 && query->under.count == 0)
+    else if (selection->sample_count == 0 && measure_time(query) == QUERY_TIME_CPU &&
+             query->filters.count == 0 && query->under.count == 0)
         blame_pauses(selection, report);
     warn_of_lost_samples(selection->profile, report);
     struct doubts doubts = trust_assess(selection, &report->arena);

@@ -22,6 +22,8 @@ struct view {
     /* Its keys and filters test annotations, and not samples. */
     bool lists_annotations;
     struct view_counts counts;
+    /* Whatever --time says. So do those that list annotations. */
+    bool counts_cpu_time;
     /* Adds the columns, with report_add_columns() or grouping_add_columns(), and then the rows.
      * --limit is applied afterwards. */
     struct error *(*run)(const struct profile *profile, const struct query *query,
@@ -29,28 +31,33 @@ struct view {
 };
 
 /* Each is defined in its own NAME_view.c. */
-#define VIEWS(X) \
-    X(summary)   \
-    X(hotspots)  \
-    X(top_down)  \
-    X(bottom_up) \
-    X(callers)   \
-    X(source)    \
-    X(asm)       \
-    X(loops)     \
-    X(hazards)   \
-    X(strides)   \
-    X(events)    \
-    X(uarch)     \
-    X(accesses)  \
-    X(tasks)     \
-    X(task_tree) \
-    X(instances) \
-    X(frames)    \
-    X(hitches)   \
-    X(markers)   \
-    X(counters)  \
-    X(metadata)  \
+#define VIEWS(X)   \
+    X(summary)     \
+    X(hotspots)    \
+    X(top_down)    \
+    X(bottom_up)   \
+    X(callers)     \
+    X(source)      \
+    X(asm)         \
+    X(loops)       \
+    X(hazards)     \
+    X(strides)     \
+    X(events)      \
+    X(uarch)       \
+    X(accesses)    \
+    X(threads)     \
+    X(waits)       \
+    X(locks)       \
+    X(concurrency) \
+    X(serial)      \
+    X(tasks)       \
+    X(task_tree)   \
+    X(instances)   \
+    X(frames)      \
+    X(hitches)     \
+    X(markers)     \
+    X(counters)    \
+    X(metadata)    \
     X(relations)
 
 #define AS_VIEW_DECLARATION(name) extern const struct view name##_view;

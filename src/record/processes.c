@@ -62,6 +62,8 @@ static struct thread *start_thread(struct processes *processes, const struct cap
 static void end_thread(struct processes *processes, struct thread *thread, uint64_t time_ns)
 {
     struct process *process = thread->process;
+    if (processes->wait_watcher.context)
+        processes->wait_watcher.end_thread(processes->wait_watcher.context, thread, time_ns);
     const struct process_watcher *watcher = &processes->watcher;
     if (watcher->context)
         watcher->end_thread(watcher->context, thread, time_ns);

@@ -28,6 +28,7 @@ struct thread {
     uint64_t settled_ns;                 /* When its account was last settled. */
     VEC(struct sample_row) missed_ticks; /* Where kernel time goes once its amount is known. */
     struct annotated_thread *annotated;
+    struct waiting_thread *waiting; /* Under the threading analysis. */
 };
 
 /* Is told just before a thread or a process is freed. */
@@ -41,7 +42,8 @@ struct process_watcher {
 struct processes {
     struct store_batch *batch;
     struct modules *modules;
-    struct process_watcher watcher; /* Optional. */
+    struct process_watcher watcher;      /* Optional. */
+    struct process_watcher wait_watcher; /* Likewise, but only told of threads. */
     struct jit *jit;
     struct roster by_pid, by_tid;
     struct interner names;

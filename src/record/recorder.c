@@ -96,6 +96,10 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
     if (options->collector.analyses & ANALYSIS_MEMORY_ACCESS)
         recorder->transcriber->bursts = bursts_create(recorder->transcriber->batch);
     recorder->transcriber->processes.has_late_mappings = recorder->collector->has_late_mappings;
+    if (options->collector.analyses & ANALYSIS_THREADING)
+        transcriber_follow_waits(recorder->transcriber, recorder->collector->sees_switches
+                                                            ? THREADING_EXACT
+                                                            : THREADING_SAMPLED);
     recorder->resolver = resolver_create(&options->resolver);
     TRY(start_committer(recorder));
     os_thread_prefer_promptness();

@@ -4,6 +4,7 @@
 #include "record/embedding/embedding.h"
 #include "record/resolution_state.h"
 #include "record/wait_sites.h"
+#include "record/waits/object_symbols.h"
 
 const struct resolver_options *resolution_options(const struct resolution *resolution)
 {
@@ -204,6 +205,7 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
     }
     embedding_write(embedding);
     data_places_write_names(&resolution);
+    object_symbols_write(&resolution);
     VEC_EACH(module, &resolution.modules) {
         if (module->addresses.count) {
             write_symbols(&resolution, module);

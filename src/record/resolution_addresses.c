@@ -27,6 +27,35 @@ static uint64_t count_by_stack(const struct store_reader *result, uint64_t *coun
     return sample_count;
 }
 
+/* Waits count as samples do, in proportion to their time, and all together as much as all samples.
+ * So the functions that wait get their lines and sources too. */
+static void count_waits_by_stack(const struct resolution *resolution, uint64_t *counts)
+{
+    const struct store_reader *result = resolution->result;
+    uint32_t stack_count = store_reader_count(result, TABLE_STACKS);
+    size_t block_count = 0;
+    const struct store_block *blocks = store_reader_blocks(result, TABLE_WAITS, &block_count);
+    if (!block_count)
+        return;
+    CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
+    CLEANUP(memory_cleanup) double *times = memory_alloc(stack_count + 1ULL, sizeof *times);
+    double total = 0;
+    for (size_t i = 0; i < block_count; i++) {
+        const void *rows = NULL;
+        CLEANUP(error_cleanup)
+        struct error *error = store_reader_read_block(result, &blocks[i], &scratch, &rows);
+        const struct wait_row *waits = rows;
+        for (size_t row = 0; !error && row < blocks[i].row_count; row++) {
+            times[waits[row].stack] += (double)waits[row].wait_ns;
+            total += (double)waits[row].wait_ns;
+        }
+    }
+    for (uint32_t id = 1; id <= stack_count; id++) {
+        if (times[id] > 0)
+            counts[id] += 1 + (uint64_t)(times[id] / total * (double)resolution->sample_count);
+    }
+}
+
 static void count_by_address(struct resolution *resolution, struct resolution_address *addresses)
 {
     const struct stack_row *stacks = store_reader_rows(resolution->result, TABLE_STACKS);
@@ -35,6 +64,7 @@ static void count_by_address(struct resolution *resolution, struct resolution_ad
     resolution->sample_count = count_by_stack(resolution->result, counts);
     for (uint32_t id = stack_count; id > 0; id--)
         addresses[stacks[id].address].self_count += counts[id];
+    count_waits_by_stack(resolution, counts);
     for (uint32_t id = stack_count; id > 0; id--) { /* A parent has the smaller id. */
         addresses[stacks[id].address].total_count += counts[id];
         counts[stacks[id].parent] += counts[id];

@@ -37,11 +37,18 @@ void transcriber_destroy(struct transcriber *transcriber)
     bursts_destroy(transcriber->bursts);
     stack_walker_release(&transcriber->walker);
     processes_release(&transcriber->processes);
+    waits_destroy(transcriber->waits);
     annotations_destroy(transcriber->annotations);
     jit_release(&transcriber->jit);
     modules_release(&transcriber->modules);
     store_batch_destroy(transcriber->batch);
     free(transcriber);
+}
+
+void transcriber_follow_waits(struct transcriber *transcriber, enum threading threading)
+{
+    transcriber->waits = waits_create(&transcriber->processes, &transcriber->walker,
+                                      transcriber->annotations, &transcriber->pauses, threading);
 }
 
 static void add_sample(struct transcriber *transcriber, const struct capture_event *event)
@@ -50,6 +57,8 @@ static void add_sample(struct transcriber *transcriber, const struct capture_eve
     struct walked_stack stack = {0};
     if (!transcriber->pauses.is_paused)
         stack = stack_walker_walk(&transcriber->walker, thread, event);
+    if (transcriber->waits && !event->sample->event)
+        waits_add_sample(transcriber->waits, thread, event->time_ns, stack.id);
     struct sample_row row = {
         .time_ns = event->time_ns,
         .weight = event->sample->event ? event->sample->period
@@ -205,6 +214,8 @@ static void receive(void *context, const struct capture_event *event)
     default:
         processes_apply(&transcriber->processes, event);
     }
+    if (transcriber->waits)
+        waits_apply(transcriber->waits, event);
 }
 
 struct capture_sink transcriber_sink(struct transcriber *transcriber)
@@ -220,6 +231,8 @@ static void set_unless_zero(struct store_batch *batch, enum statistic statistic,
 
 void transcriber_mark_progress(struct transcriber *transcriber, uint64_t time_ns)
 {
+    if (transcriber->waits)
+        waits_mark_progress(transcriber->waits, time_ns);
     jit_review(&transcriber->jit);
     store_batch_set_statistic(transcriber->batch, STATISTIC_END_NS, time_ns);
     set_unless_zero(transcriber->batch, STATISTIC_LOST_SAMPLES, transcriber->ledger.lost_count);

@@ -5,6 +5,7 @@
 #include "record/annotations/annotations.h"
 #include "record/bursts/bursts.h"
 #include "record/sampled_events.h"
+#include "record/waits/waits.h"
 
 struct transcriber {
     struct store_batch *batch;
@@ -16,6 +17,7 @@ struct transcriber {
     struct sampled_events events;
     struct pauses pauses;
     struct annotations *annotations;
+    struct waits *waits;   /* NULL without the threading analysis. */
     bool leaves_processes; /* The recording is meant to end while some still run. */
     struct bursts *bursts; /* Optional, and owned. */
     uint64_t latest_ns;
@@ -25,6 +27,9 @@ struct transcriber {
 /* `period_ns` is that of the collector's own clock, or 0 for a stream that declares every event. */
 struct transcriber *transcriber_create(uint64_t period_ns, bool samples_kernel);
 void transcriber_destroy(struct transcriber *transcriber);
+
+/* Call before the first event, for a stream that has the states of threads. */
+void transcriber_follow_waits(struct transcriber *transcriber, enum threading threading);
 
 struct capture_sink transcriber_sink(struct transcriber *transcriber);
 

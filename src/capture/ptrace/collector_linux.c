@@ -16,6 +16,7 @@
 #include "capture/ptrace/stops_linux.h"
 #include "capture/ptrace/tracer_linux.h"
 #include "capture/target_linux.h"
+#include "capture/wait_watch_linux.h"
 
 #define QUEUE_BYTES_PER_CPU (2 * MIB)
 #define SMALLEST_QUEUE_BYTES (4 * MIB)
@@ -35,6 +36,7 @@ struct ptrace_collector {
     int socket, target_descriptor;
     bool is_finished;
     uint64_t delivered_ns;
+    struct wait_watch *waits; /* NULL without the threading analysis. */
 };
 
 /* False if nothing comes in time, or the tracer has ended. */
@@ -78,7 +80,9 @@ static void ptrace_drain(struct collector *collector, uint64_t until_ns,
                          const struct capture_sink *sink)
 {
     struct ptrace_collector *ptrace = (struct ptrace_collector *)collector;
-    event_queue_drain(ptrace->queue, ptrace->delivered_ns, until_ns, sink);
+    struct capture_sink watched = wait_watch_sink(ptrace->waits, sink);
+    event_queue_drain(ptrace->queue, ptrace->delivered_ns, until_ns, &watched);
+    wait_watch_look(ptrace->waits, until_ns, sink);
     ptrace->delivered_ns = MAX(ptrace->delivered_ns, until_ns);
 }
 
@@ -108,6 +112,7 @@ static void ptrace_destroy(struct collector *collector)
     }
     os_descriptor_cleanup(&ptrace->socket);
     event_queue_destroy(ptrace->queue);
+    wait_watch_destroy(ptrace->waits);
     free(ptrace);
 }
 
@@ -166,6 +171,10 @@ struct error *ptrace_collector_open(struct target *target, const struct collecto
         .socket = -1,
         .target_descriptor = target_descriptor(target),
     };
+    if (options->analyses & ANALYSIS_THREADING) {
+        ptrace->waits = wait_watch_create();
+        ptrace->collector.drain_every_ns = WAIT_WATCH_EVERY_NS;
+    }
     struct error *error = start_tracer(ptrace, target, options);
     if (error)
         ptrace_destroy(&ptrace->collector);

@@ -32,6 +32,7 @@ void annotations_destroy(struct annotations *annotations)
     interner_release(&annotations->strings);
     interner_release(&annotations->task_types);
     interner_release(&annotations->tracks);
+    interner_release(&annotations->object_names);
     interner_release(&annotations->unserved_names);
     vec_release(&annotations->stamped);
     text_release(&annotations->text);

@@ -32,6 +32,10 @@ bool annotations_stamp_span(struct annotations *annotations, struct thread *thre
 /* A marker from outside the program. */
 void annotations_add_mark(struct annotations *annotations, const char *name, uint64_t time_ns);
 
+/* What the program has called the synchronisation object at that address, or "". */
+const char *annotations_object_name(const struct annotations *annotations,
+                                    const struct process *process, uint64_t vaddr);
+
 /* Adds the counts so far. Call before each commit. */
 void annotations_mark_progress(struct annotations *annotations);
 /* Call after all processes have ended. */

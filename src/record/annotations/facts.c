@@ -137,9 +137,21 @@ void facts_add_metadata(const struct call *call)
 
 void facts_name_object(const struct call *call)
 {
-    add_metadata(call, (struct metadata_row){.scope = SCOPE_SYNC_OBJECT,
-                                             .owner = call->arguments->value,
-                                             .key = dictionary_name(call)});
+    struct annotations *annotations = call->annotations;
+    struct metadata_row row = {
+        .scope = SCOPE_SYNC_OBJECT, .owner = call->arguments->value, .key = dictionary_name(call)};
+    add_metadata(call, row);
+    if (strcmp(interner_key(&annotations->strings, row.key), "name") == 0)
+        id_map_put(
+            &call->process->object_names, row.owner,
+            interner_add_string(&annotations->object_names, text_string(&annotations->text)));
+}
+
+const char *annotations_object_name(const struct annotations *annotations,
+                                    const struct process *process, uint64_t vaddr)
+{
+    uint32_t id = process->annotated ? id_map_get(&process->annotated->object_names, vaddr) : 0;
+    return interner_key(&annotations->object_names, id);
 }
 
 /* NULL for a null handle. */

@@ -69,6 +69,7 @@ void owners_end_process(void *context, struct process *process, uint64_t time_ns
     tasks_close_process(annotations, owner, seen_until_ns(annotations, time_ns));
     frames_close_process(annotations, owner, seen_until_ns(annotations, time_ns));
     id_map_release(&owner->strings);
+    id_map_release(&owner->object_names);
     instances_release(&owner->instances);
     fibers_release(&owner->fibers);
     free_all(&owner->named_fibers);

@@ -39,6 +39,7 @@ struct recent_type {
 struct annotated_process {
     struct process *process;
     struct annotation_source *source; /* NULL until it has sent a record. */
+    struct id_map object_names;       /* By address. */
     struct id_map strings;            /* By the agent's name id. */
     struct recent_type recent_types[RECENT_TYPE_COUNT];
     struct instances instances;
@@ -65,7 +66,7 @@ struct annotations {
     struct annotation_stream stream;
     struct frame_walk walk;
 
-    struct interner strings, task_types, tracks;
+    struct interner strings, task_types, tracks, object_names;
     uint64_t instance_count;
     uint32_t task_stack_count, fiber_count, counter_count;
 

@@ -1,0 +1,149 @@
+/* estimates.c: a look is likelier to find a long wait than a short one, but among waits of one
+ * length it favours no cause. So a wait that was not seen takes after the nearest one of its thread
+ * that was seen and lasted about as long. */
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/units.h"
+#include "record/waits/state.h"
+
+/* Shorter waits count as this long. Looks sample their time evenly, and can lengthen them. */
+#define SHORTEST_NS (64 * NS_PER_US)
+/* Ratios of two lengths. */
+#define CLOSE_RATIO 1.08
+#define LARGEST_RATIO 3.0
+
+enum {
+    REACH_COUNT = 64 /* How many examples are tried on each side, and kept for later waits. */
+};
+
+struct search {
+    const example_list *examples;
+    size_t position; /* Of the first example that starts after the wait. */
+};
+
+static uint64_t length_ns(const struct absence *wait)
+{
+    return MAX(wait->end_ns - wait->start_ns, SHORTEST_NS);
+}
+
+/* Waits must come in order of time. With `for_hold`, only examples of that mutex and state count,
+ * however long. NULL if there is none. */
+static const struct example *find_like(struct search *search, const struct absence *wait,
+                                       const struct hold *for_hold)
+{
+    const struct example *examples = search->examples->items, *best = NULL;
+    size_t count = search->examples->count;
+    while (search->position < count && examples[search->position].start_ns <= wait->start_ns)
+        search->position++;
+    double best_ratio = for_hold ? (double)UINT64_MAX : LARGEST_RATIO;
+    size_t before = search->position, after = search->position;
+    for (int i = 0; i < 2 * REACH_COUNT && (before || after < count); i++) {
+        bool goes_back =
+            before && (after == count || wait->start_ns - examples[before - 1].start_ns <
+                                             examples[after].start_ns - wait->start_ns);
+        const struct example *example = goes_back ? &examples[--before] : &examples[after++];
+        if (for_hold && (example->cause.object != wait->cause.object ||
+                         (example->hold.flags ^ for_hold->flags) & WAIT_HOLDER_BLOCKED))
+            continue;
+        double ratio = (double)MAX(example->duration_ns, length_ns(wait)) /
+                       (double)MIN(example->duration_ns, length_ns(wait));
+        if (ratio <= CLOSE_RATIO)
+            return example;
+        if (ratio < best_ratio) {
+            best = example;
+            best_ratio = ratio;
+        }
+    }
+    return best;
+}
+
+static void keep_latest(example_list *examples)
+{
+    if (examples->count <= REACH_COUNT)
+        return;
+    memmove(examples->items, examples->items + examples->count - REACH_COUNT,
+            REACH_COUNT * sizeof *examples->items);
+    examples->count = REACH_COUNT;
+}
+
+/* The hold at a moment of the wait that is chosen by lot. */
+static struct hold some_hold(const struct waiting_thread *thread, const struct absence *wait)
+{
+    if (!wait->hold_count)
+        return (struct hold){0};
+    const struct hold *hold = &thread->holds.items[wait->first_hold];
+    uint64_t time_ns =
+        wait->start_ns + hash_u64(wait->start_ns) % (wait->end_ns - wait->start_ns + 1);
+    for (uint32_t left = wait->hold_count; left > 1 && hold->end_ns < time_ns; left--)
+        hold++;
+    return *hold;
+}
+
+static void add_example(example_list *examples, const struct absence *wait, struct hold hold)
+{
+    VEC_PUSH(examples, (struct example){wait->start_ns, length_ns(wait), wait->cause, hold});
+}
+
+static void give_hold(struct waiting_thread *thread, struct absence *wait, struct hold hold)
+{
+    wait->first_hold = (uint32_t)thread->holds.count;
+    wait->hold_count = 1;
+    VEC_PUSH(&thread->holds, hold);
+}
+
+static bool is_seen_mutex(const struct absence *wait)
+{
+    return wait->seen_ns && wait->cause.reason == REASON_MUTEX;
+}
+
+/* A short hold seldom gets a sample of its own. */
+static void fill_holds(struct waiting_thread *thread)
+{
+    VEC_EACH(wait, &thread->closed) {
+        struct hold hold = is_seen_mutex(wait) ? some_hold(thread, wait) : (struct hold){0};
+        if (hold.stack)
+            add_example(&thread->hold_examples, wait, hold);
+    }
+    struct search search = {.examples = &thread->hold_examples};
+    VEC_EACH(wait, &thread->closed) {
+        if (!is_seen_mutex(wait))
+            continue;
+        if (!wait->hold_count)
+            give_hold(thread, wait, (struct hold){0});
+        for (uint32_t i = 0; i < wait->hold_count; i++) {
+            struct hold *hold = &thread->holds.items[wait->first_hold + i];
+            const struct example *like = hold->stack ? NULL : find_like(&search, wait, hold);
+            if (like) {
+                hold->stack = like->hold.stack;
+                hold->flags |= WAIT_HOLDER_ESTIMATED | (like->hold.flags & WAIT_HOLDER_GUESSED);
+            }
+        }
+    }
+    keep_latest(&thread->hold_examples);
+}
+
+void estimates_fill(struct waits *waits, struct waiting_thread *thread)
+{
+    fill_holds(thread);
+    VEC_EACH(wait, &thread->closed) {
+        if (wait->seen_ns && !wait->is_continued)
+            add_example(&thread->examples, wait, some_hold(thread, wait));
+    }
+    struct search search = {.examples = &thread->examples};
+    VEC_EACH(wait, &thread->closed) {
+        bool is_wanted = wait->is_blocked && !wait->seen_ns;
+        const struct example *like = is_wanted ? find_like(&search, wait, NULL) : NULL;
+        if (like) {
+            wait->cause = like->cause;
+            wait->is_estimated = true;
+        }
+        if (like && like->hold.stack) /* Who held it this time is not known. */
+            give_hold(thread, wait,
+                      (struct hold){.stack = like->hold.stack,
+                                    .flags = like->hold.flags | WAIT_HOLDER_ESTIMATED});
+        if (!wait->cause.stack)
+            wait->cause.stack = stack_walker_pseudo_stack(waits->walker, ADDRESS_UNSEEN_WAIT);
+    }
+    keep_latest(&thread->examples);
+}

@@ -1,0 +1,141 @@
+#include "record/waits/primitives.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "object/symbol_table.h"
+
+enum {
+    FRAME_REACH = 6,
+    OBJECT_ALIGNMENT_BYTES = 8,
+    /* Since glibc 2.41, which is known by a function that it added, a condition is shorter. */
+    NEWER_CONDITION_WORD_BYTES = 32,
+};
+#define NEWER_GLIBC_FUNCTION "sched_setattr"
+
+struct known_function {
+    const char *start, *part; /* Of the symbol. */
+    enum wait_reason reason;
+    /* In an object that is aligned to 8 bytes: where the aligned pair with the word is. */
+    bool is_aligned;
+    uint8_t word_bytes;
+    bool has_helpers; /* It jumps into local functions, which lie before it. */
+};
+
+#define NAMED(start, part, reason)                    \
+    {                                                 \
+        start, part, REASON_##reason, false, 0, false \
+    }
+#define RUST(part, reason) NAMED("_ZN3std", part, reason), NAMED("_R", part, reason)
+static const struct known_function known_functions[] = {
+    {"pthread_cond_", "wait", REASON_CONDITION, true, 40, false},
+    {"pthread_rwlock_", "lock", REASON_RWLOCK, true, 8, false},
+    {"pthread_barrier_wait", "", REASON_BARRIER, true, 0, false},
+    {"sem_", "wait", REASON_SEMAPHORE, false, 0, true},
+    NAMED("__new_sem_wait", "", SEMAPHORE),
+    NAMED("pthread_mutex_", "lock", MUTEX),
+    NAMED("__lll_lock_wait", "", MUTEX),
+    NAMED("__cxa_guard_acquire", "", MUTEX),
+    NAMED("_ZNSt28__atomic_futex_unsigned_base", "wait", CONDITION),
+    RUST("5Mutex14lock_contended", MUTEX),
+    RUST("6RwLock", RWLOCK),
+    RUST("7Condvar", CONDITION),
+    RUST("4park", CONDITION),
+};
+
+struct known_range {
+    uint64_t start_vaddr, end_vaddr;
+    struct known_function function;
+};
+
+struct known_ranges {
+    VEC(struct known_range) all;
+};
+
+static const struct known_function *find_function(const char *symbol)
+{
+    for (size_t i = 0; i < COUNT_OF(known_functions); i++) {
+        const struct known_function *known = &known_functions[i];
+        if (*symbol == *known->start && text_starts_with(symbol, known->start) &&
+            strstr(symbol, known->part))
+            return known;
+    }
+    return NULL;
+}
+
+static uint64_t end_of_symbol_before(const struct symbol_table *table, uint64_t vaddr)
+{
+    uint64_t end_vaddr = 0;
+    VEC_EACH(symbol, &table->symbols) {
+        if (symbol->end_vaddr <= vaddr)
+            end_vaddr = MAX(end_vaddr, symbol->end_vaddr);
+    }
+    return end_vaddr;
+}
+
+static void read_ranges(const struct object_file *object, struct known_ranges *out)
+{
+    CLEANUP(symbol_table_release) struct symbol_table table = {0};
+    error_destroy(symbol_table_add_section(&table, object, ".symtab"));
+    if (!table.symbols.count)
+        error_destroy(symbol_table_add_section(&table, object, ".dynsym"));
+    bool is_newer_glibc = false;
+    VEC_EACH(symbol, &table.symbols) {
+        const struct known_function *function = find_function(symbol->name);
+        is_newer_glibc |= strcmp(symbol->name, NEWER_GLIBC_FUNCTION) == 0;
+        if (function)
+            VEC_PUSH(&out->all,
+                     (struct known_range){symbol->start_vaddr, symbol->end_vaddr, *function});
+    }
+    VEC_EACH(range, &out->all) {
+        if (range->function.has_helpers)
+            range->start_vaddr = end_of_symbol_before(&table, range->start_vaddr);
+        if (is_newer_glibc && range->function.reason == REASON_CONDITION)
+            range->function.word_bytes = NEWER_CONDITION_WORD_BYTES;
+    }
+}
+
+static const struct known_function *function_at(struct primitives *primitives,
+                                                const struct site *site)
+{
+    if (!site->module->object)
+        return NULL;
+    struct known_ranges *ranges = roster_find(&primitives->by_module, (uintptr_t)site->module);
+    if (!ranges) {
+        ranges = MEMORY_NEW(struct known_ranges);
+        roster_add(&primitives->by_module, (uintptr_t)site->module, ranges);
+        read_ranges(site->module->object, ranges);
+    }
+    uint64_t vaddr = site->offset - site->is_return;
+    VEC_EACH(range, &ranges->all) {
+        if (vaddr >= range->start_vaddr && vaddr < range->end_vaddr)
+            return &range->function;
+    }
+    return NULL;
+}
+
+struct primitive primitives_find(struct primitives *primitives, const struct frame_walk *walk,
+                                 uint64_t word_vaddr)
+{
+    for (size_t i = 0; i < MIN(walk->frames.count, (size_t)FRAME_REACH); i++) {
+        const struct known_function *function = function_at(primitives, walk->frames.items[i].site);
+        if (function && function->is_aligned && word_vaddr)
+            word_vaddr -= word_vaddr % OBJECT_ALIGNMENT_BYTES + function->word_bytes;
+        if (function)
+            return (struct primitive){function->reason, word_vaddr};
+    }
+    /* libgomp is stripped. Its threads wait for work, and for each other, in barriers. */
+    const char *path = walk->frames.count ? walk->frames.items[0].site->module->row.path : "";
+    bool is_openmp = text_starts_with(text_base_name(path), "libgomp");
+    return (struct primitive){is_openmp ? REASON_BARRIER : REASON_UNKNOWN, word_vaddr};
+}
+
+void primitives_release(struct primitives *primitives)
+{
+    VEC_EACH(entry, &primitives->by_module.entries) {
+        vec_release(&((struct known_ranges *)entry->object)->all);
+        free(entry->object);
+    }
+    roster_release(&primitives->by_module);
+}
