@@ -167,6 +167,7 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
         uint32_t caller = node_of_callers(&builder, root, stacks[bundle->stack].parent);
         out->leaves[i] = descend(&builder, caller, bundle_site(profile, bundle));
         out->nodes.items[out->leaves[i]].self_ns += bundle->time_ns;
+        out->nodes.items[out->leaves[i]].forms |= bundle->time_ns ? 0 : FRAME_OF_OTHER_EVENTS;
     }
     call_tree_sum_up(out);
 }

@@ -12,6 +12,11 @@ struct call_node {
     uint64_t self_ns, total_ns;
 };
 
+static inline bool call_node_has_samples(const struct call_node *node)
+{
+    return node->self_ns || node->forms & FRAME_OF_OTHER_EVENTS;
+}
+
 struct call_tree {
     VEC(struct call_node) nodes; /* Node 0 is above the roots. */
     uint32_t *leaves;            /* The node of each bundle. */

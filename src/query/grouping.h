@@ -49,7 +49,8 @@ void grouping_values(const struct grouping *grouping, uint32_t context, uint32_t
 enum frame_form {
     FRAME_CALLED = 1 << 0,
     FRAME_INLINED = 1 << 1,
-    FRAME_JOINED = 1 << 2, /* It shares its caller's node. */
+    FRAME_JOINED = 1 << 2,          /* It shares its caller's node. */
+    FRAME_OF_OTHER_EVENTS = 1 << 3, /* Samples fell in it that weigh nothing in this tree. */
 };
 
 static inline const char *frame_forms_inlined(unsigned forms)

@@ -48,13 +48,14 @@ static void join_branch(struct inversion *inversion, struct climber climber, str
     }
     struct branch *branch = &out->list.items[*number - 1];
     branch->forms |= node->forms;
+    branch->has_samples |= call_node_has_samples(&inversion->nodes[climber.start]);
     branch->self_ns += inversion->nodes[climber.start].self_ns;
     branch->total_ns += inversion->totals_ns[climber.start];
     branch->count++;
 }
 
 /* Makes a branch of each group among the first `count` spare climbers, and lays their runs out from
- * `first` on. Branches with no self time are dropped. */
+ * `first` on. Branches with no samples of their own are dropped. */
 static void divide(struct inversion *inversion, size_t count, size_t first, struct branches *out)
 {
     size_t old_count = out->list.count;
@@ -72,7 +73,7 @@ static void divide(struct inversion *inversion, size_t count, size_t first, stru
     for (size_t i = old_count; i < out->list.count; i++) {
         struct branch branch = out->list.items[i];
         inversion->branch_numbers[inversion->groups[inversion->climbers[branch.first].node]] = 0;
-        if (branch.self_ns)
+        if (branch.has_samples)
             out->list.items[kept_count++] = branch;
     }
     out->list.count = kept_count;
@@ -89,7 +90,9 @@ void inversion_expand(void *context, const struct branch *parent, struct branche
             climber.node = inversion->nodes[climber.node].parent;
         }
         /* Outer frames of a recursion often have no time of their own to carry. */
-        if (inversion->groups[climber.node] && inversion->totals_ns[climber.start])
+        if (inversion->groups[climber.node] &&
+            (inversion->totals_ns[climber.start] ||
+             call_node_has_samples(&inversion->nodes[climber.start])))
             inversion->spare[count++] = climber;
     }
     divide(inversion, count, first, out);

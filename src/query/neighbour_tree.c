@@ -46,7 +46,7 @@ static uint32_t graft(struct grafter *grafter, uint32_t id, uint32_t of_caller, 
     return grafted;
 }
 
-/* By node: whether it is the subject's innermost frame in a stack that has time of its own. */
+/* By node: whether it is the subject's innermost frame in a stack that has samples of its own. */
 static bool *find_innermost(const struct call_tree *tree)
 {
     const struct call_node *nodes = tree->nodes.items;
@@ -54,7 +54,7 @@ static bool *find_innermost(const struct call_tree *tree)
     bool *is_innermost = memory_alloc(tree->nodes.count, sizeof(bool));
     for (uint32_t id = 1; id < tree->nodes.count; id++) {
         subjects[id] = nodes[id].label & 1 ? id : subjects[nodes[id].parent];
-        is_innermost[subjects[id]] |= nodes[id].self_ns > 0;
+        is_innermost[subjects[id]] |= call_node_has_samples(&nodes[id]);
     }
     return is_innermost;
 }

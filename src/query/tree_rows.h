@@ -8,6 +8,7 @@ struct branch {
     uint32_t context, label, forms;
     uint64_t self_ns, total_ns;
     size_t first, count; /* For the tree's own use. */
+    bool has_samples;    /* Likewise. */
 
     /* Set by tree_rows_add(). */
     uint32_t depth, section;

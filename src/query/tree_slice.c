@@ -81,8 +81,9 @@ static void measure(void *context, uint32_t id, uint32_t front)
         node->measures[i] += (is_bottom_up ? one->selves : one->totals)[id];
     }
     if (!node->has_children)
-        node->has_children = is_bottom_up ? nodes[id].self_ns && nodes[nodes[front].parent].parent
-                                          : nodes[id].first_child != 0;
+        node->has_children =
+            is_bottom_up ? call_node_has_samples(&nodes[id]) && nodes[nodes[front].parent].parent
+                         : nodes[id].first_child != 0;
 }
 
 static struct cell rank_of(const struct slicer *slicer, const struct limb *limb)

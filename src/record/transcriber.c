@@ -75,7 +75,7 @@ static void add_sample(struct transcriber *transcriber, const struct capture_eve
         return;
     sampled_events_add_sample(&transcriber->events, event->sample, row);
     transcriber->sample_count++;
-    if (transcriber->bursts)
+    if (transcriber->bursts && !event->sample->event)
         bursts_see_sample(transcriber->bursts, thread, event, &transcriber->walker.walk);
 }
 

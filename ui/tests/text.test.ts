@@ -60,7 +60,16 @@ void it("keeps a counter and its zero inside its track", () => {
 
 void it("gives the functions that are too small for the flame graph one bar", () => {
   const more = { count: 7, size: 1, percent: 25 };
-  const tree = { whole: 4, warnings: [], measures: [], matched: null, trail: [], nodes: [], more };
+  const tree = {
+    whole: 4,
+    event: null,
+    warnings: [],
+    measures: [],
+    matched: null,
+    trail: [],
+    nodes: [],
+    more,
+  };
   const last = barsOf(tree, "bottom-up").at(-1);
   assert.deepEqual([last?.leftOut, last?.level, last?.width], [more, 1, 0.25]);
 });

@@ -361,6 +361,25 @@ void describe("the viewer", () => {
     assert.notEqual(await background(), light);
   });
 
+  test("shows an event's counts, and ranks by them without calling them seconds", async () => {
+    run(ROOT, "gcc", "-O2", "-g", "tests/workloads/faults.c", "-o", join(folder, "faults"));
+    run(folder, HOTSPUR, "record", "-q", "-e", "page-faults", "-o", "faults.hsp", "./faults");
+    await server.stop();
+    server = await serve(folder, "faults.hsp");
+    await act(page.goto(server.url));
+    await open("view=bottom-up");
+    const toucher = gridRows("bottom-up").filter({ hasText: "touch_many" }).first();
+    const count = await cellOf(toucher, "page-faults").innerText();
+    assert.match(count, /^[23][\d.]*K$/);
+
+    await act(page.getByLabel("Rank by").selectOption("page-faults"));
+    assert.equal((await namesIn("bottom-up"))[0], "touch_many");
+    assert.equal(await cellOf(toucher, "self_s").innerText(), count);
+    await open("view=source&event=page-faults");
+    assert.match(await cellOf(selectedRow("Source"), "text").innerText(), /the store/);
+    assert.equal(await cellOf(selectedRow("Assembly"), "page-faults").innerText(), count);
+  });
+
   test("warns of a cut result on the timeline, and gives its source one remedy", async () => {
     // A copy made during a recording is what a killed recorder leaves: names, but no lines.
     const script = './engine 20 && "$0" control live.hsp snapshot && cp live.hsp cut.hsp';

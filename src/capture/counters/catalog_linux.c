@@ -57,7 +57,9 @@ struct error *catalog_list(void (*visit)(void *context, const struct catalog_ent
             list(&lister, event->name, is_software ? "software" : "generic", event->help);
     }
     if (!pmus.core_count)
-        return naming_explain_no_counters();
+        return error_new(ERROR_UNSUPPORTED,
+                         "this machine has no hardware counters, like most virtual "
+                         "machines; '--analysis memory-access' finds memory hazards without them");
     for (size_t i = 0; i < pmus.core_count; i++)
         list_core(&lister, &pmus, &pmus.items[i]);
     if (pmus_find(&pmus, "ibs_op"))

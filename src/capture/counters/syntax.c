@@ -95,8 +95,8 @@ static struct error *take_group(const char **at, struct arena *arena, struct typ
 {
     size_t first = out->list.count;
     do {
-        ++*at;
-        TRY(take_event(at, arena, out));
+        if (*++*at != '{')
+            TRY(take_event(at, arena, out));
     } while (**at == ',');
     if (**at != '}')
         return error_new(ERROR_USAGE, "a group must end with '}', and cannot hold another");

@@ -127,16 +127,12 @@ static bool try_table(struct choice *choice)
     return true;
 }
 
-static struct error *add_core(struct choice *choice)
+/* A hypervisor may grant some events and not others. */
+static void add_core(struct choice *choice)
 {
     struct counter_plan *plan = choice->naming->plan;
-    TRY(add(choice, "cycles"));
-    TRY(add(choice, "instructions"));
-    drop_precision(choice);
-    if (choice->probes)
-        TRY(counter_plan_probe(plan, choice->first));
-    choice->first = plan->counters.count;
-
+    keep_terms(choice, add(choice, "cycles"));
+    keep_terms(choice, add(choice, "instructions"));
     if (!try_kernel_events(choice) && !try_table(choice)) {
         const struct pmus *pmus = &choice->naming->pmus;
         VEC_PUSH(&plan->notes,
@@ -152,18 +148,19 @@ static struct error *add_core(struct choice *choice)
     }
     for (size_t i = 0; choice->kind && choice->kind->hazards[i].name; i++)
         keep(choice, add(choice, choice->kind->hazards[i].name));
-    return NULL;
 }
 
 struct error *uarch_add(const struct naming *naming, bool probes)
 {
-    if (!naming->pmus.core_count)
-        return naming_explain_no_counters();
     for (size_t i = 0; i < naming->pmus.core_count; i++) {
         const struct pmu *core = &naming->pmus.items[i];
         struct choice choice = {naming, core, core_table_find(&naming->pmus, core), probes,
                                 naming->plan->counters.count};
-        TRY(add_core(&choice));
+        add_core(&choice);
     }
-    return NULL;
+    VEC_EACH(counter, &naming->plan->counters) {
+        if (counter->pmu && counter->pmu->is_core)
+            return NULL;
+    }
+    return naming_explain_no_counters();
 }

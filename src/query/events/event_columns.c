@@ -55,8 +55,11 @@ struct error *event_columns_start(const struct profile *profile, struct query *q
     size_t place = 0;
     if (query->event)
         TRY_CONTEXT(event_list_find(&out->list, query->event, &place), "--event");
-    if (!out->is_wanted)
+    if (!out->is_wanted) {
+        if (query->view != &summary_view) /* That passes it on to its tables. */
+            query->event = NULL;
         return NULL;
+    }
     if (query->sort)
         take_sort(out, query, &report->arena);
     if (out->late_sort) {

@@ -1,5 +1,6 @@
 #include "query/events/event_list.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/interner.h"
@@ -95,6 +96,11 @@ void event_list_warn(const struct event_list *list, struct report *report)
                         "%s never got a counter, so its count of 0 means nothing; record it in a "
                         "smaller group, or with fewer events.",
                         list->events[place].name);
+        if (list->events[place].lost_count)
+            report_warn(report,
+                        "%" PRIu64 " samples of %s were lost, and count as [unsampled]; "
+                        "sample it less often, as in NAME/period=1000/ or NAME/freq=500/.",
+                        list->events[place].lost_count, list->events[place].name);
         shared_count += share > 0 && share < 1;
         least_share = share > 0 ? MIN(least_share, share) : least_share;
     }
