@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "store/task_lanes.h"
 #include "store/writer.h"
 
 enum {
@@ -94,6 +95,7 @@ static uint32_t add_job(struct annotator *annotator, const struct sample_row *sa
             .parent = parent ? parent->id : 0,
             .type = 1 + i * names_per_shape + hash_u64(sample->stack + i) % names_per_shape,
             .thread = sample->thread,
+            .flags = task_depth_flags(parent ? task_depth(parent) + 1 : 1),
         };
         if (parent)
             parent->nested_ns += task->duration_ns;

@@ -1,8 +1,9 @@
 #include "base/dense_map.h"
 
-/* Small, so that scattered keys waste little. */
+/* Scattered keys waste larger pages, and with smaller ones, finding the page takes most of the
+ * time. */
 enum {
-    PAGE_KEY_COUNT = 32
+    PAGE_KEY_COUNT = 256
 };
 
 static uint32_t find_page(struct dense_map *map, uint64_t key)

@@ -36,7 +36,8 @@ static uint64_t list_blocks(struct pass *pass)
     size_t count = profile_block_count(pass->scan->profile, pass->scan->table);
     for (size_t i = 0; i < count; i++) {
         size_t number = pass->steps->goes_back ? count - 1 - i : i;
-        if (profile_scan_peek(pass->scan, number)) {
+        const bool *is_wanted = pass->steps->is_wanted;
+        if ((!is_wanted || is_wanted[number]) && profile_scan_peek(pass->scan, number)) {
             VEC_PUSH(&pass->numbers, number);
             row_count += pass->scan->block->row_count;
         }

@@ -22,7 +22,8 @@ typedef void block_step(void *context, const struct pass_block *block);
 struct block_steps {
     block_step *before, *in_turn, *after; /* Each may be NULL. */
     void *context;
-    bool goes_back; /* From the last block to the first. */
+    bool goes_back;        /* From the last block to the first. */
+    const bool *is_wanted; /* By number. NULL for all. */
 };
 
 /* `scan` says what to read, and gets the count of damaged rows. */

@@ -5,6 +5,7 @@
 
 #include "profile/read_ahead.h"
 #include "store/reader.h"
+#include "store/task_lanes.h"
 
 struct profile;
 

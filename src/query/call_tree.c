@@ -45,14 +45,24 @@ static uint32_t label_by_grouping(void *grouping, const struct frame *frame)
     return grouping_label(grouping, frame);
 }
 
+/* For a grouping with no key of frames. All frames then join, so stacks need not be walked. */
+static uint32_t label_blindly(void *grouping, const struct frame *frame)
+{
+    (void)grouping;
+    (void)frame;
+    return 0;
+}
+
 struct call_labeller call_labeller_of(struct grouping *grouping)
 {
-    bool is_coarse = true;
+    bool is_coarse = true, is_blind = true;
     for (size_t i = 0; i < grouping->count; i++) {
         const struct key *key = grouping->uses[i].key;
         is_coarse &= !key->of_frame || key->flags & KEY_COARSE;
+        is_blind &= !key->of_frame;
     }
-    return (struct call_labeller){label_by_grouping, grouping, is_coarse};
+    return (struct call_labeller){is_blind ? label_blindly : label_by_grouping, grouping,
+                                  is_coarse};
 }
 
 static uint32_t add_steps(struct builder *builder, struct site site)
@@ -140,11 +150,17 @@ static uint32_t node_of_callers(struct builder *builder, uint32_t root, uint32_t
     return node;
 }
 
+static uint32_t leaf_of(struct builder *builder, uint32_t root, const struct bundle *bundle)
+{
+    const struct stack_row *stacks = profile_rows(builder->profile, TABLE_STACKS);
+    return descend(builder, node_of_callers(builder, root, stacks[bundle->stack].parent),
+                   bundle_site(builder->profile, bundle));
+}
+
 void call_tree_build(const struct selection *selection, struct call_labeller labeller,
                      struct call_tree *out)
 {
     const struct profile *profile = selection->profile;
-    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     *out = (struct call_tree){.leaves = memory_alloc(selection->bundles.count, sizeof(uint32_t))};
     VEC_PUSH(&out->nodes, (struct call_node){0});
     CLEANUP(builder_release)
@@ -164,8 +180,8 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
         const struct bundle *bundle = &selection->bundles.items[i];
         if (!root || out->nodes.items[root].context != bundle->context)
             root = call_tree_add_node(out, 0, bundle->context, 0);
-        uint32_t caller = node_of_callers(&builder, root, stacks[bundle->stack].parent);
-        out->leaves[i] = descend(&builder, caller, bundle_site(profile, bundle));
+        out->leaves[i] = labeller.label == label_blindly ? find_child(&builder, root, 0)
+                                                         : leaf_of(&builder, root, bundle);
         out->nodes.items[out->leaves[i]].self_ns += bundle->time_ns;
         out->nodes.items[out->leaves[i]].forms |= bundle->time_ns ? 0 : FRAME_OF_OTHER_EVENTS;
     }

@@ -47,6 +47,7 @@ struct error *query_run(const struct profile *profile, const struct query *query
     struct event_columns events;
     TRY(event_columns_start(profile, &asked, report, &events));
     TRY(asked.view->run(profile, &asked, report));
+    trust_warn_if_incomplete(profile, report); /* A table that is loaded late can be malformed. */
     if (asked.sort && !asked.view->sorts_itself) {
         struct report_order order;
         TRY(report_parse_order(report, asked.sort, &order));

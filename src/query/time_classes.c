@@ -5,11 +5,6 @@
 #include "base/memory.h"
 #include "profile/frame.h"
 
-struct stack_class {
-    struct code_state state;
-    bool ends_system_call;
-};
-
 struct system_call {
     uint64_t time_ns;
     enum time_class time_class;
@@ -102,11 +97,13 @@ void time_classes_start(const struct profile *profile, const struct code_rules *
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     const struct wait_site_row *sites = profile_rows(profile, TABLE_WAIT_SITES);
     bool has_wasteful_calls = false;
+    CLEANUP(memory_cleanup) struct code_state *states = memory_alloc(count + 1, sizeof *states);
     for (size_t id = 1; id <= count; id++) {
-        struct stack_class *stack = &out->stacks[id];
-        stack->state = enter(&classifier, out->stacks[stacks[id].parent].state, stacks[id].address);
-        stack->ends_system_call = sites[stacks[id].address].flags & WAIT_SITE_SYSTEM_CALL;
-        has_wasteful_calls |= stack->ends_system_call && stack->state.time_class != TIME_EFFECTIVE;
+        states[id] = enter(&classifier, states[stacks[id].parent], stacks[id].address);
+        bool ends_call = sites[stacks[id].address].flags & WAIT_SITE_SYSTEM_CALL;
+        out->stacks[id] =
+            (uint8_t)(states[id].time_class | (ends_call ? TIME_CLASSES_ENDS_CALL : 0));
+        has_wasteful_calls |= ends_call && states[id].time_class != TIME_EFFECTIVE;
     }
     if (has_wasteful_calls)
         out->latest_calls = memory_alloc((size_t)profile_count(profile, TABLE_THREADS) + 1,
@@ -119,15 +116,10 @@ void time_classes_release(struct time_classes *classes)
     free(classes->latest_calls);
 }
 
-enum time_class time_classes_of_stack(const struct time_classes *classes, uint32_t stack)
-{
-    return classes->stacks[stack].state.time_class;
-}
-
 enum time_class time_classes_follow(struct time_classes *classes, const struct sample_row *row)
 {
     struct system_call *call = &classes->latest_calls[row->thread];
-    if (classes->stacks[row->stack].ends_system_call)
+    if (classes->stacks[row->stack] & TIME_CLASSES_ENDS_CALL)
         *call = (struct system_call){row->time_ns, time_classes_of_stack(classes, row->stack)};
     if (!(row->flags & SAMPLE_TIME_ONLY) || row->time_ns > call->time_ns + TIME_CLASSES_MEMORY_NS)
         return TIME_EFFECTIVE;

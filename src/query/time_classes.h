@@ -8,9 +8,13 @@
 /* How long a thread's last sampled system call speaks for its [kernel] time. */
 #define TIME_CLASSES_MEMORY_NS (100 * NS_PER_MS)
 
+enum {
+    TIME_CLASSES_ENDS_CALL = 1 << 7
+};
+
 struct time_classes {
     const struct profile *profile;
-    struct stack_class *stacks;
+    uint8_t *stacks; /* An enum time_class, and TIME_CLASSES_ENDS_CALL. Small, to stay in cache. */
     struct system_call *latest_calls; /* By thread. NULL if no system call is spin or overhead. */
 };
 
@@ -18,7 +22,12 @@ void time_classes_start(const struct profile *profile, const struct code_rules *
                         struct time_classes *out);
 void time_classes_release(struct time_classes *classes);
 
-enum time_class time_classes_of_stack(const struct time_classes *classes, uint32_t stack);
+static inline enum time_class time_classes_of_stack(const struct time_classes *classes,
+                                                    uint32_t stack)
+{
+    return classes->stacks[stack] & ~TIME_CLASSES_ENDS_CALL;
+}
+
 /* [kernel] time has no stack, so it takes the class of the system call at whose return its thread
  * was last sampled. Pass every row, in order, if `latest_calls` is set. Gives that class for a row
  * of [kernel] time, and TIME_EFFECTIVE for all others. */

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "query/annotation.h"
+#include "query/timeline/close_up.h"
 #include "query/timeline/cpu_peaks.h"
 #include "query/timeline/timeline.h"
 #include "query/trust.h"
@@ -56,6 +57,7 @@ struct scene {
     const struct cpu_use *cpu;
     struct viewport viewport;
     const double *peaks_ns; /* By track. */
+    struct close_up close_up;
     struct lane_runs runs;
     struct id_map labels; /* Those that were drawn. */
     VEC(uint64_t) label_list;
@@ -66,6 +68,7 @@ static void scene_release(struct scene *scene)
 {
     cache_loan_release(&scene->timeline_loan);
     cache_loan_release(&scene->cpu_loan);
+    close_up_release(&scene->close_up);
     lane_runs_release(&scene->runs);
     id_map_release(&scene->labels);
     vec_release(&scene->label_list);
@@ -178,7 +181,7 @@ static void write_cpu(struct json *out, const double *row_ns, const struct viewp
 static void write_runs(struct json *out, struct scene *scene, const struct lane *lane,
                        bool of_frames)
 {
-    lane_draw(lane, &scene->viewport, &scene->runs);
+    close_up_draw(&scene->close_up, lane, &scene->runs);
     VEC_EACH(run, &scene->runs.list) {
         uint64_t label = run->span.label, duration_ns = run->span.end_ns - run->span.start_ns;
         json_open_array(out, NULL);
@@ -296,6 +299,7 @@ struct error *api_answer_timeline(struct api *api, struct parameters *parameters
     TRY(scene_start(api, parameters, &scene));
     uint32_t ids[TRACK_LIMIT + 1];
     TRY(parse_track_ids(list ? list : "1", &scene, ids));
+    close_up_read(scene.timeline, &scene.viewport, ids, &scene.close_up);
 
     const struct tracks *tracks = &scene.timeline->tracks;
     double **rows_ns = ARENA_ARRAY(&scene.arena, double *, tracks->list.count);

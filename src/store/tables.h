@@ -35,6 +35,8 @@
     T(TASK_TYPES, task_type, "task_types", LIST)               \
     T(TASK_STACKS, task_stack, "task_stacks", LIST)            \
     T(TASKS, task, "tasks", EVENTS)                            \
+    T(TASK_BLOCKS, task_block, "task_blocks", LIST)            \
+    T(TASK_RUNS, task_run, "task_runs", EVENTS)                \
     T(FRAMES, frame, "frames", EVENTS)                         \
     T(MARKERS, marker, "markers", EVENTS)                      \
     T(COUNTERS, counter, "counters", LIST)                     \
@@ -232,6 +234,30 @@
     X(row, REF, fiber, FIBERS)          \
     X(row, REF, track, TRACKS)          \
     X(row, U32, flags, NONE)
+
+/* The writer makes the next two from TASKS, and ignores any rows of them that it is given. A result
+ * may lack them. This one has a row for each block of TASKS, in order. */
+#define TASK_BLOCKS_COLUMNS(X, row) \
+    X(row, U64, lowest_id, NONE)    \
+    X(row, U64, highest_id, NONE)   \
+    X(row, U32, run_count, NONE)
+
+/* `count` tasks of one block that follow each other at one depth of a thread, fiber or track. If a
+ * block has runs, each of its tasks is in one. `busy_ns` is the sum of their durations, `type` is
+ * that of the longest, and `block` counts from 0. A task of depth 0 is a run of its own. */
+#define TASK_RUNS_COLUMNS(X, row)       \
+    X(row, TIME, start_ns, NONE)        \
+    X(row, DURATION, duration_ns, NONE) \
+    X(row, U64, busy_ns, NONE)          \
+    X(row, U64, longest_ns, NONE)       \
+    X(row, U64, longest_id, NONE)       \
+    X(row, REF, type, TASK_TYPES)       \
+    X(row, U32, count, NONE)            \
+    X(row, REF, thread, THREADS)        \
+    X(row, REF, fiber, FIBERS)          \
+    X(row, REF, track, TRACKS)          \
+    X(row, U32, depth, NONE)            \
+    X(row, U32, block, NONE)
 
 /* A frame covers every thread of its process. `number` counts from 1 in each domain of a process.
  * Frames with ids of their own, and submitted ones, may overlap and come in any order of time.

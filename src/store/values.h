@@ -166,6 +166,13 @@ enum task_flag {
     TASK_NAMED_PARENT = 1 << 1, /* The program gave `parent` by id, as the task began. */
 };
 
+/* Eight further bits of a task's flags count the tasks that were open on its thread, fiber or track
+ * once it had begun. They are 0 where that is not known, and for the kinds that do not nest. */
+enum {
+    TASK_DEPTH_SHIFT = 4,
+    TASK_DEPTH_LIMIT = 255, /* Stands for any more, too. */
+};
+
 /* What a marker covers, or what metadata belongs to. The first six are numbered as in ITT. */
 enum scope {
     SCOPE_UNKNOWN = 0,

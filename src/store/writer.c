@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "store/columns.h"
 #include "store/layout.h"
+#include "store/task_outline.h"
 
 /* Event blocks are small enough for their rows to stay in the cache, and for a query to skip. */
 enum {
@@ -18,6 +19,7 @@ struct store_writer {
     uint64_t written_bytes;
     struct text pending, payload, index;
     struct column_codec codec;
+    struct task_outline outline;
 };
 
 static struct error *flush(struct store_writer *writer)
@@ -48,6 +50,7 @@ struct error *store_writer_extend(struct os_output *output, const struct store_r
     writer->written_bytes = layout->committed_bytes;
     VEC_EACH(block, &layout->blocks)
         block_write_header(block, &writer->index);
+    writer->outline.block_count = store_reader_count(result, TABLE_TASK_BLOCKS);
     *out = writer;
     return NULL;
 }
@@ -60,6 +63,7 @@ void store_writer_destroy(struct store_writer *writer)
     text_release(&writer->payload);
     text_release(&writer->index);
     column_codec_release(&writer->codec);
+    task_outline_release(&writer->outline);
     free(writer);
 }
 
@@ -92,14 +96,32 @@ static size_t rows_for_one_block(const struct schema_table *schema, const char *
     return count;
 }
 
+static const char *rows_to_write(struct store_writer *writer, const struct store_batch *batch,
+                                 enum table table, size_t *count_out)
+{
+    const void *rows = store_batch_rows(batch, table, count_out);
+    if (table == TABLE_TASKS) {
+        task_outline_start_commit(&writer->outline, rows, *count_out, EVENT_BLOCK_ROWS);
+    } else if (table == TABLE_TASK_BLOCKS) {
+        rows = writer->outline.blocks.items;
+        *count_out = writer->outline.blocks.count;
+    } else if (table == TABLE_TASK_RUNS) {
+        rows = writer->outline.runs.items;
+        *count_out = writer->outline.runs.count;
+    }
+    return rows;
+}
+
 struct error *store_writer_commit(struct store_writer *writer, const struct store_batch *batch)
 {
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         const struct schema_table *schema = &schema_tables[table];
         size_t left = 0;
-        const char *rows = store_batch_rows(batch, table, &left);
+        const char *rows = rows_to_write(writer, batch, table, &left);
         while (left > 0) {
             struct store_block block = {.row_count = rows_for_one_block(schema, rows, left)};
+            if (table == TABLE_TASKS)
+                task_outline_add_block(&writer->outline, (const void *)rows, block.row_count);
             text_set_length(&writer->payload, 0);
             columns_encode(&writer->codec, table, rows, &block, &writer->payload);
             add_block(writer, schema->name, block, &writer->payload);

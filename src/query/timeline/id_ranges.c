@@ -42,6 +42,13 @@ static inline struct id_pair ids_in(const struct profile_scan *scan, size_t row)
     return (struct id_pair){id, id};
 }
 
+void id_ranges_set(const struct id_ranges *ranges, enum table table, size_t block, uint64_t lowest,
+                   uint64_t highest)
+{
+    ranges->by_table[table][block].lowest = lowest;
+    ranges->by_table[table][block].complement_of_highest = ~highest;
+}
+
 void id_ranges_learn(const struct id_ranges *ranges, const struct profile_scan *scan, size_t block)
 {
     uint64_t lowest = UINT64_MAX, highest = 0, base = annotation_id_base(scan->profile, scan->part);
@@ -52,8 +59,7 @@ void id_ranges_learn(const struct id_ranges *ranges, const struct profile_scan *
         lowest = MIN(lowest, MIN(ids.one, ids.other) + base);
         highest = MAX(highest, MAX(ids.one, ids.other) + base);
     }
-    ranges->by_table[scan->table][block].lowest = lowest;
-    ranges->by_table[scan->table][block].complement_of_highest = ~highest;
+    id_ranges_set(ranges, scan->table, block, lowest, highest);
 }
 
 void id_search_restart(struct id_search *search, uint64_t id)

@@ -1,5 +1,6 @@
 /* id_ranges.h: the lowest and highest instance id in each block of the annotation tables, so that
- * a search for one id reads few blocks. A block's range is learnt when it is first read.
+ * a search for one id reads few blocks. A block's range is learnt when it is first read,
+ * unless it is set before.
  * Threads: any number may share one. */
 #pragma once
 
@@ -11,6 +12,8 @@ struct id_ranges {
 
 /* They live in the arena. */
 struct id_ranges id_ranges_for(const struct profile *profile, struct arena *arena);
+void id_ranges_set(const struct id_ranges *ranges, enum table table, size_t block, uint64_t lowest,
+                   uint64_t highest);
 /* Takes the rows that the scan has read from that block. */
 void id_ranges_learn(const struct id_ranges *ranges, const struct profile_scan *scan, size_t block);
 

@@ -56,7 +56,9 @@ static void set_position(const struct finder *finder, struct lane_span span, uin
     place->start_ns = span.start_ns;
     place->end_ns = span.end_ns;
     for (uint32_t lane = 0; lane < stack->lanes.count && !place->track; lane++) {
-        if (lane_holds(&stack->lanes.items[lane], span.id, span.start_ns)) {
+        const struct lane *spans = &stack->lanes.items[lane];
+        if (spans->is_outline ? finder->task && task_depth(finder->task) == lane + 1
+                              : lane_holds(spans, span.id, span.start_ns)) {
             place->track = track;
             place->lane = lane;
         }

@@ -10,33 +10,15 @@ enum {
     RUN_PIXELS = 4,    /* ...into a run up to this wide. */
 };
 
-static struct lane_run run_of(const struct lane_span *span)
-{
-    uint64_t duration_ns = span->end_ns - span->start_ns;
-    return (struct lane_run){*span, 1, duration_ns, duration_ns};
-}
-
-static void run_prepend(struct lane_run *run, const struct lane_run *earlier)
-{
-    run->span.start_ns = earlier->span.start_ns;
-    run->count += earlier->count;
-    run->busy_ns += earlier->busy_ns;
-    if (earlier->longest_ns >= run->longest_ns) {
-        run->longest_ns = earlier->longest_ns;
-        run->span.id = earlier->span.id;
-        run->span.label = earlier->span.label;
-    }
-}
-
 void lane_prepend(struct lane *lane, const struct lane_span *span)
 {
-    struct lane_run run = run_of(span);
+    struct lane_run run = lane_run_of(span);
     size_t count = lane->chunks.count;
     struct lane_span next = lane->earliest;
     if (count > 0 && lane->chunks.items[count - 1].whole.count < CHUNK_SPAN_COUNT) {
-        run_prepend(&lane->chunks.items[count - 1].whole, &run);
+        lane_run_prepend(&lane->chunks.items[count - 1].whole, &run);
     } else {
-        VEC_PUSH(&lane->chunks, (struct lane_chunk){run, lane->packed.length});
+        VEC_PUSH(&lane->chunks, (struct lane_chunk){run, .offset_bytes = lane->packed.length});
         next = (struct lane_span){.start_ns = span->end_ns};
     }
     char *at = text_reserve(&lane->packed, (size_t)NUMBERS_PER_SPAN * LEB_LIMIT_BYTES);
@@ -86,26 +68,27 @@ static size_t find_chunk(const struct lane *lane, uint64_t time_ns)
     return low;
 }
 
-struct painter {
-    uint64_t narrow_ns, run_ns;
-    struct lane_runs *out;
-    struct lane_run *growing; /* The last run, if it may take more. */
-};
-
-static inline void paint(struct painter *painter, const struct lane_run *piece)
+size_t lane_find_chunks(const struct lane *lane, const struct viewport *viewport, size_t *end_out)
 {
-    bool is_narrow = piece->longest_ns < painter->narrow_ns;
-    if (is_narrow && painter->growing &&
-        painter->growing->span.end_ns - piece->span.start_ns <= painter->run_ns) {
-        run_prepend(painter->growing, piece);
-        return;
-    }
-    struct lane_run *added = VEC_PUSH(&painter->out->list, *piece);
-    painter->growing = is_narrow ? added : NULL;
+    size_t end = find_chunk(lane, viewport->from_ns);
+    while (end < lane->chunks.count &&
+           lane->chunks.items[end].whole.span.end_ns >= viewport->from_ns)
+        end++;
+    *end_out = end;
+    return find_chunk(lane, viewport->to_ns);
 }
 
-static void reverse(struct lane_run *runs, size_t count)
+struct lane_painter lane_painter_for(const struct viewport *viewport, struct lane_runs *out)
 {
+    double pixel_ns = viewport_pixel_ns(viewport);
+    return (struct lane_painter){*viewport, (uint64_t)(NARROW_PIXELS * pixel_ns) + 1,
+                                 (uint64_t)(RUN_PIXELS * pixel_ns), .out = out};
+}
+
+void lane_painter_finish(struct lane_painter *painter)
+{
+    struct lane_run *runs = painter->out->list.items;
+    size_t count = painter->out->list.count;
     for (size_t i = 0; i < count / 2; i++) {
         struct lane_run later = runs[i];
         runs[i] = runs[count - 1 - i];
@@ -115,30 +98,24 @@ static void reverse(struct lane_run *runs, size_t count)
 
 void lane_draw(const struct lane *lane, const struct viewport *viewport, struct lane_runs *out)
 {
-    double pixel_ns = viewport_pixel_ns(viewport);
-    struct painter painter = {(uint64_t)(NARROW_PIXELS * pixel_ns) + 1,
-                              (uint64_t)(RUN_PIXELS * pixel_ns), .out = out};
+    struct lane_painter painter = lane_painter_for(viewport, out);
     out->list.count = 0;
-    for (size_t i = find_chunk(lane, viewport->to_ns); i < lane->chunks.count; i++) {
+    size_t end = 0;
+    for (size_t i = lane_find_chunks(lane, viewport, &end); i < end; i++) {
         const struct lane_chunk *chunk = &lane->chunks.items[i];
-        const struct lane_span *whole = &chunk->whole.span;
-        if (whole->end_ns < viewport->from_ns)
-            break;
-        if (whole->end_ns - whole->start_ns <= painter.run_ns &&
-            chunk->whole.longest_ns < painter.narrow_ns && whole->start_ns >= viewport->from_ns &&
-            whole->end_ns <= viewport->to_ns) {
-            paint(&painter, &chunk->whole);
+        if (lane_painter_takes_whole(&painter, &chunk->whole)) {
+            lane_paint(&painter, &chunk->whole);
             continue;
         }
         struct lane_span spans[CHUNK_SPAN_COUNT];
         unpack(lane, chunk, spans);
         for (const struct lane_span *span = spans; span < spans + chunk->whole.count; span++) {
-            struct lane_run piece = run_of(span);
-            if (span->start_ns <= viewport->to_ns && span->end_ns >= viewport->from_ns)
-                paint(&painter, &piece);
+            struct lane_run piece = lane_run_of(span);
+            if (lane_span_is_in(span, viewport))
+                lane_paint(&painter, &piece);
         }
     }
-    reverse(out->list.items, out->list.count);
+    lane_painter_finish(&painter);
 }
 
 void lane_runs_release(struct lane_runs *runs)

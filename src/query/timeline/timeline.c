@@ -9,27 +9,21 @@
 #include "query/annotation.h"
 #include "query/frame_set.h"
 #include "query/task_metadata.h"
+#include "query/timeline/outline.h"
+#include "query/timeline/task_tracks.h"
 #include "query/trust.h"
-#include "query/verdict_cache.h"
 
 struct builder {
     struct timeline *timeline;
     struct id_map marker_labels; /* By name and domain. */
-    struct verdict_cache track_ids;
+    struct task_tracks finder;
     bool has_disorder, is_second_pass;
 };
-
-static inline struct lane_span span_in(const struct profile_part *part, uint64_t start_ns,
-                                       uint64_t duration_ns)
-{
-    uint64_t end_ns = start_ns + MIN(duration_ns, UINT64_MAX - start_ns);
-    return (struct lane_span){tracks_time(part, start_ns), .end_ns = tracks_time(part, end_ns)};
-}
 
 struct lane_span timeline_span(const struct profile_scan *scan, uint64_t start_ns,
                                uint64_t duration_ns, uint64_t id)
 {
-    struct lane_span span = span_in(scan->part, start_ns, duration_ns);
+    struct lane_span span = timeline_times(scan->part, start_ns, duration_ns);
     span.id = annotation_id(scan->profile, scan->part, id);
     return span;
 }
@@ -47,45 +41,9 @@ static void read_table(struct builder *builder, enum table table, column_set col
     struct timeline *timeline = builder->timeline;
     CLEANUP(profile_scan_release)
     struct profile_scan scan = {timeline->profile, table, .to_ns = UINT64_MAX, .columns = columns};
-    block_pass_run(&scan, &(struct block_steps){learn_ids, take_block, NULL, builder, true});
+    block_pass_run(
+        &scan, &(struct block_steps){learn_ids, take_block, .context = builder, .goes_back = true});
     trust_warn_of_damage(&scan, timeline->report);
-}
-
-#define DRAWN_TASK_COLUMNS                                                     \
-    (COLUMN_OF(task, start_ns) | COLUMN_OF(task, id) | COLUMN_OF(task, type) | \
-     COLUMN_OF(task, thread) | COLUMN_OF(task, fiber) | COLUMN_OF(task, track))
-
-enum {
-    PLACE_WIDTH = 2
-};
-
-static uint32_t need_track(struct tracks *tracks, const struct task_row *task)
-{
-    bool is_async = false;
-    const struct track *track =
-        tracks_need(tracks, tracks_owner_of_task(tracks->profile, task, &is_async));
-    uint32_t id = (uint32_t)(track - tracks->list.items);
-    if (is_async)
-        track = tracks_need(tracks, (struct track_owner){TRACK_ASYNC, .id = id});
-    return (uint32_t)(track - tracks->list.items);
-}
-
-/* NULL for a group, which is not drawn. */
-static inline struct track *track_of(struct builder *builder, const struct task_row *task)
-{
-    struct timeline *timeline = builder->timeline;
-    uint32_t kind = timeline->types.rows[task->type].kind;
-    if (kind == TASK_KIND_GROUP)
-        return NULL;
-    const uint64_t place[PLACE_WIDTH] = {id_map_pair(task->fiber, task->thread),
-                                         id_map_pair(task->track, kind)};
-    struct verdict_cache cache = {PLACE_WIDTH, builder->track_ids.entries};
-    uint32_t id = verdict_cache_get(&cache, place);
-    if (id == VERDICT_UNKNOWN) {
-        id = need_track(&timeline->tracks, task);
-        verdict_cache_put(&cache, place, id);
-    }
-    return &timeline->tracks.list.items[id];
 }
 
 /* A program that supplies its own times can end tasks in any order. The tracks on which that shows
@@ -97,12 +55,10 @@ static void add_tasks(void *context, const struct pass_block *block)
     const struct profile_part *part = block->scan->part;
     const uint64_t id_base = annotation_id_base(block->scan->profile, part);
     for (const struct task_row *row = rows + block->scan->row_count; row-- > rows;) {
-        struct track *track = track_of(builder, row);
+        struct track *track = task_tracks_need(&builder->finder, row);
         if (!track || track->is_disordered != builder->is_second_pass)
             continue;
-        struct lane_span span = span_in(part, row->start_ns, row->duration_ns);
-        span.id = row->id ? id_base + row->id : 0;
-        span.label = builder->timeline->types.first_alike[row->type];
+        struct lane_span span = timeline_task_span(builder->timeline, part, id_base, row);
         if (builder->is_second_pass)
             lane_stack_hold(&track->spans, &span);
         else if (!lane_stack_add(&track->spans, &span))
@@ -191,7 +147,7 @@ static void name_task_types(struct timeline *timeline)
                                                           timeline->types.rows[type].domain});
 }
 
-struct timeline *timeline_create(const struct profile *profile)
+static struct timeline *create_empty(const struct profile *profile)
 {
     struct timeline *timeline = MEMORY_NEW(struct timeline);
     timeline->profile = profile;
@@ -199,15 +155,30 @@ struct timeline *timeline_create(const struct profile *profile)
     timeline->id_ranges = id_ranges_for(profile, &timeline->report->arena);
     tracks_start(profile, timeline->report, &timeline->tracks);
     name_task_types(timeline);
+    return timeline;
+}
 
-    struct builder builder = {timeline, .track_ids = verdict_cache_for(PLACE_WIDTH)};
-    read_table(&builder, TABLE_TASKS, DRAWN_TASK_COLUMNS, add_tasks);
+static void read_every_task(struct timeline *timeline)
+{
+    struct builder builder = {timeline, .finder = task_tracks_for(timeline)};
+    read_table(&builder, TABLE_TASKS, TIMELINE_TASK_COLUMNS, add_tasks);
     builder.is_second_pass = true;
     if (builder.has_disorder)
-        read_table(&builder, TABLE_TASKS, DRAWN_TASK_COLUMNS, add_tasks);
+        read_table(&builder, TABLE_TASKS, TIMELINE_TASK_COLUMNS, add_tasks);
+    task_tracks_release(&builder.finder);
+}
+
+struct timeline *timeline_create(const struct profile *profile)
+{
+    struct timeline *timeline = create_empty(profile);
+    if (!outline_load(timeline)) {
+        timeline_destroy(timeline);
+        timeline = create_empty(profile);
+        read_every_task(timeline);
+    }
+    struct builder builder = {.timeline = timeline};
     read_table(&builder, TABLE_FRAMES, EVERY_COLUMN, hold_frames);
     read_table(&builder, TABLE_MARKERS, EVERY_COLUMN, hold_markers);
-    verdict_cache_release(&builder.track_ids);
     id_map_release(&builder.marker_labels);
     add_counter_values(timeline);
     timeline->pauses = paused_spans(profile, &timeline->report->arena, &timeline->pause_count);

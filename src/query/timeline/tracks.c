@@ -114,6 +114,14 @@ struct track *tracks_need(struct tracks *tracks, struct track_owner owner)
     return VEC_PUSH(&tracks->list, track);
 }
 
+uint32_t tracks_need_for_task(struct tracks *tracks, const struct task_row *task)
+{
+    bool is_async = false;
+    struct track_owner owner = tracks_owner_of_task(tracks->profile, task, &is_async);
+    uint32_t id = id_of(tracks, owner.kind, owner.id);
+    return is_async ? id_of(tracks, TRACK_ASYNC, id) : id;
+}
+
 void tracks_start(const struct profile *profile, struct report *report, struct tracks *out)
 {
     *out = (struct tracks){profile, report, .end_ns = MIN(trust_run_ns(profile), TIMELINE_END_NS)};

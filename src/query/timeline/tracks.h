@@ -63,6 +63,8 @@ void tracks_release(struct tracks *tracks);
 uint32_t tracks_find(const struct tracks *tracks, struct track_owner owner);
 /* Adds it if there is none. The pointer is valid until the next is added. */
 struct track *tracks_need(struct tracks *tracks, struct track_owner owner);
+/* The id of the track that the task is drawn on, which is added if there is none. */
+uint32_t tracks_need_for_task(struct tracks *tracks, const struct task_row *task);
 /* Gives the ids, each before those of its children, and then 0. The caller frees it. */
 uint32_t *tracks_in_order(const struct tracks *tracks);
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "record/annotations/state.h"
+#include "store/task_lanes.h"
 
 /* A program that never ends its tasks must not fill the recorder's memory, nor slow it down. */
 enum {
@@ -120,6 +121,7 @@ void tasks_begin(const struct call *call)
     struct open_task *around = timeline_innermost(timeline);
     struct open_task *task = &timeline->nested.items[timeline->nested.count++];
     start(call, TASK_KIND_TASK, place, around, task);
+    task->row.flags |= task_depth_flags(timeline->nested.count);
 }
 
 /* An end belongs to the innermost task of its domain, so that a stray one in a library cannot end
@@ -157,6 +159,7 @@ static void add_leaves(const struct call *call, const struct ring_leaf *leaves, 
     struct call named = *call;
     named.record = &begin;
     struct task_row placed = placed_row(call, place, around);
+    placed.flags = task_depth_flags(place.timeline->nested.count + 1);
     struct task_row *rows = store_batch_append(annotations->batch, TABLE_TASKS, count);
     for (size_t i = 0; i < count; i++) {
         begin.name = leaves[i].name;
