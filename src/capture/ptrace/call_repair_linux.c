@@ -1,14 +1,11 @@
 #include "capture/ptrace/call_repair_linux.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 
-#include "capture/proc_linux.h"
+#include "base/cleanup.h"
 
 enum {
-    WATCHED_STOP_COUNT = 64,
     /* Results by which the kernel asks itself to make a call again. */
     FIRST_RESTART_CODE = 512,
     LAST_RESTART_CODE = 516,
@@ -43,19 +40,6 @@ static void set_deadline(struct call_repair *repair, const struct stopped_thread
     repair->timeout_result = timeout.result;
 }
 
-/* False if the system does not tell. */
-static bool find_handler(const struct tracee_stop *stop, bool *has_handler_out)
-{
-    *has_handler_out = false;
-    if (!stop->signal)
-        return true;
-    CLEANUP(text_release) struct text status = {0};
-    proc_read(&status, "/proc/%" PRIu32 "/status", stop->tid);
-    const char *mask = proc_field(&status, "SigCgt");
-    *has_handler_out = mask && strtoull(mask, NULL, 16) >> (stop->signal - 1) & 1;
-    return mask;
-}
-
 static void arm(struct call_repair *repair, struct stopped_thread *thread)
 {
     bool is_same_call = repair->phase != REPAIR_IDLE, has_handler = false;
@@ -64,17 +48,17 @@ static void arm(struct call_repair *repair, struct stopped_thread *thread)
     repair->moves_rest = !tracee_call_was_interrupted(&thread->registers);
     if (repair->moves_rest && !find_rest(thread, &further))
         return;
-    if (!find_handler(thread->stop, &has_handler) || has_handler ||
-        (thread->leaves_at_once && !repair->moves_rest)) {
-        tracee_restart_call(thread->stop->tid, &thread->registers);
+    const struct tracee_stop *stop = thread->stop;
+    bool may_run_handler =
+        stop->signal && (!tracee_find_handler(stop->tid, stop->signal, &has_handler) || has_handler);
+    if (may_run_handler || (thread->leaves_at_once && !repair->moves_rest)) {
+        tracee_restart_call(stop->tid, &thread->registers);
         return;
     }
     if (repair->moves_rest)
         repair->deadline_ns = 0;
     else if (!is_same_call)
         set_deadline(repair, thread);
-    if (thread->stop->signal && thread->has_siblings)
-        repair->watched_count = WATCHED_STOP_COUNT;
     repair->phase = REPAIR_ARMED;
     repair->original = thread->registers;
     further.rax = TRACEE_RESTART_RESULT;

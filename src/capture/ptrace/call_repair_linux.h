@@ -21,8 +21,7 @@ struct call_repair {
     struct user_regs_struct original; /* What the program would see without us. */
     uint64_t deadline_ns;             /* Or 0. */
     int64_t timeout_result;
-    /* Another thread can take the signal that woke this one, whose call then fails without a stop.
-     * So after an ignored signal, this many more entries and exits of calls are watched. */
+    /* Set it to have that many more entries and exits of calls watched, from the next stop. */
     unsigned watched_count;
     uint64_t entered_ns; /* Of a watched call, or 0. */
 };
@@ -33,7 +32,6 @@ struct stopped_thread {
     struct user_regs_struct registers;
     uint64_t now_ns;
     uint64_t blocked_since_ns; /* At the latest; `now_ns` if it is not known to have been. */
-    bool has_siblings;
     bool leaves_at_once; /* It is not to stay traced for the sake of a timeout. */
 };
 

@@ -102,7 +102,9 @@ static void remove_thread(struct family *family, struct traced_thread *thread)
 static void start_scale(struct family *family, struct traced_thread *thread,
                         const struct thread_times *before)
 {
-    thread->scale = sample_scale_start(family->period_ns, thread->looked_ns, before);
+    /* A look stands for the whole interval, or short lives would lose their ends. */
+    thread->scale = sample_scale_start(
+        family->period_ns, family->round_ns ? family->round_ns : thread->looked_ns, before);
     thread->heated_cpu_ns = before->cpu_ns;
 }
 

@@ -16,6 +16,7 @@ struct traced_process {
     /* Its threads are seized only for the moment of a sample: see visits_linux.h. */
     bool is_visited;
     uint64_t spared_until_ns;
+    uint64_t guarded_until_ns, asked_ns; /* See guards_linux.h. */
     uint64_t seen_cpu_ns; /* What looks have found of its CPU time. */
 };
 
@@ -42,6 +43,8 @@ struct family {
     bool tells_states;
     bool is_leaving; /* The recording is over, and nothing more is told. */
     bool has_visits;
+    uint64_t round_ns; /* When the threads were last looked at. */
+    uint64_t guarded_until_ns, guards_due_ns;
     struct roster threads, processes;
     struct roster hot; /* The threads that may well run or stop soon. */
     struct id_map programs;

@@ -7,12 +7,13 @@
 #include "base/os_clock.h"
 #include "base/units.h"
 #include "capture/machine.h"
+#include "capture/ptrace/guards_linux.h"
 #include "capture/ptrace/stops_linux.h"
 #include "capture/ptrace/visits_linux.h"
 
 enum {
     HOT_PART = 50,        /* A thread is hot while it runs for this part of the time. */
-    COLD_PART = 30,       /* The part of our time that the others may take. */
+    COLD_PART = 40,       /* The part of our time that the others may take. */
     IDLE_COLD_PART = 150, /* And what they take while no time is missing. */
     FREE_COLD_COUNT = 12, /* So many are looked at in each round anyway, if they are all. */
     FEW_THREADS = 200,    /* With fewer, saving up is not worth the delay. */
@@ -22,6 +23,7 @@ enum {
 #define LARGEST_SAVINGS_NS (30 * NS_PER_MS)
 #define HUNT_STEP_NS (500 * NS_PER_US)
 #define AUDIT_EVERY_NS (10 * NS_PER_MS)
+#define AUDIT_REST_PER_THREAD_NS (15 * NS_PER_US) /* The kernel adds up their clocks. */
 #define WORTH_HUNTING_NS (5 * NS_PER_MS)
 #define SEARCH_EVERY_NS (5 * NS_PER_MS)
 /* A thread on another CPU stops within this time, which is shorter than our own waking takes. */
@@ -161,7 +163,7 @@ static void audit(struct looks *looks, uint64_t now_ns)
     uint64_t missing_ns = missing_cpu_ns(looks->family);
     if (!looks->audit_due_ns)
         looks->missing_ns = missing_ns;
-    looks->audit_due_ns = now_ns + AUDIT_EVERY_NS;
+    looks->audit_due_ns = now_ns + MAX(AUDIT_EVERY_NS, looks->family->threads.entries.count * AUDIT_REST_PER_THREAD_NS);
     int64_t growth_ns = (int64_t)(missing_ns - looks->missing_ns);
     if (growth_ns > (int64_t)WORTH_HUNTING_NS)
         looks->hunt_count = looks->family->threads.entries.count;
@@ -212,9 +214,10 @@ void looks_run_round(struct looks *looks)
     uint64_t start_ns = os_clock_monotonic_ns(), period_ns = looks->family->period_ns;
     looks->may_spin = true;
     look_at_hot(looks);
-    look_at_cold(looks, start_ns - looks->round_ns);
+    look_at_cold(looks, start_ns - looks->family->round_ns);
     search(looks, start_ns);
-    looks->round_ns = start_ns;
+    guards_renew(looks->family, start_ns);
+    looks->family->round_ns = start_ns;
 
     /* Spread over a whole period, rounds cannot keep step with any cycle of the program's. */
     uint64_t interval_ns = period_ns / 2 + hash_u64(++looks->round_count) % period_ns;

@@ -10,7 +10,7 @@
 struct looks {
     struct family *family;
     uint64_t due_ns; /* Of the next round. */
-    uint64_t round_count, round_ns;
+    uint64_t round_count;
     VEC(uint32_t) tids;
     bool may_spin;
     size_t cold_position;

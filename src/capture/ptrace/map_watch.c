@@ -8,7 +8,8 @@
 #include "capture/machine.h"
 
 enum {
-    TIME_PART = 40 /* Listing takes at most this part of the time. */
+    TIME_PART = 40, /* Listing takes at most this part of the time. */
+ ROUTINE_TIME_PART = 400, /* And this part, where nothing suggests a change. */
 };
 #define BURST_NS (30 * NS_PER_MS)
 #define URGENT_BURST_NS (500 * NS_PER_MS)
@@ -50,12 +51,12 @@ static void take_map(void *context, const struct capture_event *event)
 static void list(struct map_watch *watch, const struct capture_event *like,
                  const struct capture_sink *sink)
 {
-    struct map_watch after = {.listed_ns = like->time_ns};
+    struct map_watch after = {0};
     uint64_t used_ns = machine_own_cpu_ns();
-    live_process_list_maps(
-        like, &(struct capture_sink){take_map, &(struct listing){watch, &after, sink}});
-    after.paid_until_ns =
-        MAX(watch->paid_until_ns, like->time_ns) + TIME_PART * (machine_own_cpu_ns() - used_ns);
+    live_process_list_maps(like, &(struct capture_sink){take_map, &(struct listing){watch, &after, sink}});
+    used_ns = machine_own_cpu_ns() - used_ns;
+    after.paid_until_ns = MAX(watch->paid_until_ns, like->time_ns) + TIME_PART * used_ns;
+    after.trusted_until_ns = like->time_ns + MAX(TRUSTED_NS, ROUTINE_TIME_PART * used_ns);
     map_watch_release(watch);
     *watch = after;
 }
@@ -63,7 +64,7 @@ static void list(struct map_watch *watch, const struct capture_event *like,
 void map_watch_review(struct map_watch *watch, const struct capture_event *like,
                       const struct capture_sink *sink)
 {
-    bool is_due = watch->is_suspect || like->time_ns > watch->listed_ns + TRUSTED_NS;
+    bool is_due = watch->is_suspect || like->time_ns > watch->trusted_until_ns;
     if (is_due && watch->paid_until_ns < like->time_ns + BURST_NS)
         list(watch, like, sink);
 }

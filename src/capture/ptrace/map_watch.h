@@ -11,7 +11,7 @@ struct watched_map {
 
 struct map_watch {
     VEC(struct watched_map) known; /* By address. */
-    uint64_t listed_ns;
+    uint64_t trusted_until_ns;
     uint64_t paid_until_ns; /* Listing is charged ahead, so that bursts are free. */
     /* Set it after a page fault: no code can be loaded without one, not even at the address and
      * with the size of code that was unloaded. */

@@ -80,7 +80,9 @@ uint64_t sample_scale_weigh(struct sample_scale *scale, uint64_t now_ns,
     /* Much time without samples was spent in code that later samples say nothing about. */
     int64_t limit_ns = (int64_t)(CORRECTION_SAMPLES * scale->period_ns);
     scale->forgone_ns += (uint64_t)MAX(owed_ns - limit_ns, 0);
-    int64_t correction_ns = MIN(owed_ns, limit_ns) / CORRECTION_SAMPLES;
+    owed_ns = MIN(owed_ns, limit_ns);
+    /* More than half the limit is no chance: on a busy machine, we get to look when it sleeps. */
+    int64_t correction_ns = owed_ns / CORRECTION_SAMPLES + MAX(owed_ns - limit_ns / 2, 0) / 2;
     uint64_t weight_ns = (uint64_t)(span + MAX(correction_ns, -span / 2));
     scale->weighed_ns += weight_ns;
     scale->surplus_ns = minus(scale->surplus_ns + scale->period_ns, weight_ns);

@@ -1,7 +1,10 @@
 #include "capture/ptrace/stops_linux.h"
 
+#include <signal.h>
+
 #include "base/os_clock.h"
 #include "base/units.h"
+#include "capture/ptrace/guards_linux.h"
 #include "capture/ptrace/program_linux.h"
 #include "capture/ptrace/visits_linux.h"
 
@@ -83,7 +86,6 @@ static void inspect(struct family *family, struct traced_thread *thread,
 {
     struct stopped_thread stopped = {.pid = thread->process->pid,
                                      .stop = stop,
-                                     .has_siblings = thread->process->thread_count > 1,
                                      .leaves_at_once = thread->process->is_visited};
     if (!tracee_get_registers(thread->tid, &stopped.registers))
         return;
@@ -141,6 +143,14 @@ static void handle_exec(struct family *family, struct traced_thread *thread,
     let_go(family, thread, stop);
 }
 
+static void handle_birth(struct family *family, struct traced_thread *creator, uint32_t tid)
+{
+    if (!roster_find(&family->threads, tid))
+        family_adopt(family, tid, creator);
+    if (roster_find(&family->processes, tid))
+        guards_expect(family, creator, SIGCHLD);
+}
+
 static void handle_end(struct family *family, uint32_t tid)
 {
     struct traced_thread *thread = roster_find(&family->threads, tid);
@@ -167,8 +177,10 @@ void stops_handle(struct family *family, const struct tracee_stop *stop)
         handle_exec(family, thread, stop);
     } else {
         inspect(family, thread, stop);
-        if (stop->kind == TRACEE_CLONED && !roster_find(&family->threads, stop->other_tid))
-            family_adopt(family, stop->other_tid, thread);
+        if (stop->kind == TRACEE_CLONED)
+            handle_birth(family, thread, stop->other_tid);
+        if (stop->signal)
+            guards_expect(family, thread, stop->signal);
         let_go(family, thread, stop);
     }
 }

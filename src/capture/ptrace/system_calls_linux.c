@@ -79,18 +79,29 @@ static uint64_t timeout_ns(uint32_t pid, uint32_t tid, enum timeout_form form, u
     return time.tv_sec > INT32_MAX ? 0 : (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
 }
 
+static const struct timed_call *find_timed_call(uint64_t number)
+{
+    for (size_t i = 0; i < COUNT_OF(timed_calls); i++) {
+        if (timed_calls[i].number == number)
+            return &timed_calls[i];
+    }
+    return NULL;
+}
+
+bool system_call_is_fragile(uint64_t number)
+{
+    return number == SYS_semop || number == SYS_io_uring_enter || find_timed_call(number);
+}
+
 bool system_call_timeout(uint32_t pid, uint32_t tid, const struct user_regs_struct *call,
                          struct call_timeout *out)
 {
-    for (const struct timed_call *kind = timed_calls; kind < timed_calls + COUNT_OF(timed_calls);
-         kind++) {
-        if (kind->number != call->orig_rax)
-            continue;
-        *out = (struct call_timeout){
-            timeout_ns(pid, tid, kind->form, argument(call, kind->argument)), kind->result};
-        return out->duration_ns > 0;
-    }
-    return false;
+    const struct timed_call *kind = find_timed_call(call->orig_rax);
+    if (!kind)
+        return false;
+    *out = (struct call_timeout){timeout_ns(pid, tid, kind->form, argument(call, kind->argument)),
+                                 kind->result};
+    return out->duration_ns > 0;
 }
 
 enum file_kind {

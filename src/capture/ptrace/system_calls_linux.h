@@ -11,6 +11,9 @@ struct call_timeout {
     int64_t result; /* What the call gives when its time is up. */
 };
 
+/* Whether a call of that number can fail with EINTR although no handler runs. */
+bool system_call_is_fragile(uint64_t number);
+
 /* False if the call has no timeout, or none that can be found. */
 bool system_call_timeout(uint32_t pid, uint32_t tid, const struct user_regs_struct *call,
                          struct call_timeout *out);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -12,6 +13,7 @@
 
 #include "base/os_file_linux.h"
 #include "capture/live_process.h"
+#include "capture/proc_linux.h"
 
 enum {
     CALL_TRAP = SIGTRAP | 0x80,
@@ -100,6 +102,15 @@ void tracee_reap(uint32_t tid)
 {
     siginfo_t news;
     wait_for(tid, WEXITED | WNOHANG, &news);
+}
+
+bool tracee_find_handler(uint32_t tid, int signal, bool *has_handler_out)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/%" PRIu32 "/status", tid);
+    const char *mask = proc_field(&status, "SigCgt");
+    *has_handler_out = mask && strtoull(mask, NULL, 16) >> (signal - 1) & 1;
+    return mask;
 }
 
 size_t tracee_read(uint32_t tid, uint64_t vaddr, void *out, size_t size_bytes)

@@ -37,6 +37,8 @@ bool tracee_poll(uint32_t tid, struct tracee_stop *out);
 bool tracee_wait(uint32_t tid, struct tracee_stop *out);
 void tracee_reap(uint32_t tid);
 
+/* False if the system does not tell. */
+bool tracee_find_handler(uint32_t tid, int signal, bool *has_handler_out);
 /* As live_process_read(), but also where a sandbox refuses that way to all but a tracer. */
 size_t tracee_read(uint32_t tid, uint64_t vaddr, void *out, size_t size_bytes);
 

@@ -16,6 +16,7 @@
 #include "base/os_thread.h"
 #include "base/units.h"
 #include "capture/machine.h"
+#include "capture/proc_linux.h"
 #include "capture/ptrace/attach_linux.h"
 #include "capture/ptrace/looks_linux.h"
 #include "capture/ptrace/stops_linux.h"
@@ -23,11 +24,14 @@
 enum {
     SPARE_DESCRIPTORS = 16,
     SIGNAL_BATCH = 4,
+    FEW_THREADS = 64,
     TIMER_SLACK_NS = 1000,
     STOPS_IN_A_ROW = 64, /* A storm of signals must not hold up the samples. */
 };
-/* Asking for any thread's stop takes time for each thread, so with many it is done seldom. */
-#define SWEEP_REST_PER_THREAD_NS (5 * NS_PER_US)
+/* Asking for any thread's stop takes 100 ns or more for each thread, so with many we rest between
+ * sweeps, this long for each. Most stops are found sooner, by their signal or among the hot. */
+#define FRUITFUL_REST_NS (4 * NS_PER_US)
+#define FRUITLESS_REST_NS (25 * NS_PER_US)
 /* A thread that has not stopped by then is asleep in the kernel, where no harm can come to it. */
 #define PARTING_PATIENCE_NS (300 * NS_PER_MS)
 #define PARTING_STEP_NS (10 * NS_PER_MS)
@@ -105,12 +109,14 @@ static void serve_hot(struct tracer *tracer)
 
 static void sweep(struct tracer *tracer)
 {
-    for (int i = 0; i < STOPS_IN_A_ROW && tracer->may_have_stops; i++)
-        tracer->may_have_stops = serve_stop(tracer, 0);
-    if (!tracer->may_have_stops)
-        tracer->sweep_due_ns =
-            os_clock_monotonic_ns() + (tracer->family.threads.entries.count / STOPS_IN_A_ROW) *
-                                          STOPS_IN_A_ROW * SWEEP_REST_PER_THREAD_NS;
+    int served_count = 0;
+    while (served_count < STOPS_IN_A_ROW && serve_stop(tracer, 0))
+        served_count++;
+    tracer->may_have_stops = served_count == STOPS_IN_A_ROW;
+    size_t thread_count = tracer->family.threads.entries.count;
+    if (!tracer->may_have_stops && thread_count > FEW_THREADS)
+        tracer->sweep_due_ns = os_clock_monotonic_ns() +
+                               thread_count * (served_count ? FRUITFUL_REST_NS : FRUITLESS_REST_NS);
 }
 
 static void take_signals(struct tracer *tracer)
@@ -176,9 +182,13 @@ static void sample(struct tracer *tracer)
 
 static void finish(struct tracer *tracer)
 {
-    VEC_EACH(entry, &tracer->family.threads.entries) {
-        family_refresh(&tracer->family, entry->object);
-        family_account(&tracer->family, entry->object, true);
+    for (size_t i = tracer->family.threads.entries.count; i-- > 0;) {
+        struct traced_thread *thread = tracer->family.threads.entries.items[i].object;
+        family_refresh(&tracer->family, thread);
+        if (thread->is_seized || proc_thread_is_alive(thread->tid))
+            family_account(&tracer->family, thread, true);
+        else
+            family_end(&tracer->family, thread);
     }
     event_queue_tell_losses(tracer->family.queue, os_clock_monotonic_ns());
     tracer->family.is_leaving = true;
@@ -198,7 +208,6 @@ static bool is_needed(const struct tracer *tracer, bool is_patient)
 static void part(struct tracer *tracer)
 {
     for (uint64_t start_ns = os_clock_monotonic_ns();;) {
-        tracer->may_have_stops = true;
         sweep(tracer);
         uint64_t now_ns = os_clock_monotonic_ns();
         bool is_patient = now_ns - start_ns < PARTING_PATIENCE_NS;
