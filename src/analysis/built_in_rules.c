@@ -65,6 +65,23 @@ const struct code_rule built_in_rules[] = {
     {RULE_RUNTIME, "libtbb-*", "*"},
     {RULE_RUNTIME, "tbb12.dll", "*"},
 
+    /* MPI polls while it waits. These calls do not wait for other ranks, or set things up. */
+    {RULE_OVERHEAD, "libmpi*", "*MPI_I*"},
+    {RULE_OVERHEAD, "libmpi*", "*MPI_Finalize"},
+    {RULE_OVERHEAD, "libmpi*", "*MPI_File_*"},
+    {RULE_OVERHEAD, "libmpi*", "*MPI_Pack*"},
+    {RULE_OVERHEAD, "libmpi*", "*MPI_Unpack*"},
+    {RULE_OVERHEAD, "libmpi*", "*MPI_Type_*"},
+    {RULE_OVERHEAD, "libmpi*", "*MPI_Wtime"},
+    {RULE_MPI, "*", "MPI_*"},
+    {RULE_MPI, "*", "PMPI_*"},
+    {RULE_MPI, "libmpi.*", "*"},
+    {RULE_MPI, "libmpi_*", "*"},
+    {RULE_MPI, "libmpich*", "*"},
+    {RULE_MPI, "libmpifort*", "*"},
+    {RULE_MPI, "msmpi.dll", "*"},
+    {RULE_MPI, "impi.dll", "*"},
+
     /* The price of annotations. */
     {RULE_OVERHEAD, "libhotspur*", "*"},
 

@@ -84,6 +84,7 @@ struct code_role module_rules_role(struct module_rules rules, const char *functi
         if (role.kind == RULE_NONE)
             role.kind = rule->kind;
         role.calls_back |= rule->kind == RULE_RUNTIME || rule->kind == RULE_SWITCH;
+        role.is_mpi |= rule->kind == RULE_MPI;
     }
     return role;
 }
@@ -95,6 +96,13 @@ static enum time_class spin_in(struct code_state state)
 
 struct code_state code_state_enter(struct code_state caller, struct code_role callee)
 {
+    if (caller.is_in_mpi && callee.kind != RULE_EFFECTIVE)
+        return caller;
+    if (callee.is_mpi && callee.kind != RULE_EFFECTIVE)
+        return (struct code_state){.time_class =
+                                       callee.kind == RULE_OVERHEAD ? TIME_OVERHEAD : TIME_SPIN,
+                                   .is_declared = true,
+                                   .is_in_mpi = true};
     if (callee.kind == RULE_HELPER || (callee.kind == RULE_NONE && !caller.calls_back))
         return caller;
     if (callee.kind == RULE_NONE || callee.kind == RULE_EFFECTIVE)

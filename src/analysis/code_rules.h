@@ -24,6 +24,7 @@ enum time_class {
     X(OVERHEAD, "overhead")   \
     X(RUNTIME, "runtime")     \
     X(SWITCH, "switch")       \
+    X(MPI, "mpi")             \
     X(HELPER, "helper")       \
     X(USER, "user")           \
     X(SYSTEM, "system")
@@ -59,6 +60,7 @@ bool code_rules_is_user(const struct code_rules *rules, const char *module_path)
 struct code_role {
     uint8_t kind;    /* enum code_rule_kind: the first that matches. */
     bool calls_back; /* It belongs to a runtime, whatever its own kind. */
+    bool is_mpi;     /* Likewise. */
 };
 
 /* The rules that can match in one module. They live in the arena. */
@@ -77,6 +79,7 @@ struct code_state {
     bool calls_back;    /* Code without a rule is effective again. */
     bool is_switching;  /* Nothing is spin. */
     bool is_declared;   /* A rule gave the class, so a `pause` loop does not change it. */
+    bool is_in_mpi;     /* The class is that of the call into MPI. */
 };
 
 struct code_state code_state_enter(struct code_state caller, struct code_role callee);

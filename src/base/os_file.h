@@ -21,6 +21,8 @@ struct error *os_file_read(const char *path, size_t limit_bytes, struct text *ou
 /* Calls visit() with each name in the folder, but for "." and "..", in no order. */
 struct error *os_file_list(const char *folder, void (*visit)(void *context, const char *name),
                            void *context);
+/* Succeeds if it is there already. */
+struct error *os_file_make_folder(const char *path);
 void os_file_remove(const char *path);
 
 /* A regular file, mapped for reading. It stays readable if it is deleted or renamed; bytes that
@@ -36,6 +38,8 @@ struct bytes os_mapping_bytes(const struct os_mapping *mapping);
 void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t end);
 /* As it was when opened. */
 const struct os_file_info *os_mapping_info(const struct os_mapping *mapping);
+/* For those who map many files. os_mapping_changed() cannot be asked afterwards. */
+void os_mapping_close_descriptor(struct os_mapping *mapping);
 /* Whether the bytes may differ from the file's as it was opened, because it was written to. */
 bool os_mapping_changed(const struct os_mapping *mapping);
 

@@ -95,6 +95,13 @@ struct error *os_file_list(const char *folder, void (*visit)(void *context, cons
     return NULL;
 }
 
+struct error *os_file_make_folder(const char *path)
+{
+    if (mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO) == 0 || errno == EEXIST)
+        return NULL;
+    return error_from_errno(errno, "cannot make the folder %s", path);
+}
+
 void os_file_remove(const char *path)
 {
     unlink(path);
@@ -168,6 +175,12 @@ void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t en
 const struct os_file_info *os_mapping_info(const struct os_mapping *mapping)
 {
     return &mapping->info;
+}
+
+void os_mapping_close_descriptor(struct os_mapping *mapping)
+{
+    close(mapping->descriptor);
+    mapping->descriptor = -1;
 }
 
 bool os_mapping_changed(const struct os_mapping *mapping)

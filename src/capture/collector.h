@@ -23,8 +23,9 @@ struct collector_options {
     enum collector_kind kind;
     uint32_t frequency_hz; /* 0 leaves it to the collector. */
     unsigned analyses;
-    const char *events;  /* To sample besides the clock, as -e lists them. Or NULL. */
-    bool is_system_wide; /* Every process, and not the target alone. */
+    const char *events;       /* To sample besides the clock, as -e lists them. Or NULL. */
+    uint32_t neighbour_count; /* Recorders that start beside this one, and share its limits. */
+    bool is_system_wide;      /* Every process, and not the target alone. */
 };
 
 struct collector {

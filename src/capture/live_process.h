@@ -22,6 +22,8 @@ void live_process_list_maps(const struct capture_event *like, const struct captu
 bool live_process_first_stack_top(uint32_t pid, uint64_t *vaddr_out);
 
 bool live_process_thread_name(uint32_t pid, uint32_t tid, struct text *name_out);
+/* Of that process, or of this one for 0. 0 if there is none. */
+uint32_t live_process_parent(uint32_t pid);
 /* Its words, each followed by a NUL. */
 bool live_process_command(uint32_t pid, struct text *words_out);
 /* When it was made, to some milliseconds. Leaves *time_ns alone if that is not known. */

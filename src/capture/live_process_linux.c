@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 #include <sys/statfs.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/os_clock.h"
 #include "base/os_file.h"
@@ -153,4 +154,12 @@ void live_process_birth(uint32_t pid, uint64_t *time_ns)
     uint64_t age_ns = 0, now_ns = os_clock_monotonic_ns();
     if (proc_age(pid, &age_ns))
         *time_ns = now_ns - MIN(age_ns, now_ns);
+}
+
+uint32_t live_process_parent(uint32_t pid)
+{
+    CLEANUP(text_release) struct text status = {0};
+    proc_read(&status, "/proc/%" PRIu32 "/status", pid ? pid : (uint32_t)getpid());
+    const char *parent = proc_field(&status, "PPid");
+    return parent ? (uint32_t)strtoul(parent, NULL, 10) : 0;
 }

@@ -19,3 +19,5 @@ uint64_t machine_own_cpu_ns(void);
 
 /* The image of the vDSO that 64-bit processes have here. Empty if there is none. */
 struct bytes machine_vdso(void);
+/* How far the wall clock may be from true time, or 0 if it is not synchronised. */
+uint64_t machine_clock_error_ns(void);

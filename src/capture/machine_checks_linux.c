@@ -80,7 +80,7 @@ static struct machine_check check_kernel_frames(struct arena *arena)
 
 static struct machine_check check_buffers(struct arena *arena)
 {
-    struct perf_plan plan = perf_access_plan(USUAL_FREQUENCY_HZ, 0);
+    struct perf_plan plan = perf_access_plan(USUAL_FREQUENCY_HZ, 0, 0);
     const char *finding =
         arena_printf(arena, "%" PRIu64 " KiB for each CPU, and %" PRIu64 " KiB of stack a sample",
                      plan.sample_ring_bytes / KIB, (plan.stack_copy_bytes + KIB / 2) / KIB);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/timex.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -49,4 +50,11 @@ struct bytes machine_vdso(void)
     /* It ends with the table of its sections. */
     return (struct bytes){(const uint8_t *)header,
                           header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
+}
+
+uint64_t machine_clock_error_ns(void)
+{
+    struct timex clock = {0};
+    int state = adjtimex(&clock);
+    return state < 0 || state == TIME_ERROR ? 0 : (uint64_t)MAX(clock.maxerror, 1) * NS_PER_US;
 }

@@ -15,6 +15,7 @@
 #define USUAL_RING_BYTES (4 * MIB)
 #define LARGEST_RING_BYTES (32 * MIB)
 #define ALL_RINGS_BYTES (256 * MIB)
+#define LEAST_SHARE_BYTES (32 * MIB) /* Of that, for one of many recorders. */
 #define SMALLEST_COPY_BYTES (2 * KIB)
 #define LARGEST_COUNTER_COPY_BYTES (60 * KIB) /* More fields follow it in a record of 64 KiB. */
 #define RECORD_OVERHEAD_BYTES 256
@@ -68,13 +69,13 @@ struct error *perf_access_explain(int failure)
                      strerror(failure));
 }
 
-static uint64_t lockable_bytes_per_cpu(uint32_t cpu_count)
+static uint64_t lockable_bytes_per_cpu(uint32_t cpu_count, uint32_t sharer_count)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_MEMLOCK, &limit);
     if (geteuid() == 0 || limit.rlim_cur == RLIM_INFINITY)
         return UINT64_MAX;
-    return (uint64_t)proc_kernel_setting("perf_event_mlock_kb", 0) * KIB +
+    return (uint64_t)proc_kernel_setting("perf_event_mlock_kb", 0) * KIB / sharer_count +
            limit.rlim_cur / cpu_count;
 }
 
@@ -117,16 +118,19 @@ bool perf_access_shrink(struct perf_plan *plan, uint32_t frequency_hz)
 
 static bool is_allowed(const struct perf_plan *plan)
 {
-    uint64_t lockable_bytes = lockable_bytes_per_cpu(plan->cpu_count);
+    uint64_t lockable_bytes = lockable_bytes_per_cpu(plan->cpu_count, plan->sharer_count);
+    uint64_t all_bytes = MAX(ALL_RINGS_BYTES / plan->sharer_count, LEAST_SHARE_BYTES);
     uint64_t large_count = plan->counter_rate_hz ? 2 : 1;
     return large_count * (plan->sample_ring_bytes + PAGE_BYTES) + plan->tracking_ring_bytes +
                PAGE_BYTES <=
-           MIN(lockable_bytes, ALL_RINGS_BYTES / plan->cpu_count);
+           MIN(lockable_bytes, all_bytes / plan->cpu_count);
 }
 
-struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_hz)
+struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_hz,
+                                  uint32_t neighbour_count)
 {
     struct perf_plan plan = {.cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_CONF),
+                             .sharer_count = neighbour_count + 1,
                              .counter_rate_hz = counter_rate_hz};
     uint64_t ring_bytes = USUAL_RING_BYTES;
     while (ring_bytes < LARGEST_RING_BYTES && ring_bytes * 1000 < USUAL_RING_BYTES * frequency_hz)

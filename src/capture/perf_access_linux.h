@@ -19,6 +19,7 @@ struct error *perf_access_explain(int failure);
 /* How each CPU's share of the locked memory is used. */
 struct perf_plan {
     uint32_t cpu_count;
+    uint32_t sharer_count; /* The recorders that start together, with this one. */
     uint64_t sample_ring_bytes, tracking_ring_bytes;
     uint32_t stack_copy_bytes;
     uint64_t drain_every_ns;
@@ -31,7 +32,8 @@ enum {
     PERF_LARGEST_COPY_BYTES = 65528
 };
 
-struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_hz);
+struct perf_plan perf_access_plan(uint32_t frequency_hz, uint32_t counter_rate_hz,
+                                  uint32_t neighbour_count);
 /* Makes room for a flood of context switches, as far as the limit allows. */
 void perf_access_widen_tracking(struct perf_plan *plan);
 /* For when other recordings hold some of that memory. False if nothing smaller would work. */

@@ -298,8 +298,8 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
     struct collector_options asked = *options;
     asked.frequency_hz = perf->collector.frequency_hz;
     TRY(counter_sampler_plan(&perf->counters, &asked, perf->counts_losses));
-    struct perf_plan plan =
-        perf_access_plan(asked.frequency_hz, counter_sampler_rate_hz(&perf->counters));
+    struct perf_plan plan = perf_access_plan(
+        asked.frequency_hz, counter_sampler_rate_hz(&perf->counters), options->neighbour_count);
     if (options->analyses & ANALYSIS_THREADING) {
         perf->waits = wait_watch_create();
         perf_access_widen_tracking(&plan);

@@ -105,13 +105,8 @@ static struct error *run(const struct arguments *arguments, int *status_out)
 
     /* One part that cannot be reached must not keep the request from the others. */
     struct error *first_error = NULL;
-    VEC_EACH(path, &parts.paths) {
-        struct error *error = control(*path, &request);
-        if (first_error)
-            error_destroy(error);
-        else
-            first_error = error;
-    }
+    VEC_EACH(path, &parts.paths)
+        error_keep_first(&first_error, control(*path, &request));
     return first_error;
 }
 

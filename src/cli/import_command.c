@@ -61,7 +61,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     };
     TRY(check_paths(&import, arguments_value(arguments, "output")));
     CLEANUP(destination_release) struct destination destination = {0};
-    TRY(destination_create(arguments, &destination));
+    TRY(destination_create(arguments, &(struct job_rank){0}, &destination));
     TRY(import_to(&import, &destination));
     if (arguments_value(arguments, "quiet"))
         return NULL;

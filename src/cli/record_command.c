@@ -1,4 +1,5 @@
 /* record_command.c: `hotspur record`. */
+#include "base/shell_word.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
 #include "cli/print_summary.h"
@@ -37,7 +38,8 @@ static struct error *record(const struct record_options *record_options,
     CLEANUP(recorder_cleanup) struct recorder *recorder = NULL;
     struct error *error = recorder_create(record_options, destination->output, &recorder);
     if (!error) {
-        mention_fallback(recorder_collector(recorder));
+        if (record_options->rank.is_first)
+            mention_fallback(recorder_collector(recorder));
         error = recorder_start(recorder, status_out);
     }
     if (error) {
@@ -52,15 +54,40 @@ static struct error *record(const struct record_options *record_options,
     return error;
 }
 
+static struct error *run_unrecorded(char *const *argv, int *status_out)
+{
+    CLEANUP(target_cleanup) struct target *target = NULL;
+    struct target_exit exit;
+    TRY(target_create(argv, NULL, &target));
+    TRY(target_start(target, status_out));
+    target_wait(target, &exit);
+    *status_out = exit.status;
+    return NULL;
+}
+
+static void point_to_job(const char *folder)
+{
+    CLEANUP(text_release) struct text word = {0};
+    shell_word_append(&word, folder);
+    fprintf(stderr, "hotspur: when all ranks have ended, run: hotspur report %s\n",
+            text_string(&word));
+}
+
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
     CLEANUP(record_options_release) struct record_options record_options = {0};
     CLEANUP(destination_release) struct destination destination = {0};
     bool is_quiet = arguments_value(arguments, "quiet");
     TRY(record_options_read(arguments, &record_options));
-    TRY(destination_create(arguments, &destination));
-    TRY(record(&record_options, &destination, is_quiet, status_out));
-    if (!is_quiet) {
+    struct job_rank *rank = &record_options.rank;
+    if (!rank->is_recorded)
+        return record_options.argv ? run_unrecorded(record_options.argv, status_out) : NULL;
+    TRY(destination_create(arguments, rank, &destination));
+    TRY(record(&record_options, &destination, is_quiet || job_rank_has_peers(rank), status_out));
+    if (!is_quiet && job_rank_has_peers(rank)) {
+        if (rank->is_first)
+            point_to_job(text_string(&destination.result));
+    } else if (!is_quiet) {
         fputc('\n', stderr);
         TRY(print_short_summary(text_string(&destination.path), stderr));
     }
@@ -87,6 +114,7 @@ const struct command record_command = {
     .examples = "  hotspur record -- bzip2 -k big.tar\n"
                 "  hotspur record -o game.hsp -F 4000 -- ./game --level 3\n"
                 "  hotspur record --pid 4242 --duration 10\n"
+                "  mpirun -n 64 hotspur record -o job.hsp -- ./solver\n"
                 "  hotspur record --no-sources -- make -j8\n",
     .runs_a_target = true,
     .run = run,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/os_thread.h"
+
 enum {
     HIGHEST_FREQUENCY_HZ = 50000,
 };
@@ -24,6 +26,7 @@ const struct option_spec record_option_specs[] = {
     {"collector", 0, COLLECTORS, "How to sample (auto: perf, or ptrace where that is refused)"},
     {"analysis", 0, "LIST", "Any of hotspots (the default), threading, memory-access, uarch"},
     {"event", 'e', "LIST", "Sample these events too; 'hotspur events' lists them"},
+    {"ranks", 0, "LIST", "Under mpirun, srun or torchrun: record only these, as in 0,4-7"},
     {"no-sources", 0, NULL, "Leave source files out of the result"},
     {"no-resolve", 0, NULL, "Leave the names in files to a later 'hotspur resolve'"},
     {"no-agent", 0, NULL, "Ignore the program's annotations, and load nothing into it"},
@@ -118,9 +121,24 @@ static struct error *read_collector(const struct arguments *arguments, struct re
     return read_lists(arguments, "analysis", add_analysis, out);
 }
 
+static struct error *read_rank(const struct arguments *arguments, struct record_options *out)
+{
+    const char *chosen = arguments_value(arguments, "ranks");
+    TRY(job_rank_find(chosen, &out->rank));
+    if (job_rank_has_peers(&out->rank) && arguments_value(arguments, "view"))
+        return error_new(ERROR_USAGE, "every rank would open a viewer; leave out --view, and run "
+                                      "'hotspur view' when the job has ended");
+    const struct launch *launch = &out->rank.launch;
+    uint32_t local_count =
+        launch->local_count ? launch->local_count : MIN(launch->rank_count, os_thread_cpu_count());
+    out->collector.neighbour_count = MAX(local_count, 1) - 1;
+    return NULL;
+}
+
 struct error *record_options_read(const struct arguments *arguments, struct record_options *out)
 {
     TRY(read_target(arguments, out));
+    TRY(read_rank(arguments, out));
     TRY(read_times(arguments, out));
     TRY(read_collector(arguments, out));
     out->no_agent = arguments_value(arguments, "no-agent");
@@ -132,5 +150,6 @@ struct error *record_options_read(const struct arguments *arguments, struct reco
 void record_options_release(struct record_options *options)
 {
     vec_release(&options->pids);
+    job_rank_release(&options->rank);
     arena_release(&options->arena);
 }

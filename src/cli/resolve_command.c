@@ -45,14 +45,17 @@ static struct error *resolve_result(const char *path, const struct resolver_opti
 {
     CLEANUP(result_parts_release) struct result_parts parts = {0};
     TRY(result_parts_list(path, &parts));
+    struct error *first_error = NULL; /* One bad part must not keep the others unresolved. */
     VEC_EACH(part, &parts.paths) {
         bool has_changed = false;
-        TRY(resolve_file(*part, resolver, wants_sources, &has_changed));
-        tell(resolver->listener.context,
-             arena_printf(&parts.arena, has_changed ? "%s is updated" : "%s: found nothing to add",
-                          *part));
+        struct error *error = resolve_file(*part, resolver, wants_sources, &has_changed);
+        if (!error)
+            tell(resolver->listener.context,
+                 arena_printf(&parts.arena,
+                              has_changed ? "%s is updated" : "%s: found nothing to add", *part));
+        error_keep_first(&first_error, error);
     }
-    return NULL;
+    return first_error;
 }
 
 static struct error *run(const struct arguments *arguments, int *status_out)

@@ -2,14 +2,19 @@
 #include <inttypes.h>
 
 #include "cli/commands.h"
-#include "store/reader.h"
+#include "store/members.h"
+#include "store/result_parts.h"
 
 static struct error *verify_file(const char *path)
 {
-    CLEANUP(store_reader_cleanup) struct store_reader *reader = NULL;
-    TRY(store_reader_open(path, &reader));
-    TRY_CONTEXT(store_reader_verify(reader), "%s", path);
-    const struct store_layout *layout = store_reader_layout(reader);
+    CLEANUP(members_release) struct members members = {0};
+    TRY(members_add(&members, path));
+    VEC_EACH(member, &members.list)
+        TRY_CONTEXT(store_reader_verify(member->reader), "%s", member->path);
+    if (members.problems.count)
+        return error_new(ERROR_CORRUPT, "%s", members.problems.items[0]);
+    const struct store_layout *layout = store_reader_layout(
+        members.merged_files.count ? *members.merged_files.items : members.list.items->reader);
     printf("%s: ok, complete (%zu blocks, %zu bytes)\n", path, layout->blocks.count,
            layout->file.size_bytes);
     return NULL;
@@ -20,9 +25,17 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     (void)status_out;
     if (arguments->words.count == 0)
         return error_new(ERROR_USAGE, "name the result to check: hotspur verify r000.hsp");
-    VEC_EACH(path, &arguments->words)
-        TRY(verify_file(*path));
-    return NULL;
+    CLEANUP(result_parts_release) struct result_parts files = {0};
+    VEC_EACH(word, &arguments->words)
+        TRY(result_parts_list(*word, &files));
+    struct error *first_error = NULL;
+    VEC_EACH(path, &files.paths) {
+        struct error *error = verify_file(*path);
+        if (error && first_error) /* The first is printed last. */
+            printf("%s: not ok\n", *path);
+        error_keep_first(&first_error, error);
+    }
+    return first_error;
 }
 
 const struct command verify_command = {

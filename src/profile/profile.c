@@ -6,7 +6,8 @@
 #include "base/os_clock.h"
 #include "base/os_thread.h"
 #include "base/shell_word.h"
-#include "store/result_parts.h"
+#include "profile/job_clock.h"
+#include "store/members.h"
 
 struct derivation {
     void *(*make)(const struct profile *profile);
@@ -23,6 +24,7 @@ struct derivations {
 };
 
 struct profile {
+    struct members members;
     VEC(struct profile_part) parts;
     const void *rows[TABLE_COUNT];
     uint32_t counts[TABLE_COUNT];
@@ -34,17 +36,18 @@ struct profile {
     const struct profile *as_recorded; /* Or NULL for itself. */
 };
 
-static struct error *add_file(struct profile *profile, const char *path, const char *name)
+static struct error *add_part(struct profile *profile, const struct member *member,
+                              const char *stand_in_for)
 {
-    struct store_reader *reader = NULL;
-    TRY(store_reader_open(path, &reader));
+    struct store_reader *reader = member->reader;
     struct profile_part *part = VEC_PUSH(
-        &profile->parts, (struct profile_part){
-                             .path = arena_copy_string(&profile->arena, name),
-                             .is_stand_in = name != path,
-                             .reader = reader,
-                             .start_ns = store_reader_statistic(reader, STATISTIC_START_NS),
-                         });
+        &profile->parts,
+        (struct profile_part){
+            .path = stand_in_for ? arena_copy_string(&profile->arena, stand_in_for) : member->path,
+            .is_stand_in = stand_in_for,
+            .reader = reader,
+            .start_ns = store_reader_statistic(reader, STATISTIC_START_NS),
+        });
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         uint32_t count = store_reader_count(reader, table);
         if (count >= UINT32_MAX - profile->counts[table])
@@ -59,10 +62,10 @@ static struct error *add_file(struct profile *profile, const char *path, const c
 
 static struct error *add_path(struct profile *profile, const char *path, const char *name)
 {
-    CLEANUP(result_parts_release) struct result_parts parts = {0};
-    TRY(result_parts_list(path, &parts));
-    VEC_EACH(part_path, &parts.paths)
-        TRY(add_file(profile, *part_path, name == path ? *part_path : name));
+    TRY(members_add(&profile->members, path));
+    while (profile->parts.count < profile->members.list.count)
+        TRY(add_part(profile, &profile->members.list.items[profile->parts.count],
+                     name == path ? NULL : name));
     return NULL;
 }
 
@@ -120,6 +123,7 @@ struct error *profile_open_as(const char *const *paths, const char *const *names
         text_append_string(&profile->name, i ? " " : "");
         shell_word_append(&profile->name, names[i]);
     }
+    job_clock_align(profile->parts.items, profile->parts.count);
     for (enum table table = 0; table < TABLE_COUNT; table++)
         profile->rows[table] = store_is_loaded_late(table) ? NULL : join_table(profile, table);
     *out = TAKE(profile);
@@ -139,8 +143,7 @@ void profile_close(struct profile *profile)
         derivation->destroy(derivation->value);
     vec_release(&profile->derivations->list);
     os_monitor_destroy(profile->derivations->monitor);
-    VEC_EACH(part, &profile->parts)
-        store_reader_close(part->reader);
+    members_release(&profile->members);
     vec_release(&profile->parts);
     text_release(&profile->name);
     vec_release(&profile->given_paths);
@@ -166,6 +169,12 @@ const struct profile_part *profile_part_of(const struct profile *profile, enum t
             high = middle;
     }
     return &profile->parts.items[low];
+}
+
+const char *const *profile_problems(const struct profile *profile, size_t *count_out)
+{
+    *count_out = profile->members.problems.count;
+    return profile->members.problems.items;
 }
 
 const char *profile_name(const struct profile *profile)

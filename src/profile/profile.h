@@ -13,7 +13,7 @@ struct profile_part {
     const char *path;
     bool is_stand_in; /* It was made from the file at that path. */
     struct store_reader *reader;
-    uint64_t start_ns;              /* When the target started, on this part's own clock. */
+    uint64_t start_ns; /* When the target or its job started, on this part's own clock. */
     uint32_t id_bases[TABLE_COUNT]; /* What is added to the ids in the file. */
 };
 
@@ -32,6 +32,8 @@ const struct profile_part *profile_parts(const struct profile *profile, size_t *
 /* The part that a row came from. The first for id 0. */
 const struct profile_part *profile_part_of(const struct profile *profile, enum table table,
                                            uint32_t id);
+/* A sentence for each part that is left out because it cannot be read. */
+const char *const *profile_problems(const struct profile *profile, size_t *count_out);
 /* The paths given to profile_open(), as a shell needs them. */
 const char *profile_name(const struct profile *profile);
 /* The sum over all parts. */

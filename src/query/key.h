@@ -73,6 +73,7 @@ struct key {
     X(reason)       \
     X(object)       \
     X(concurrency)  \
+    X(rank)         \
     X(fiber)        \
     X(task)         \
     X(own_task)     \

@@ -2,12 +2,18 @@
 #include <inttypes.h>
 
 #include "analysis/event_name.h"
+#include "profile/job_clock.h"
 #include "query/key.h"
 #include "query/waits/wait_rows.h"
 
-static struct cell show_name_and_id(const struct key_use *use, const char *name, uint32_t id)
+/* Ids repeat from host to host, so in a job the rank follows. */
+static struct cell show_name_and_id(const struct key_use *use, const struct profile_part *part,
+                                    const char *name, uint32_t id)
 {
-    return cell_text(arena_printf(use->arena, "%s (%" PRIu32 ")", *name ? name : "[unnamed]", id));
+    const char *text = arena_printf(use->arena, "%s (%" PRIu32 ")", *name ? name : "[unnamed]", id);
+    if (*profile_part_job(part))
+        text = arena_printf(use->arena, "%s, rank %" PRIu32, text, profile_part_rank(part));
+    return cell_text(text);
 }
 
 static void spell_name_and_id(const struct key_use *use, const char *name, uint32_t id,
@@ -31,7 +37,8 @@ static uint64_t thread_of(const struct key_use *use, const struct sample_row *sa
 
 static struct cell show_thread(const struct key_use *use, uint64_t raw)
 {
-    return show_name_and_id(use, thread_at(use, raw)->name, thread_at(use, raw)->tid);
+    return show_name_and_id(use, profile_part_of(use->profile, TABLE_THREADS, (uint32_t)raw),
+                            thread_at(use, raw)->name, thread_at(use, raw)->tid);
 }
 
 static void spell_thread(const struct key_use *use, uint64_t raw, struct spellings *out)
@@ -62,7 +69,8 @@ static uint64_t process_of(const struct key_use *use, const struct sample_row *s
 
 static struct cell show_process(const struct key_use *use, uint64_t raw)
 {
-    return show_name_and_id(use, process_at(use, raw)->name, process_at(use, raw)->pid);
+    return show_name_and_id(use, profile_part_of(use->profile, TABLE_PROCESSES, (uint32_t)raw),
+                            process_at(use, raw)->name, process_at(use, raw)->pid);
 }
 
 static void spell_process(const struct key_use *use, uint64_t raw, struct spellings *out)
@@ -140,6 +148,21 @@ const struct key host_key = {
     .of_sample = thread_of,
     .sample_columns = COLUMN_OF(sample, thread),
     .show = show_host,
+};
+
+static struct cell show_rank(const struct key_use *use, uint64_t raw)
+{
+    const struct profile_part *part = profile_part_of(use->profile, TABLE_THREADS, (uint32_t)raw);
+    return *profile_part_job(part) ? cell_integer(profile_part_rank(part)) : (struct cell){0};
+}
+
+const struct key rank_key = {
+    .column = {"rank", "Rank", STYLE_NUMBER, COLUMN_RISING | COLUMN_TELLS_NONE,
+               "In a job of mpirun, srun or torchrun"},
+    .facet = FACET_PROCESS,
+    .of_sample = thread_of,
+    .sample_columns = COLUMN_OF(sample, thread),
+    .show = show_rank,
 };
 
 static uint64_t fiber_of(const struct key_use *use, const struct sample_row *sample)

@@ -9,6 +9,7 @@
 #include "query/hazards/evidence.h"
 #include "query/hazards/summary.h"
 #include "query/hotspots.h"
+#include "query/job/job_facts.h"
 #include "query/summary.h"
 #include "query/trust.h"
 #include "query/view.h"
@@ -291,6 +292,8 @@ static void tell_next_commands(struct summary *summary)
         suggest(summary, "hazards", NULL, NULL);
         suggest(summary, "strides", NULL, NULL);
     }
+    if (job_facts_of(summary->profile)->rank_count > 1)
+        suggest(summary, "ranks", NULL, NULL);
     suggest(summary, "bottom-up", NULL, NULL);
     suggest(summary, "top-down", NULL, NULL);
     if (wait_rows_exist(summary->profile)) {
@@ -323,9 +326,11 @@ static struct error *run(const struct profile *profile, const struct query *quer
     add_rows(&summary);
     annotation_summary_add_rows(profile, report);
     TRY(hazard_summary_add_rows(profile, query, report));
+    job_facts_add_rows(&summary.selection, report);
     if (!query->is_for_reading)
         return threading_summary_add(profile, query, report);
     tell_run(&summary);
+    job_facts_tell(&summary.selection, report);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
     TRY(hazard_summary_tell(profile, query, report));
     TRY(event_summary_tell(profile, query, report));

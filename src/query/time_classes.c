@@ -102,7 +102,8 @@ void time_classes_start(const struct profile *profile, const struct code_rules *
         states[id] = enter(&classifier, states[stacks[id].parent], stacks[id].address);
         bool ends_call = sites[stacks[id].address].flags & WAIT_SITE_SYSTEM_CALL;
         out->stacks[id] =
-            (uint8_t)(states[id].time_class | (ends_call ? TIME_CLASSES_ENDS_CALL : 0));
+            (uint8_t)(states[id].time_class | (ends_call ? TIME_CLASSES_ENDS_CALL : 0) |
+                      (states[id].is_in_mpi ? TIME_CLASSES_IN_MPI : 0));
         has_wasteful_calls |= ends_call && states[id].time_class != TIME_EFFECTIVE;
     }
     if (has_wasteful_calls)

@@ -9,12 +9,13 @@
 #define TIME_CLASSES_MEMORY_NS (100 * NS_PER_MS)
 
 enum {
-    TIME_CLASSES_ENDS_CALL = 1 << 7
+    TIME_CLASSES_IN_MPI = 1 << 6,
+    TIME_CLASSES_ENDS_CALL = 1 << 7,
 };
 
 struct time_classes {
     const struct profile *profile;
-    uint8_t *stacks; /* An enum time_class, and TIME_CLASSES_ENDS_CALL. Small, to stay in cache. */
+    uint8_t *stacks; /* An enum time_class, and those flags. Small, to stay in cache. */
     struct system_call *latest_calls; /* By thread. NULL if no system call is spin or overhead. */
 };
 
@@ -25,7 +26,12 @@ void time_classes_release(struct time_classes *classes);
 static inline enum time_class time_classes_of_stack(const struct time_classes *classes,
                                                     uint32_t stack)
 {
-    return classes->stacks[stack] & ~TIME_CLASSES_ENDS_CALL;
+    return classes->stacks[stack] & ~(TIME_CLASSES_IN_MPI | TIME_CLASSES_ENDS_CALL);
+}
+
+static inline bool time_classes_is_in_mpi(const struct time_classes *classes, uint32_t stack)
+{
+    return classes->stacks[stack] & TIME_CLASSES_IN_MPI;
 }
 
 /* [kernel] time has no stack, so it takes the class of the system call at whose return its thread

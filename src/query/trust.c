@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "query/annotation_facts.h"
+#include "query/job/job_facts.h"
 #include "query/leads.h"
 #include "query/symbol_warnings.h"
 #include "query/waits/wait_rows.h"
@@ -107,7 +108,12 @@ struct doubts trust_assess(const struct selection *selection, struct arena *aren
 
 void trust_warn_if_incomplete(const struct profile *profile, struct report *report)
 {
+    VEC_EACH(warning, &job_facts_of(profile)->warnings)
+        report_warn(report, "%s", *warning);
     size_t part_count = 0, incomplete_count = 0;
+    const char *const *problems = profile_problems(profile, &incomplete_count);
+    for (size_t i = 0; i < MIN(incomplete_count, LISTED_LIMIT); i++)
+        report_warn(report, "%s.", problems[i]);
     const struct profile_part *parts = profile_parts(profile, &part_count);
     for (size_t i = 0; i < part_count; i++) {
         const char *reason = store_reader_incomplete_reason(parts[i].reader);
@@ -136,7 +142,10 @@ bool trust_is_complete(const struct selection *selection)
         if (store_reader_incomplete_reason(parts[i].reader))
             return false;
     }
-    return !selection->is_damaged;
+    size_t problem_count = 0;
+    profile_problems(selection->profile, &problem_count);
+    return !selection->is_damaged && !problem_count &&
+           !job_facts_of(selection->profile)->lacks_ranks;
 }
 
 static void warn_of_lost_samples(const struct profile *profile, struct report *report)

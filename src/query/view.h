@@ -50,6 +50,7 @@ struct view {
     X(locks)       \
     X(concurrency) \
     X(serial)      \
+    X(ranks)       \
     X(tasks)       \
     X(task_tree)   \
     X(instances)   \

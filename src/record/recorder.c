@@ -52,6 +52,7 @@ static struct error *commit_facts(struct recorder *recorder)
     if (options->pids.count || options->collector.is_system_wide)
         run_facts_add_attached(batch, options->pids.items, options->pids.count);
     run_facts_add_anchor(batch);
+    job_rank_add_facts(&options->rank, batch);
     store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
     store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->collector->frequency_hz);
     store_batch_set_statistic(batch, STATISTIC_NO_SOURCES, recorder->options->resolver.no_sources);

@@ -3,6 +3,7 @@
 
 #include "base/os_file.h"
 #include "capture/collector.h"
+#include "record/job_rank.h"
 #include "record/resolver.h"
 
 struct record_options {
@@ -10,6 +11,7 @@ struct record_options {
     VEC(uint32_t) pids;             /* Running processes to attach to. */
     uint64_t delay_ns, duration_ns; /* A duration of 0 is no limit. It follows the delay. */
     struct collector_options collector;
+    struct job_rank rank;
     bool no_agent, starts_paused;
     struct resolver_options resolver;
     struct arena arena; /* For texts that were put together. */

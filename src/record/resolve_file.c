@@ -1,5 +1,7 @@
 #include "record/resolve_file.h"
 
+#include "store/merger.h"
+
 /* Files, functions and locations count only through the rows that refer to them. */
 static bool adds_anything(const struct store_batch *batch)
 {
@@ -23,21 +25,55 @@ static struct error *replace(const char *path, const struct store_reader *result
     return os_output_publish(draft);
 }
 
+static struct error *find_more(const struct store_reader *result,
+                               const struct resolver_options *options, bool wants_sources,
+                               struct store_batch *batch)
+{
+    struct resolver_options own = *options;
+    own.is_later = true;
+    own.no_sources |= !wants_sources && store_reader_statistic(result, STATISTIC_NO_SOURCES);
+
+    CLEANUP(resolver_cleanup) struct resolver *resolver = resolver_create(&own);
+    return resolver_complete(resolver, result, batch);
+}
+
+static struct error *resolve_parts(const char *path, const struct members *members,
+                                   const struct resolver_options *options, bool wants_sources,
+                                   bool *changed_out)
+{
+    CLEANUP(os_output_cleanup) struct os_output *draft = NULL;
+    CLEANUP(merger_cleanup) struct merger *merger = NULL;
+    if (members->problems.count)
+        return error_new(ERROR_CORRUPT, "%s", members->problems.items[0]);
+    TRY(os_output_create_draft(path, &draft));
+    TRY(merger_create(draft, &merger));
+    VEC_EACH(member, &members->list) {
+        CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
+        TRY(find_more(member->reader, options, wants_sources, batch));
+        *changed_out |= adds_anything(batch);
+        TRY(merger_add(merger, member, adds_anything(batch) ? batch : NULL));
+    }
+    TRY(merger_finish(merger));
+    return *changed_out ? os_output_publish(draft) : NULL;
+}
+
 struct error *resolve_file(const char *path, const struct resolver_options *options,
                            bool wants_sources, bool *changed_out)
 {
     if (os_output_is_open(path))
         return error_new(ERROR_FAILED, "%s is still being recorded; resolve it when that has ended",
                          path);
-    CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
-    TRY(store_reader_open(path, &result));
-    struct resolver_options own = *options;
-    own.is_later = true;
-    own.no_sources |= !wants_sources && store_reader_statistic(result, STATISTIC_NO_SOURCES);
-
-    CLEANUP(resolver_cleanup) struct resolver *resolver = resolver_create(&own);
+    CLEANUP(members_release) struct members members = {0};
+    TRY(members_add(&members, path));
+    *changed_out = false;
+    if (members.merged_files.count) {
+        TRY_CONTEXT(resolve_parts(path, &members, options, wants_sources, changed_out),
+                    "the result is unchanged");
+        return NULL;
+    }
+    const struct store_reader *result = members.list.items->reader;
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
-    TRY(resolver_complete(resolver, result, batch));
+    TRY(find_more(result, options, wants_sources, batch));
     *changed_out = adds_anything(batch);
     if (*changed_out)
         TRY_CONTEXT(replace(path, result, batch), "the result is unchanged");

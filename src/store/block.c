@@ -26,16 +26,15 @@ static bool ends_with_own_checksum(struct bytes header)
     return cursor_u32(&in) == block_checksum(covered) && !in.failed;
 }
 
-void block_write_file_header(struct text *out)
+void block_write_file_header(uint32_t version, struct text *out)
 {
     size_t start = out->length;
-    uint32_t version = STORE_FORMAT_VERSION;
     text_append(out, file_magic, sizeof file_magic);
     text_append(out, &version, sizeof version);
     append_checksum(out, start);
 }
 
-struct error *block_read_file_header(struct bytes file)
+struct error *block_read_file_header(struct bytes file, uint32_t *version_out)
 {
     if (file.size_bytes == 0)
         return error_new(ERROR_CORRUPT, "the file is empty, not a hotspur result; "
@@ -48,7 +47,7 @@ struct error *block_read_file_header(struct bytes file)
 
     struct cursor in = cursor_over(file);
     cursor_bytes(&in, sizeof file_magic);
-    uint32_t version = cursor_u32(&in);
+    uint32_t version = *version_out = cursor_u32(&in);
     if (version > STORE_FORMAT_VERSION)
         return error_new(ERROR_VERSION,
                          "format %" PRIu32 " is newer than this hotspur reads (%d); "

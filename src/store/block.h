@@ -6,7 +6,9 @@
 #include "base/text.h"
 
 enum {
-    STORE_FORMAT_VERSION = 1,
+    STORE_FORMAT_SINGLE = 1,
+    STORE_FORMAT_MERGED = 2,
+    STORE_FORMAT_VERSION = STORE_FORMAT_MERGED, /* The highest. */
     FILE_HEADER_BYTES = 16,
     BLOCK_HEADER_BYTES = 64,
     BLOCK_NAME_BYTES = 20,
@@ -40,9 +42,9 @@ static inline bool block_is(const struct store_block *block, const char *name)
     return strcmp(block->name, name) == 0;
 }
 
-void block_write_file_header(struct text *out);
+void block_write_file_header(uint32_t version, struct text *out);
 /* Tells a file that is no result from one that is too new or damaged. */
-struct error *block_read_file_header(struct bytes file);
+struct error *block_read_file_header(struct bytes file, uint32_t *version_out);
 
 void block_write_header(const struct store_block *block, struct text *out);
 /* False if the header is cut short or damaged. Leaves `file_offset` alone. */

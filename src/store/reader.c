@@ -18,6 +18,7 @@ enum {
 struct store_reader {
     struct os_mapping *mapping;
     struct store_layout layout;
+    uint32_t version;
     struct {
         VEC(struct store_block) blocks;
         uint32_t written_count;
@@ -178,7 +179,8 @@ static struct error *load_tables(struct store_reader *reader)
 {
     VEC_EACH(block, &reader->layout.blocks) {
         enum table table = schema_find_table(block->name);
-        if (table != TABLE_NONE)
+        bool is_of_merged = table == TABLE_PARTS || table == TABLE_POOL;
+        if (table != TABLE_NONE && is_of_merged == store_reader_is_merged(reader))
             VEC_PUSH(&reader->tables[table].blocks, *block);
     }
     CLEANUP(column_reader_release) struct column_reader columns = {0};
@@ -190,8 +192,7 @@ static struct error *load_tables(struct store_reader *reader)
             return malformed(schema_tables[table].name);
     }
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (schema_tables[table].kind != TABLE_KIND_EVENTS && !store_is_loaded_late(table) &&
-            !load_table(reader, table, &columns))
+        if (store_is_loaded_at_once(table) && !load_table(reader, table, &columns))
             return malformed(schema_tables[table].name);
     }
     return NULL;
@@ -243,6 +244,10 @@ static const char *find_incomplete_reason(struct store_reader *reader, const cha
                             "the file is damaged at byte %" PRIu64 ", and only what was committed "
                             "before that is read; copy it again, or record again",
                             reader->layout.damage_offset);
+    if (store_reader_is_merged(reader))
+        return reader->layout.condition == STORE_WHOLE
+                   ? NULL
+                   : "it is cut short, so its last parts may be missing; copy it again";
     if (reader->layout.condition == STORE_UNFINISHED && os_output_is_open(path))
         return "it is still being recorded, and lines and sources come at the end; open it again "
                "later for the rest, or end it with 'hotspur control RESULT stop'";
@@ -261,14 +266,71 @@ struct error *store_reader_open(const char *path, struct store_reader **out)
     CLEANUP(store_reader_cleanup) struct store_reader *reader = MEMORY_NEW(struct store_reader);
     reader->late_loading = os_monitor_create();
     TRY(os_mapping_open(path, &reader->mapping));
+    os_mapping_close_descriptor(reader->mapping);
     struct bytes file = os_mapping_bytes(reader->mapping);
-    TRY_CONTEXT(block_read_file_header(file), "reading %s", path);
+    TRY_CONTEXT(block_read_file_header(file, &reader->version), "reading %s", path);
     layout_find(file, &reader->layout);
     TRY_CONTEXT(load_tables(reader), "reading %s", path);
     index_restacks(reader);
     reader->incomplete_reason = find_incomplete_reason(reader, path);
     *out = TAKE(reader);
     return NULL;
+}
+
+bool store_reader_is_merged(const struct store_reader *reader)
+{
+    return reader->version == STORE_FORMAT_MERGED;
+}
+
+struct error *store_reader_open_part(const struct store_reader *merged, size_t first_block,
+                                     size_t end_block, const char *problem,
+                                     struct store_reader **out)
+{
+    CLEANUP(store_reader_cleanup) struct store_reader *reader = MEMORY_NEW(struct store_reader);
+    reader->late_loading = os_monitor_create();
+    reader->layout.file = merged->layout.file;
+    for (size_t i = first_block; i < end_block; i++)
+        VEC_PUSH(&reader->layout.blocks, merged->layout.blocks.items[i]);
+    TRY(load_tables(reader));
+    index_restacks(reader);
+    reader->incomplete_reason = *problem ? problem : NULL;
+    *out = TAKE(reader);
+    return NULL;
+}
+
+static bool move_column(struct store_reader *reader, enum table table,
+                        const struct schema_column *column,
+                        bool (*move)(void *context, struct bytes *value), void *context)
+{
+    for (size_t id = 1; id <= reader->highest_ids[table]; id++) {
+        char *row = reader->tables[table].rows + id * schema_tables[table].row_bytes;
+        struct bytes value = schema_get_bytes(column, row);
+        if (!value.size_bytes)
+            value.data = (const uint8_t *)"";
+        else if (!move(context, &value))
+            return false;
+        schema_set_bytes(column, row, value);
+    }
+    return true;
+}
+
+bool store_reader_move_values(struct store_reader *reader,
+                              bool (*move)(void *context, struct bytes *value), void *context)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        const struct schema_table *schema = &schema_tables[table];
+        for (size_t i = 0; store_is_loaded_at_once(table) && i < schema->column_count; i++) {
+            if (schema_is_bytes(&schema->columns[i]) &&
+                !move_column(reader, table, &schema->columns[i], move, context))
+                return false;
+        }
+    }
+    struct arena values = reader->values;
+    reader->values = (struct arena){0};
+    if (reader->incomplete_reason)
+        reader->incomplete_reason = arena_copy_string(&reader->values, reader->incomplete_reason);
+    arena_release(&values);
+    return true;
 }
 
 void store_reader_close(struct store_reader *reader)
@@ -365,7 +427,7 @@ struct error *store_reader_verify(const struct store_reader *reader)
 {
     CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (schema_tables[table].kind != TABLE_KIND_EVENTS && !store_is_loaded_late(table))
+        if (store_is_loaded_at_once(table))
             continue;
         const void *rows = NULL;
         VEC_EACH(block, &reader->tables[table].blocks)

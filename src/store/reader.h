@@ -16,11 +16,27 @@ static inline bool store_is_loaded_late(enum table table)
     return table == TABLE_TASK_STACKS;
 }
 
+static inline bool store_is_loaded_at_once(enum table table)
+{
+    return schema_tables[table].kind != TABLE_KIND_EVENTS && !store_is_loaded_late(table);
+}
+
 /* Loads the other LIST and KEYED tables. A cut or damaged file opens, up to its last sound commit.
  */
 struct error *store_reader_open(const char *path, struct store_reader **out);
 void store_reader_close(struct store_reader *reader);
 DEFINE_CLEANUP(store_reader, store_reader_close)
+
+/* A merged file has only TABLE_PARTS and TABLE_POOL itself. members.h opens its parts. */
+bool store_reader_is_merged(const struct store_reader *reader);
+/* The part in those blocks of a merged file, which it borrows. `problem` may be empty. */
+struct error *store_reader_open_part(const struct store_reader *merged, size_t first_block,
+                                     size_t end_block, const char *problem,
+                                     struct store_reader **out);
+/* Has `move` replace each text and blob by one that outlives the reader, and frees its own. False,
+ * and the reader can only be closed, if `move` is. */
+bool store_reader_move_values(struct store_reader *reader,
+                              bool (*move)(void *context, struct bytes *value), void *context);
 
 /* A LIST or KEYED table's rows, indexed by id. Row 0, and a KEYED row that was never written, hold
  * zeros and empty texts. */

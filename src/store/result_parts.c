@@ -10,13 +10,14 @@ struct error *result_parts_list(const char *path, struct result_parts *out)
         VEC_PUSH(&out->paths, arena_copy_string(&out->arena, path));
         return NULL;
     }
+    size_t earlier_count = out->paths.count;
     CLEANUP(vec_release) struct path_list children = {0};
     TRY(path_list_folder(path, &out->arena, &children));
     VEC_EACH(child, &children.paths) {
         if (text_ends_with(*child, ".hsp"))
             VEC_PUSH(&out->paths, *child);
     }
-    if (out->paths.count == 0)
+    if (out->paths.count == earlier_count)
         return error_new(ERROR_NOT_FOUND,
                          "the folder %s holds no result (*.hsp); 'hotspur record' makes one", path);
     return NULL;

@@ -11,6 +11,6 @@ struct result_parts {
     VEC(const char *) paths;
 };
 
-/* Fills `out` with the folder's *.hsp files in order of name, or else with `path` itself. */
+/* Adds the folder's *.hsp files in order of name, or else `path` itself. */
 struct error *result_parts_list(const char *path, struct result_parts *out);
 void result_parts_release(struct result_parts *parts);

@@ -63,7 +63,9 @@
     T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
     T(OBJECT_SYMBOLS, object_symbol, "object_symbols", KEYED)  \
     T(DATA_NAMES, data_name, "data_names", KEYED)              \
-    T(MODULE_STATES, module_state, "module_states", KEYED)
+    T(MODULE_STATES, module_state, "module_states", KEYED)     \
+    T(PARTS, part, "parts", LIST)                              \
+    T(POOL, pool, "pool", LIST)
 
 /* Facts about the run: enum property. The last row of a name counts. */
 #define PROPERTIES_COLUMNS(X, row) \
@@ -499,3 +501,12 @@
     X(row, REF, module, MODULES)      \
     X(row, U32, flags, NONE)          \
     X(row, TEXT, problem, NONE)
+
+/* Only a merged file has these two, and each of its commits is one recording with ids of its own.
+ * `problem` says why that was incomplete, or is empty. */
+#define PARTS_COLUMNS(X, row) \
+    X(row, TEXT, name, NONE)  \
+    X(row, TEXT, problem, NONE)
+
+/* In a part's LIST and KEYED tables, each text or blob is an id here, in decimal; or is empty. */
+#define POOL_COLUMNS(X, row) X(row, BLOB, value, NONE)

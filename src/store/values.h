@@ -2,15 +2,17 @@
  * but never change one. */
 #pragma once
 
-#define STORE_PROPERTIES(X)                                                          \
-    X(VERSION, "version")     /* Of the hotspur that recorded. */                    \
-    X(COMMAND, "command")     /* Quoted as for a shell. */                           \
-    X(DIRECTORY, "directory") /* Where it ran. */                                    \
-    X(HOST, "host")                                                                  \
-    X(SYSTEM, "system")     /* The operating system and its release. */              \
-    X(ATTACHED, "attached") /* "system", or the ids of processes that ran before. */ \
-    X(CPU_MODEL, "cpu_model")                                                        \
-    X(INCOMPLETE, "incomplete") /* Why an imported file lacked data. */              \
+#define STORE_PROPERTIES(X)                                                                  \
+    X(VERSION, "version")     /* Of the hotspur that recorded. */                            \
+    X(COMMAND, "command")     /* Quoted as for a shell. */                                   \
+    X(DIRECTORY, "directory") /* Where it ran. */                                            \
+    X(HOST, "host")                                                                          \
+    X(SYSTEM, "system")             /* The operating system and its release. */              \
+    X(ATTACHED, "attached")         /* "system", or the ids of processes that ran before. */ \
+    X(JOB, "job")                   /* The same in all parts of one launch. */               \
+    X(CHOSEN_RANKS, "chosen_ranks") /* As given to --ranks. */                               \
+    X(CPU_MODEL, "cpu_model")                                                                \
+    X(INCOMPLETE, "incomplete") /* Why an imported file lacked data. */                      \
     X(COLLECTOR, "collector")
 
 #define STORE_STATISTICS(X)                                                                    \
@@ -19,6 +21,9 @@
     X(FINISHED, "finished")         /* 1 once the recorder has written all samples. */         \
     X(EXIT_STATUS, "exit_status")   /* As a shell gives it. */                                 \
     X(FREQUENCY_HZ, "frequency_hz") /* As asked for. */                                        \
+    X(RANK, "rank")                                                                            \
+    X(RANK_COUNT, "rank_count")         /* 0 if the launcher did not say. */                   \
+    X(CLOCK_ERROR_NS, "clock_error_ns") /* A bound for the wall clock; 0 if it has none. */    \
     X(CPU_COUNT, "cpu_count")                                                                  \
     X(KERNEL_SAMPLED, "kernel_sampled") /* 1 if samples were taken in the kernel too. */       \
     X(USER_NS, "user_ns")               /* The system's own account of the target. */          \

@@ -30,14 +30,24 @@ static struct error *flush(struct store_writer *writer)
     return NULL;
 }
 
-struct error *store_writer_create(struct os_output *output, struct store_writer **out)
+static struct error *create(struct os_output *output, uint32_t version, struct store_writer **out)
 {
     CLEANUP(store_writer_cleanup) struct store_writer *writer = MEMORY_NEW(struct store_writer);
     writer->output = output;
-    block_write_file_header(&writer->pending);
+    block_write_file_header(version, &writer->pending);
     TRY(flush(writer));
     *out = TAKE(writer);
     return NULL;
+}
+
+struct error *store_writer_create(struct os_output *output, struct store_writer **out)
+{
+    return create(output, STORE_FORMAT_SINGLE, out);
+}
+
+struct error *store_writer_create_merged(struct os_output *output, struct store_writer **out)
+{
+    return create(output, STORE_FORMAT_MERGED, out);
 }
 
 struct error *store_writer_extend(struct os_output *output, const struct store_reader *result,
@@ -131,6 +141,16 @@ struct error *store_writer_commit(struct store_writer *writer, const struct stor
     }
     add_block(writer, BLOCK_COMMIT, (struct store_block){0}, &(struct text){0});
     return flush(writer);
+}
+
+struct error *store_writer_copy(struct store_writer *writer, struct bytes file,
+                                const struct store_block *block)
+{
+    block_write_header(block, &writer->pending);
+    text_append(&writer->pending, file.data + block->file_offset + BLOCK_HEADER_BYTES,
+                block->payload_bytes);
+    block_write_header(block, &writer->index);
+    return writer->pending.length > BLOCK_VALUES_BYTES ? flush(writer) : NULL;
 }
 
 struct error *store_writer_finish(struct store_writer *writer)

@@ -9,6 +9,7 @@ struct store_writer;
 
 /* Starts a new result. Borrows `output`, which must outlive the writer. */
 struct error *store_writer_create(struct os_output *output, struct store_writer **out);
+struct error *store_writer_create_merged(struct os_output *output, struct store_writer **out);
 /* Starts with a copy of all that `result` has committed, so that later ids carry on from its own.
  * With a draft as `output`, a result grows in one step or not at all. */
 struct error *store_writer_extend(struct os_output *output, const struct store_reader *result,
@@ -19,6 +20,9 @@ DEFINE_CLEANUP(store_writer, store_writer_destroy)
 /* Writes the rows and a commit. After a failure, the file holds the earlier commits and the writer
  * can only be destroyed. */
 struct error *store_writer_commit(struct store_writer *writer, const struct store_batch *batch);
+/* Adds a block of another file to the next commit. */
+struct error *store_writer_copy(struct store_writer *writer, struct bytes file,
+                                const struct store_block *block);
 /* Writes the index, which must be the last block. */
 struct error *store_writer_finish(struct store_writer *writer);
 uint64_t store_writer_size_bytes(const struct store_writer *writer);

@@ -8,6 +8,7 @@
 #include "profile/block_pass.h"
 #include "query/annotation.h"
 #include "query/frame_set.h"
+#include "query/job/job_facts.h"
 #include "query/task_metadata.h"
 #include "query/timeline/outline.h"
 #include "query/timeline/task_tracks.h"
@@ -152,6 +153,8 @@ static struct timeline *create_empty(const struct profile *profile)
     struct timeline *timeline = MEMORY_NEW(struct timeline);
     timeline->profile = profile;
     timeline->report = report_create();
+    if (job_facts_of(profile)->alignment)
+        report_warn(timeline->report, "%s", job_facts_of(profile)->alignment);
     timeline->id_ranges = id_ranges_for(profile, &timeline->report->arena);
     tracks_start(profile, timeline->report, &timeline->tracks);
     name_task_types(timeline);

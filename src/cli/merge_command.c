@@ -1,0 +1,122 @@
+/* merge_command.c: `hotspur merge`. */
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "store/merger.h"
+#include "store/result_parts.h"
+
+static const struct option_spec options[] = {
+    {"output", 'o', "RESULT", "The file to write"},
+    {"force", 0, NULL, "Replace RESULT if it exists"},
+    {"quiet", 'q', NULL, "Say nothing unless there is a problem"},
+    {0},
+};
+
+struct merge {
+    struct merger *merger;
+    struct interner identities;
+    VEC(const char *) paths; /* By identity. */
+    struct arena arena;
+};
+
+static void merge_release(struct merge *merge)
+{
+    merger_destroy(merge->merger);
+    interner_release(&merge->identities);
+    vec_release(&merge->paths);
+    arena_release(&merge->arena);
+}
+
+/* No two recordings start on one host in the same nanosecond. */
+static struct error *check_is_new(struct merge *merge, const struct member *member)
+{
+    const struct anchor_row *anchors = store_reader_rows(member->reader, TABLE_ANCHORS);
+    const char *identity =
+        arena_printf(&merge->arena, "%s %" PRIu64 " %" PRIu64 " %" PRIu64,
+                     store_reader_property(member->reader, PROPERTY_HOST),
+                     store_reader_statistic(member->reader, STATISTIC_START_NS),
+                     store_reader_statistic(member->reader, STATISTIC_RANK),
+                     anchors[MIN(store_reader_count(member->reader, TABLE_ANCHORS), 1)].wall_ns);
+    uint32_t id = interner_add_string(&merge->identities, identity);
+    if (id <= merge->paths.count)
+        return error_new(ERROR_FAILED,
+                         "%s and %s are the same recording, which would count twice; leave one out",
+                         merge->paths.items[id - 1], member->path);
+    VEC_PUSH(&merge->paths, arena_copy_string(&merge->arena, member->path));
+    return NULL;
+}
+
+static struct error *add_file(struct merge *merge, const char *path)
+{
+    if (os_output_is_open(path))
+        return error_new(ERROR_FAILED, "%s is still being recorded; merge it when that has ended",
+                         path);
+    CLEANUP(members_release) struct members members = {0};
+    TRY_CONTEXT(members_add(&members, path), "nothing is written; move the file away to go on");
+    if (members.problems.count)
+        return error_new(ERROR_CORRUPT, "%s", members.problems.items[0]);
+    VEC_EACH(member, &members.list) {
+        TRY(check_is_new(merge, member));
+        TRY(merger_add(merge->merger, member, NULL));
+    }
+    return NULL;
+}
+
+static struct error *check_output(const char *output, const struct result_parts *inputs,
+                                  bool forces)
+{
+    struct os_file_info existing, input;
+    if (!os_file_info(output, &existing))
+        return NULL;
+    VEC_EACH(path, &inputs->paths) {
+        if (os_file_info(*path, &input) && input.device == existing.device &&
+            input.inode == existing.inode)
+            return error_new(ERROR_USAGE, "%s is one of the results to merge; choose another name",
+                             output);
+    }
+    if (existing.is_regular && !forces)
+        return error_new(ERROR_EXISTS,
+                         "%s already exists; choose another name, or add --force to replace it",
+                         output);
+    return NULL;
+}
+
+static struct error *run(const struct arguments *arguments, int *status_out)
+{
+    (void)status_out;
+    const char *path = arguments_value(arguments, "output");
+    if (!path || arguments->words.count == 0)
+        return error_new(ERROR_USAGE, "name the results and the file to write: hotspur merge "
+                                      "job.hsp -o merged.hsp");
+    CLEANUP(result_parts_release) struct result_parts inputs = {0};
+    VEC_EACH(word, &arguments->words)
+        TRY(result_parts_list(*word, &inputs));
+    TRY(check_output(path, &inputs, arguments_value(arguments, "force")));
+
+    CLEANUP(os_output_cleanup) struct os_output *draft = NULL;
+    CLEANUP(merge_release) struct merge merge = {0};
+    TRY(os_output_create_draft(path, &draft));
+    TRY(merger_create(draft, &merge.merger));
+    VEC_EACH(input, &inputs.paths)
+        TRY(add_file(&merge, *input));
+    TRY(merger_finish(merge.merger));
+    TRY(os_output_publish(draft));
+    if (!arguments_value(arguments, "quiet"))
+        fprintf(stderr, "hotspur: merged %zu recording%s\n", merge.paths.count,
+                merge.paths.count == 1 ? "" : "s");
+    return NULL;
+}
+
+const struct command merge_command = {
+    .name = "merge",
+    .summary = "Make one file of a job's parts, or of any results",
+    .usage = "RESULT... -o RESULT",
+    .description =
+        "Writes one file that reports as the results do together, and stores each name,\n"
+        "piece of code and source once. Merged files merge again, so a large job can be\n"
+        "reduced in parallel. The results themselves are left as they are.\n",
+    .options = {options},
+    .examples = "  hotspur merge job.hsp -o merged.hsp\n"
+                "  hotspur merge job.hsp/rank-001*.hsp -o hundreds.hsp\n",
+    .run = run,
+};
