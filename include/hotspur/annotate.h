@@ -1,4 +1,5 @@
-/* hotspur/annotate.h: tells hotspur what a program is doing. For C99 and C++11, with gcc or clang.
+/* hotspur/annotate.h: tells hotspur what a program is doing. For C99 and C++11, with gcc, clang or
+ * MSVC.
  *
  *     void step(struct world *world)
  *     {
@@ -20,7 +21,8 @@
 
 /* A `name`, `key` or `series` is a string literal. A `text` is any string, and is copied. */
 
-/* A task from here to the end of the enclosing block. */
+/* A task from here to the end of the enclosing block. MSVC's own compiler needs C++ for these two.
+ */
 #define HOTSPUR_ZONE(name) HOTSPUR_ZONE_(name, HOTSPUR_UNIQUE_(hotspur_zone_))
 /* A zone that is named after the function. */
 #define HOTSPUR_FUNCTION() HOTSPUR_ZONE_(__func__, HOTSPUR_UNIQUE_(hotspur_zone_))
@@ -105,8 +107,31 @@ struct hotspur_agent {
     void (*set_paused)(int is_paused);
 };
 
+#if defined(__GNUC__) || defined(__clang__)
+#define HOTSPUR_HAS_ATTRIBUTES_
+#define HOTSPUR_COLD_ __attribute__((noinline, cold, unused)) static
+/* Artificial, so that a profile shows the user's own line. */
+#define HOTSPUR_INLINE_ __attribute__((always_inline, artificial, unused)) static __inline__
+#define HOTSPUR_LIKELY_(condition) __builtin_expect(condition, 1)
+#define HOTSPUR_LOAD_(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define HOTSPUR_PEEK_(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+#define HOTSPUR_STORE_(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+/* `value`, in the type of `+number`. Neither of the two forms evaluates the number. */
+#define HOTSPUR_LIKE_(number, value) HOTSPUR_CAST_(__typeof__(+(number)), value)
+#else
+#define HOTSPUR_COLD_ __declspec(noinline) static __inline
+#define HOTSPUR_INLINE_ static __forceinline
+#define HOTSPUR_LIKELY_(condition) (condition)
+/* The variables are volatile, which orders them for MSVC on x64. */
+#define HOTSPUR_LOAD_(variable) (variable)
+#define HOTSPUR_PEEK_(variable) (variable)
+#define HOTSPUR_STORE_(variable, value) ((variable) = (value))
+#define HOTSPUR_LIKE_(number, value) ((0 ? +(number) : 0) + (value))
+#endif
+
 #if !defined(HOTSPUR_DISABLE) && defined(__GNUC__) && defined(__linux__) && defined(__LP64__) && \
     defined(__x86_64__)
+#define HOTSPUR_IS_ON_
 
 #ifdef __cplusplus
 extern "C" {
@@ -128,7 +153,7 @@ __attribute__((weak, visibility("hidden"))) int hotspur_is_off_;
 }
 #endif
 
-__attribute__((noinline, cold, unused)) static const struct hotspur_agent *hotspur_load_(void)
+HOTSPUR_COLD_ const struct hotspur_agent *hotspur_load_(void)
 {
     const int rtld_now = 2, saved_errno = *hotspur_errno_();
     const char *path = hotspur_getenv_ ? hotspur_getenv_("HOTSPUR_AGENT") : HOTSPUR_NULL_;
@@ -136,21 +161,65 @@ __attribute__((noinline, cold, unused)) static const struct hotspur_agent *hotsp
     const struct hotspur_agent *agent =
         HOTSPUR_CAST_(const struct hotspur_agent *,
                       library ? hotspur_dlsym_(library, "hotspur_agent_1") : HOTSPUR_NULL_);
-    __atomic_store_n(&hotspur_agent_, agent, __ATOMIC_RELEASE);
-    __atomic_store_n(&hotspur_is_off_, !agent, __ATOMIC_RELAXED);
+    HOTSPUR_STORE_(hotspur_agent_, agent);
+    HOTSPUR_STORE_(hotspur_is_off_, !agent);
     *hotspur_errno_() = saved_errno;
     return agent;
 }
 
-/* Artificial, so that a profile shows the user's own line. */
-#define HOTSPUR_INLINE_ __attribute__((always_inline, artificial, unused)) static __inline__
+#elif !defined(HOTSPUR_DISABLE) && defined(_WIN64) && (defined(_M_X64) || defined(__x86_64__))
+#define HOTSPUR_IS_ON_
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* As windows.h has them, which need not be included, but may be before or after this. */
+struct HINSTANCE__;
+typedef long long (*hotspur_procedure_)(void);
+__declspec(dllimport) unsigned long GetEnvironmentVariableA(const char *, char *, unsigned long);
+__declspec(dllimport) struct HINSTANCE__ *LoadLibraryA(const char *);
+__declspec(dllimport) hotspur_procedure_ GetProcAddress(struct HINSTANCE__ *, const char *);
+__declspec(dllimport) unsigned long GetLastError(void);
+__declspec(dllimport) void SetLastError(unsigned long);
+
+/* One of each in an executable or DLL, however many of its files include this. */
+extern const struct hotspur_agent *volatile hotspur_agent_;
+extern volatile int hotspur_is_off_;
+__declspec(selectany) const struct hotspur_agent *volatile hotspur_agent_ = HOTSPUR_NULL_;
+__declspec(selectany) volatile int hotspur_is_off_ = 0;
+
+#ifdef __cplusplus
+}
+#endif
+
+HOTSPUR_COLD_ const struct hotspur_agent *hotspur_load_(void)
+{
+    char path[1024];
+    const unsigned long saved_error = GetLastError();
+    const unsigned long length = GetEnvironmentVariableA("HOTSPUR_AGENT", path, sizeof path);
+    struct HINSTANCE__ *library =
+        length && length < sizeof path ? LoadLibraryA(path) : HOTSPUR_NULL_;
+    union {
+        hotspur_procedure_ procedure;
+        const struct hotspur_agent *agent;
+    } found = {library ? GetProcAddress(library, "hotspur_agent_1") : HOTSPUR_NULL_};
+    HOTSPUR_STORE_(hotspur_agent_, found.agent);
+    HOTSPUR_STORE_(hotspur_is_off_, !found.agent);
+    SetLastError(saved_error);
+    return found.agent;
+}
+
+#endif
+
+#ifdef HOTSPUR_IS_ON_
 
 HOTSPUR_INLINE_ const struct hotspur_agent *hotspur_find_(void)
 {
     const struct hotspur_agent *agent;
-    if (__builtin_expect(__atomic_load_n(&hotspur_is_off_, __ATOMIC_RELAXED), 1))
+    if (HOTSPUR_LIKELY_(HOTSPUR_PEEK_(hotspur_is_off_)))
         return HOTSPUR_NULL_;
-    agent = __atomic_load_n(&hotspur_agent_, __ATOMIC_ACQUIRE);
+    agent = HOTSPUR_LOAD_(hotspur_agent_);
     return agent ? agent : hotspur_load_();
 }
 
@@ -166,13 +235,31 @@ HOTSPUR_INLINE_ struct hotspur_site *hotspur_zone_begin_(struct hotspur_site *si
 HOTSPUR_INLINE_ void hotspur_zone_end_(struct hotspur_site *const *site)
 {
     if (*site)
-        __atomic_load_n(&hotspur_agent_, __ATOMIC_RELAXED)->end(*site);
+        HOTSPUR_PEEK_(hotspur_agent_)->end(*site);
 }
+
+#if defined(HOTSPUR_HAS_ATTRIBUTES_)
+#define HOTSPUR_HOLD_(zone, site) \
+    struct hotspur_site *const zone __attribute__((cleanup(hotspur_zone_end_), unused)) = site
+#elif defined(__cplusplus)
+namespace
+{
+struct hotspur_zone_ {
+    struct hotspur_site *site;
+    ~hotspur_zone_()
+    {
+        hotspur_zone_end_(&site);
+    }
+};
+} /* namespace */
+#define HOTSPUR_HOLD_(zone, site) const hotspur_zone_ zone = {site}
+#else
+#define HOTSPUR_HOLD_(zone, site) int zone = in_C_MSVC_needs_HOTSPUR_BEGIN_and_HOTSPUR_END
+#endif
 
 #define HOTSPUR_ZONE_(name, zone)                                                                 \
     static struct hotspur_site HOTSPUR_EXPAND_AND_JOIN_(zone, _site) = {name, HOTSPUR_DOMAIN, 0}; \
-    struct hotspur_site *const zone __attribute__((cleanup(hotspur_zone_end_), unused)) =         \
-        hotspur_zone_begin_(&HOTSPUR_EXPAND_AND_JOIN_(zone, _site))
+    HOTSPUR_HOLD_(zone, hotspur_zone_begin_(&HOTSPUR_EXPAND_AND_JOIN_(zone, _site)))
 
 #define HOTSPUR_FIND_() hotspur_find_()
 
@@ -199,11 +286,10 @@ HOTSPUR_INLINE_ void hotspur_zone_end_(struct hotspur_site *const *site)
 /* The type of `+number` picks the call; the number itself is evaluated once. */
 #define HOTSPUR_NUMBER_(name, use, number)                                                     \
     do {                                                                                       \
-        typedef __typeof__(+(number)) hotspur_type_;                                           \
-        if (HOTSPUR_CAST_(hotspur_type_, 1) / 2 > 0)                                           \
+        if (HOTSPUR_LIKE_(number, 1) / 2 > 0)                                                  \
             HOTSPUR_AT_(name, real_number(&hotspur_site_, use, HOTSPUR_CAST_(double, number),  \
-                                          sizeof(hotspur_type_) < sizeof(double)));            \
-        else if (HOTSPUR_CAST_(hotspur_type_, -1) > 0)                                         \
+                                          sizeof(+(number)) < sizeof(double)));                \
+        else if (HOTSPUR_LIKE_(number, -1) > 0)                                                \
             HOTSPUR_AT_(name, unsigned_number(&hotspur_site_, use,                             \
                                               HOTSPUR_CAST_(unsigned long long, number)));     \
         else                                                                                   \

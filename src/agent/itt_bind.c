@@ -6,15 +6,15 @@
 #include "base/cleanup.h"
 
 static const struct itt_function *const served[] = {
-    itt_handle_functions,   itt_time_functions,    itt_task_functions,
-    itt_metadata_functions, itt_counter_functions, itt_thread_functions,
+    itt_handle_functions,  itt_time_functions,   itt_task_functions, itt_metadata_functions,
+    itt_counter_functions, itt_thread_functions, itt_wide_functions,
 };
 
 static void *find_in(const struct itt_function *functions, const char *name)
 {
     if (strncmp(name, ITT_PREFIX, strlen(ITT_PREFIX)) != 0)
         return NULL;
-    while (functions->name && strcmp(functions->name, name + strlen(ITT_PREFIX)) != 0)
+    while (functions->name && !itt_is_named(functions, name + strlen(ITT_PREFIX)))
         functions++;
     return functions->address;
 }

@@ -17,15 +17,19 @@ struct itt_context_item {
     const void *value;
 };
 
-/* By kind. Those that are left out are unknown, or hold wide text. */
+/* By kind. Those that are left out are unknown. */
 static const struct {
     const char *key;
-    bool is_text;
+    bool is_text, is_wide;
 } context_kinds[] = {
     [1] = {"name", true},
+    [2] = {"name", true, true},
     [3] = {"device", true},
+    [4] = {"device", true, true},
     [5] = {"units", true},
+    [6] = {"units", true, true},
     [7] = {"pci_addr", true},
+    [8] = {"pci_addr", true, true},
     [9] = {"tid", false},
     [10] = {"max_val", false},
     [11] = {"bandwidth_flag", false},
@@ -37,8 +41,8 @@ static const struct {
     [17] = {"cpu_cycles_flag", false},
 };
 
-static struct itt_counter *counter_create_typed(const char *text, const char *domain_text,
-                                                enum itt_type type)
+struct itt_counter *itt_counter_create_typed(const char *text, const char *domain_text,
+                                             enum itt_type type)
 {
     struct name *name = names_find(text, SIZE_MAX);
     if (!name)
@@ -67,13 +71,13 @@ static struct itt_counter *counter_create_typed(const char *text, const char *do
 
 static struct itt_counter *counter_create(const char *name, const char *domain)
 {
-    return counter_create_typed(name, domain, ITT_TYPE_U64);
+    return itt_counter_create_typed(name, domain, ITT_TYPE_U64);
 }
 
 static struct itt_counter *counter_create_v3(const struct itt_domain *domain, const char *name,
                                              enum itt_type type)
 {
-    return counter_create_typed(name, domain ? domain->name : NULL, type);
+    return itt_counter_create_typed(name, itt_domain_text(domain), type);
 }
 
 static struct emission about(enum wire_kind kind, const struct itt_counter *counter)
@@ -81,8 +85,11 @@ static struct emission about(enum wire_kind kind, const struct itt_counter *coun
     struct emission emission = {.record.kind = kind};
     if (counter) {
         bool is_ours = counter->index == OUR_INDEX;
-        emission.record.name = is_ours ? counter->id : names_id(counter->name);
-        emission.record.domain = is_ours ? (uint32_t)counter->domain_id : names_id(counter->domain);
+        emission.record.name =
+            is_ours ? counter->id : names_id(itt_either(counter->name, counter->wide_name));
+        emission.record.domain = is_ours
+                                     ? (uint32_t)counter->domain_id
+                                     : names_id(itt_either(counter->domain, counter->wide_domain));
     }
     return emission;
 }
@@ -167,8 +174,9 @@ static void bind_context_metadata_to_counter(const struct itt_counter *counter, 
         emission.arguments.other.parts[0] = names_id(context_kinds[item->kind].key);
         if (context_kinds[item->kind].is_text) {
             emission.record.type = WIRE_TYPE_TEXT;
-            emission.data = item->value;
-            emission.data_bytes = strlen(item->value);
+            emission.data =
+                context_kinds[item->kind].is_wide ? itt_narrowed(item->value) : item->value;
+            emission.data_bytes = emission.data ? strlen(emission.data) : 0;
         } else {
             memcpy(&emission.arguments.value, item->value, sizeof emission.arguments.value);
         }
@@ -178,7 +186,7 @@ static void bind_context_metadata_to_counter(const struct itt_counter *counter, 
 
 const struct itt_function itt_counter_functions[] = {
     ITT_FUNCTION(counter_create),
-    ITT_FUNCTION(counter_create_typed),
+    ITT_SHARED_FUNCTION(counter_create_typed),
     ITT_FUNCTION(counter_create_v3),
     ITT_FUNCTION(counter_destroy),
     ITT_FUNCTION(counter_inc),

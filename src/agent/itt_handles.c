@@ -21,7 +21,7 @@ static void *offer_handle(struct name *name, enum name_role role, void *handle)
                                                                                   : present;
 }
 
-static struct itt_domain *domain_create(const char *text)
+struct itt_domain *itt_domain_create(const char *text)
 {
     struct name *name = names_find(text, SIZE_MAX);
     if (!name || name->handles[NAME_AS_DOMAIN])
@@ -32,7 +32,7 @@ static struct itt_domain *domain_create(const char *text)
     return offer_handle(name, NAME_AS_DOMAIN, domain);
 }
 
-static struct itt_string *string_handle_create(const char *text)
+struct itt_string *itt_string_handle_create(const char *text)
 {
     struct name *name = names_find(text, SIZE_MAX);
     if (!name || name->handles[NAME_AS_STRING])
@@ -56,19 +56,19 @@ void itt_adopt_handles(struct itt_stub *stub)
         struct itt_domain *domain = stub->domains;
         stub->domains = domain->next;
         domain->next = atomic_exchange(&adopted_domains, domain);
-        adopt(domain->name, NAME_AS_DOMAIN, domain);
+        adopt(itt_domain_text(domain), NAME_AS_DOMAIN, domain);
     }
     while (stub->strings) {
         struct itt_string *string = stub->strings;
         stub->strings = string->next;
         string->next = atomic_exchange(&adopted_strings, string);
-        adopt(string->text, NAME_AS_STRING, string);
+        adopt(itt_string_text(string), NAME_AS_STRING, string);
     }
 }
 
 const struct itt_function itt_handle_functions[] = {
-    ITT_FUNCTION(domain_create),
-    {"frame_create", domain_create}, /* The old kind of frame is named as a domain is. */
-    ITT_FUNCTION(string_handle_create),
+    ITT_SHARED_FUNCTION(domain_create),
+    {"frame_create", itt_domain_create}, /* The old kind of frame is named as a domain is. */
+    ITT_SHARED_FUNCTION(string_handle_create),
     {0},
 };

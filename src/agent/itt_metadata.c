@@ -133,14 +133,14 @@ static void metadata_add_with_scope(struct itt_domain *domain, int scope, struct
     send_numbers(metadata(domain, scope, WIRE_NO_ID, key), type, count, numbers);
 }
 
-static void metadata_str_add(struct itt_domain *domain, struct wire_id id, struct itt_string *key,
-                             const char *text, size_t size_bytes)
+void itt_metadata_str_add(struct itt_domain *domain, struct wire_id id, struct itt_string *key,
+                          const char *text, size_t size_bytes)
 {
     send_text(metadata(domain, WIRE_SCOPE_TASK, id, key), text, size_bytes);
 }
 
-static void metadata_str_add_with_scope(struct itt_domain *domain, int scope,
-                                        struct itt_string *key, const char *text, size_t size_bytes)
+void itt_metadata_str_add_with_scope(struct itt_domain *domain, int scope, struct itt_string *key,
+                                     const char *text, size_t size_bytes)
 {
     send_text(metadata(domain, scope, WIRE_NO_ID, key), text, size_bytes);
 }
@@ -149,8 +149,8 @@ static void formatted_metadata_add(struct itt_domain *domain, struct itt_string 
 {
     va_list arguments;
     va_start(arguments, format);
-    send_formatted(metadata(domain, WIRE_SCOPE_TASK, WIRE_NO_ID, format),
-                   format ? format->text : NULL, arguments);
+    send_formatted(metadata(domain, WIRE_SCOPE_TASK, WIRE_NO_ID, format), itt_string_text(format),
+                   arguments);
     va_end(arguments);
 }
 
@@ -159,7 +159,7 @@ static void formatted_metadata_add_overlapped(struct itt_domain *domain, struct 
 {
     va_list arguments;
     va_start(arguments, format);
-    send_formatted(metadata(domain, WIRE_SCOPE_TASK, id, format), format ? format->text : NULL,
+    send_formatted(metadata(domain, WIRE_SCOPE_TASK, id, format), itt_string_text(format),
                    arguments);
     va_end(arguments);
 }
@@ -174,8 +174,8 @@ static void describe_object(const void *object, const char *key, const char *tex
         send_text(emission, text, (size_t)MAX(size_bytes, 0));
 }
 
-static int notify_sync_name(const void *object, const char *type, int type_bytes, const char *name,
-                            int name_bytes)
+int itt_notify_sync_name(const void *object, const char *type, int type_bytes, const char *name,
+                         int name_bytes)
 {
     describe_object(object, "type", type, type_bytes);
     describe_object(object, "name", name, name_bytes);
@@ -184,24 +184,24 @@ static int notify_sync_name(const void *object, const char *type, int type_bytes
 
 static void sync_create(const void *object, const char *type, const char *name)
 {
-    notify_sync_name(object, type, 0, name, 0);
+    itt_notify_sync_name(object, type, 0, name, 0);
 }
 
 static void sync_rename(const void *object, const char *name)
 {
-    notify_sync_name(object, NULL, 0, name, 0);
+    itt_notify_sync_name(object, NULL, 0, name, 0);
 }
 
 const struct itt_function itt_metadata_functions[] = {
     ITT_FUNCTION(metadata_add),
     ITT_FUNCTION(metadata_add_with_scope),
-    ITT_FUNCTION(metadata_str_add),
-    ITT_FUNCTION(metadata_str_add_with_scope),
+    ITT_SHARED_FUNCTION(metadata_str_add),
+    ITT_SHARED_FUNCTION(metadata_str_add_with_scope),
     ITT_FUNCTION(formatted_metadata_add),
     ITT_FUNCTION(formatted_metadata_add_overlapped),
     ITT_FUNCTION(sync_create),
     {"sync_set_name", sync_create},
     ITT_FUNCTION(sync_rename),
-    ITT_FUNCTION(notify_sync_name),
+    ITT_SHARED_FUNCTION(notify_sync_name),
     {0},
 };

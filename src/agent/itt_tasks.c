@@ -105,7 +105,7 @@ static void region_end(struct itt_domain *domain, struct wire_id id)
 }
 
 /* An event's handle is the id of its name. */
-static int event_create(const char *text, int size_bytes)
+int itt_event_create(const char *text, int size_bytes)
 {
     const struct name *name = names_find(text, size_bytes > 0 ? (size_t)size_bytes : SIZE_MAX);
     return name ? (int)name->id : 0;
@@ -234,7 +234,7 @@ const struct itt_function itt_task_functions[] = {
     ITT_FUNCTION(task_group),
     ITT_FUNCTION(region_begin),
     ITT_FUNCTION(region_end),
-    ITT_FUNCTION(event_create),
+    ITT_SHARED_FUNCTION(event_create),
     ITT_FUNCTION(event_start),
     ITT_FUNCTION(event_end),
     ITT_FUNCTION(frame_begin_v3),

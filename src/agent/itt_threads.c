@@ -24,7 +24,7 @@ struct itt_track {
     struct itt_track *next;
 };
 
-static int thr_name_set(const char *text, int size_bytes)
+int itt_thr_name_set(const char *text, int size_bytes)
 {
     const struct name *name = names_find(text, size_bytes > 0 ? (size_t)size_bytes : SIZE_MAX);
     emit_named(WIRE_THREAD_NAME, name ? name->id : 0);
@@ -33,7 +33,7 @@ static int thr_name_set(const char *text, int size_bytes)
 
 static void thread_set_name(const char *text)
 {
-    thr_name_set(text, 0);
+    itt_thr_name_set(text, 0);
 }
 
 static void thread_ignore(void)
@@ -102,7 +102,7 @@ static const char *api_version(void)
 }
 
 const struct itt_function itt_thread_functions[] = {
-    ITT_FUNCTION(thread_set_name),    ITT_FUNCTION(thr_name_set),
+    ITT_FUNCTION(thread_set_name),    ITT_SHARED_FUNCTION(thr_name_set),
     ITT_FUNCTION(thread_ignore),      {"thr_ignore", thread_ignore},
     ITT_FUNCTION(track_group_create), ITT_FUNCTION(track_create),
     ITT_FUNCTION(set_track),          {"pause", pause_all},

@@ -6,7 +6,11 @@
 
 #include "wire/memory.h"
 
+#ifdef _WIN32
+#define AGENT_EXPORT __declspec(dllexport)
+#else
 #define AGENT_EXPORT __attribute__((visibility("default")))
+#endif
 /* The quickest kind of thread-local variable, which also never allocates. */
 #define AGENT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 

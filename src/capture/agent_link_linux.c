@@ -26,8 +26,7 @@ enum {
 };
 
 /* These name the agent's library. */
-static const char *const path_variables[] = {"INTEL_LIBITTNOTIFY64", "INTEL_JIT_PROFILER64",
-                                             WIRE_AGENT_VARIABLE};
+static const char *const path_variables[] = {WIRE_PATH_VARIABLES};
 
 /* Where an attached process knocks when it loads the agent. */
 struct knocker {

@@ -15,6 +15,8 @@
 
 /* Holds the agent's path, for hotspur/annotate.h. */
 #define WIRE_AGENT_VARIABLE "HOTSPUR_AGENT"
+/* All that do. */
+#define WIRE_PATH_VARIABLES "INTEL_LIBITTNOTIFY64", "INTEL_JIT_PROFILER64", WIRE_AGENT_VARIABLE
 /* Holds the recorder's address, followed by its secret. */
 #define WIRE_RECORDER_VARIABLE "HOTSPUR_RECORDER"
 #define WIRE_ADDRESS_PREFIX "hotspur-"
