@@ -49,7 +49,7 @@ bool os_file_append_final_path(struct text *out, const char *path)
     return true;
 }
 
-static struct os_file_info describe(HANDLE file)
+struct os_file_info os_file_describe(HANDLE file)
 {
     BY_HANDLE_FILE_INFORMATION facts;
     if (GetFileType(file) != FILE_TYPE_DISK || !GetFileInformationByHandle(file, &facts))
@@ -70,7 +70,7 @@ bool os_file_info(const char *path, struct os_file_info *out)
     CLEANUP(os_handle_cleanup) HANDLE file = open_for_facts(path);
     if (file == INVALID_HANDLE_VALUE)
         return false;
-    *out = describe(file);
+    *out = os_file_describe(file);
     return true;
 }
 
@@ -153,7 +153,7 @@ struct error *os_mapping_open(const char *path, struct os_mapping **out)
 {
     CLEANUP(os_mapping_cleanup) struct os_mapping *mapping = MEMORY_NEW(struct os_mapping);
     TRY(open_regular(path, &mapping->file));
-    mapping->info = describe(mapping->file);
+    mapping->info = os_file_describe(mapping->file);
     if (is_better_copied(path, mapping->info.size_bytes)) {
         CloseHandle(TAKE(mapping->file));
         TRY(os_file_read(path, COPIED_LIBRARY_LIMIT_BYTES, &mapping->copy));
@@ -181,6 +181,13 @@ struct bytes os_mapping_bytes(const struct os_mapping *mapping)
     return mapping->bytes;
 }
 
+/* Unlocking pages that are not locked takes them out of the working set. */
+void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t end)
+{
+    if (mapping->file && end > start)
+        VirtualUnlock((void *)(mapping->bytes.data + start), end - start);
+}
+
 const struct os_file_info *os_mapping_info(const struct os_mapping *mapping)
 {
     return &mapping->info;
@@ -188,7 +195,7 @@ const struct os_file_info *os_mapping_info(const struct os_mapping *mapping)
 
 bool os_mapping_changed(const struct os_mapping *mapping)
 {
-    struct os_file_info now = mapping->file ? describe(mapping->file) : mapping->info;
+    struct os_file_info now = mapping->file ? os_file_describe(mapping->file) : mapping->info;
     return now.size_bytes != mapping->info.size_bytes ||
            now.modified_ns != mapping->info.modified_ns;
 }

@@ -29,15 +29,20 @@ static bool lock(HANDLE file, DWORD flags)
     return LockFileEx(file, flags | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place);
 }
 
-static struct error *create(const char *path, bool is_draft, struct os_output **out)
+static const char *unique_name(const char *kind, struct arena *arena)
+{
+    return arena_printf(arena, ".hotspur-%s-%lu-%" PRIx64, kind, GetCurrentProcessId(),
+                        os_clock_monotonic_ns());
+}
+
+static struct error *create(const char *path, bool is_draft, DWORD flags, struct os_output **out)
 {
     CLEANUP(os_output_cleanup) struct os_output *output = MEMORY_NEW(struct os_output);
     struct arena *arena = &output->arena;
     output->path = arena_copy_string(arena, path);
-    const char *draft_name = arena_printf(arena, ".hotspur-draft-%lu-%" PRIx64,
-                                          GetCurrentProcessId(), os_clock_monotonic_ns());
-    const char *first_path = is_draft ? path_beside(path, draft_name, arena) : path;
-    output->file = os_file_open_shared(first_path, GENERIC_WRITE, CREATE_NEW, 0);
+    const char *first_path =
+        is_draft ? path_beside(path, unique_name("draft", arena), arena) : path;
+    output->file = os_file_open_shared(first_path, GENERIC_WRITE, CREATE_NEW, flags);
     if (output->file == INVALID_HANDLE_VALUE)
         return os_error(GetLastError(), "cannot create %s", path);
     output->draft_path = is_draft ? first_path : NULL;
@@ -52,14 +57,14 @@ struct error *os_output_create(const char *path, struct os_output **out)
     /* Windows refuses the name of a folder as if permission were lacking. */
     if (os_file_info(path, &old))
         return os_error(ERROR_FILE_EXISTS, "cannot create %s", path);
-    return create(path, false, out);
+    return create(path, false, 0, out);
 }
 
 struct error *os_output_create_draft(const char *path, struct os_output **out)
 {
     struct os_file_info old;
     if (!os_file_info(path, &old))
-        return create(path, true, out);
+        return create(path, true, 0, out);
     if (!old.is_regular)
         return error_new(ERROR_FAILED, "%s is not a regular file; choose another path", path);
     CLEANUP(os_handle_cleanup)
@@ -68,7 +73,24 @@ struct error *os_output_create_draft(const char *path, struct os_output **out)
         return os_error(GetLastError(), "cannot write %s", path);
     /* A link keeps pointing at the file, so the draft replaces its target. */
     CLEANUP(text_release) struct text target = {0};
-    return create(os_file_append_final_path(&target, path) ? target.data : path, true, out);
+    return create(os_file_append_final_path(&target, path) ? target.data : path, true, 0, out);
+}
+
+/* The folder is the user's own. */
+struct error *os_output_create_scratch(struct os_output **out)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    CLEANUP(text_release) struct text path = {0};
+    wchar_t folder[MAX_PATH + 1] = L"";
+    GetTempPathW(COUNT_OF(folder), folder);
+    os_append_wide(&path, folder);
+    text_append_string(&path, unique_name("scratch", &arena));
+    return create(path.data, false, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, out);
+}
+
+const char *os_output_path(const struct os_output *output)
+{
+    return output->path;
 }
 
 struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes)

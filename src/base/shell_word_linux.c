@@ -21,3 +21,10 @@ void shell_word_append(struct text *out, const char *word)
     }
     text_append_char(out, '\'');
 }
+
+void shell_word_append_setting(struct text *out, const char *setting)
+{
+    const char *value = strchr(setting, '=') + 1;
+    text_printf(out, "export %.*s", (int)(value - setting), setting);
+    shell_word_append(out, value);
+}

@@ -10,7 +10,9 @@
 
 enum {
     /* rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip: DWARF's order. */
-    CAPTURE_REGISTER_COUNT = 17
+    CAPTURE_REGISTER_COUNT = 17,
+    CAPTURE_STACK_POINTER = 7,
+    CAPTURE_INSTRUCTION_POINTER = 16,
 };
 
 enum capture_kind {
@@ -55,6 +57,7 @@ struct capture_sample {
         CAPTURE_CHAIN_ABSENT, /* No callers in user code were asked for. */
     } chain_end;
     bool has_registers, is_32_bit;
+    bool is_on_fiber; /* The system says so. On Windows a thread's own stack can be a fiber's. */
     uint64_t registers[CAPTURE_REGISTER_COUNT]; /* Of user code. */
     struct bytes stack;                         /* From the stack pointer up. */
 };

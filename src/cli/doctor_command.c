@@ -37,11 +37,10 @@ static void print_agent_settings(void)
     }
     puts("\nTo get a program's tasks when you attach to it later, start it with:");
     for (char *const *setting = agent_link_settings(link, false); *setting; setting++) {
-        const char *value = strchr(*setting, '=') + 1;
-        CLEANUP(text_release) struct text word = {0};
-        shell_word_append(&word, value);
+        CLEANUP(text_release) struct text command = {0};
+        shell_word_append_setting(&command, *setting);
         if (!text_starts_with(*setting, WIRE_RECORDER_VARIABLE))
-            printf("  export %.*s%s\n", (int)(value - *setting), *setting, text_string(&word));
+            printf("  %s\n", command.data);
     }
     agent_link_close(link);
 }

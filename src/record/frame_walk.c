@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "record/processes.h"
+#include "unwind/frame_pointer_32.h"
 #include "unwind/known_code.h"
 
 enum {
@@ -252,6 +253,29 @@ enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_m
         if (!caller || !caller->is_plausible)
             return ends_in_null(walk) ? WALK_FIBER_ENTRY : WALK_BROKEN;
         add_frame(walk, caller);
+    }
+    return WALK_BROKEN;
+}
+
+enum walk_end frame_walk_continue_32(struct frame_walk *walk, const struct unwind_memory *memory)
+{
+    const struct site *site = walk->frames.items[0].site;
+    if (!site->module->object || !object_file_pe(site->module->object))
+        return WALK_BROKEN;
+    struct bytes code = object_file_bytes_at(site->module->object, site->offset);
+    for (; walk->frames.count < FRAME_LIMIT; code = (struct bytes){0}) {
+        if (frame_pointer_32_step(code, memory, &walk->registers) != STEP_DONE)
+            break;
+        /* Only ntdll.dll starts a stack; elsewhere a 0 is a local of a function without a frame. */
+        if (!walk->registers.values[REGISTER_RIP] &&
+            text_contains_ignoring_case(site->module->row.path, "\\ntdll.dll"))
+            return walk->is_on_fiber ? WALK_FIBER_ENTRY : WALK_THREAD_ENTRY;
+        struct site *caller = frame_walk_site(walk, walk->registers.values[REGISTER_RIP], true);
+        if (!caller || !caller->module->object ||
+            !known_code_follows_call(caller->module->object, caller->offset, &(uint64_t){0}))
+            break;
+        add_frame(walk, caller);
+        site = caller;
     }
     return WALK_BROKEN;
 }

@@ -39,6 +39,7 @@ struct frame_walk {
      */
     const struct past_frame *hints;
     size_t hint_count;
+    bool is_on_fiber;        /* As in capture_sample. */
     bool used_frame_pointer; /* In the last step. */
     /* Where the stack goes on, if it needs memory because JIT code has left it for a buffer. */
     uint64_t stored_sp_vaddr;
@@ -53,6 +54,8 @@ bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint
 struct site *frame_walk_site(struct frame_walk *walk, uint64_t vaddr, bool is_return);
 /* Adds frames for as long as it can. After WALK_NEEDS_MEMORY it can go on in other memory. */
 enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory);
+/* The same for 32-bit code of Windows, which as a rule keeps frame pointers. */
+enum walk_end frame_walk_continue_32(struct frame_walk *walk, const struct unwind_memory *memory);
 
 /* False if the caller's call instruction names some other function than the callee's. */
 bool frame_walk_may_call(const struct frame *caller, const struct frame *callee);

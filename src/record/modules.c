@@ -195,7 +195,7 @@ static void record_module(struct modules *modules, struct module *module)
                   "file in place and readable, and record again",
                   module->row.path, module->problem);
     if (module->row.flags & MODULE_32_BIT && !modules->has_noted_32_bit &&
-        !modules_are_past(modules)) {
+        !(module->object && object_file_pe(module->object)) && !modules_are_past(modules)) {
         modules->has_noted_32_bit = true;
         notes_add(modules->batch,
                   "%s is 32-bit code, which gets hotspots but no call stacks; build it for x86-64 "

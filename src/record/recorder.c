@@ -259,7 +259,7 @@ struct error *recorder_stop(struct recorder *recorder)
     transcriber_finish(transcriber, end_ns, recorder->exit.user_ns, recorder->exit.system_ns);
     run_facts_add_anchor(transcriber->batch);
     store_batch_set_statistic(transcriber->batch, STATISTIC_EXIT_STATUS,
-                              (uint64_t)recorder->exit.status);
+                              (uint32_t)recorder->exit.status);
     store_batch_set_statistic(transcriber->batch, STATISTIC_RECORDER_CPU_NS,
                               machine_own_cpu_ns() + recorder->collector->helper_cpu_ns);
     submit(recorder);

@@ -111,7 +111,9 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     struct walked_stack stack = {.end = WALK_BROKEN};
     if (!sample->has_registers)
         stack.end = chain_walk_continue(walk, sample);
-    else if (!sample->is_32_bit)
+    else if (sample->is_32_bit)
+        stack.end = frame_walk_continue_32(walk, &copy);
+    else
         stack.end = frame_walk_continue(walk, &copy);
     bool is_cut = stack.end == WALK_NEEDS_MEMORY || walk->frames.count == FRAME_LIMIT;
     /* With no live memory to go first, past stacks would often give the wrong callers. */
@@ -154,6 +156,7 @@ struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread
                                       const struct capture_event *sample_event)
 {
     const struct capture_sample *sample = sample_event->sample;
+    walker->walk.is_on_fiber = sample->is_on_fiber;
     bool is_in_kernel = sample->kernel_frames.size_bytes > 0;
     bool has_user_frames = sample->has_registers || sample->user_frame_count;
     /* During an exec or an exit the registers describe a program that is gone. */

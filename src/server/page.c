@@ -9,8 +9,14 @@
     X(page_styles, "app.css", "/app.css", "text/css", true)      \
     X(page_licences, "licences.txt", "/licences.txt", "text/plain", true)
 
+#ifdef _WIN32
+#define READ_ONLY_SECTION ".rdata, \"dr\""
+#else
+#define READ_ONLY_SECTION ".rodata"
+#endif
+
 #define AS_CONTENTS(symbol, file, path, type, is_public)                              \
-    __asm__(".section .rodata\n" #symbol "_start:\n"                                  \
+    __asm__(".section " READ_ONLY_SECTION "\n" #symbol "_start:\n"                    \
             ".incbin \"" HOTSPUR_UI_FOLDER "/" file "\"\n" #symbol "_end:\n.text\n"); \
     extern const uint8_t symbol##_start[], symbol##_end[];
 PAGE_FILES(AS_CONTENTS)

@@ -32,22 +32,24 @@ static int respond(struct mg_connection *connection, int status, const char *typ
                    struct bytes body)
 {
     mg_disable_connection_keep_alive(connection); /* An idle connection would hold a thread. */
-    mg_printf(connection,
-              "HTTP/1.1 %d %s\r\n"
-              "Content-Type: %s\r\n"
-              "Content-Length: %zu\r\n"
-              "Connection: close\r\n"
-              "Allow: GET, HEAD\r\n"
-              "Cache-Control: no-store\r\n"
-              "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
-              "connect-src 'self'; img-src 'self' data:; font-src data:; "
-              "base-uri 'none'; form-action 'none'; "
-              "frame-ancestors 'none'\r\n"
-              "Cross-Origin-Opener-Policy: same-origin\r\n"
-              "Cross-Origin-Resource-Policy: same-origin\r\n"
-              "Referrer-Policy: no-referrer\r\n"
-              "X-Content-Type-Options: nosniff\r\n\r\n",
-              status, mg_get_response_code_text(connection, status), type, body.size_bytes);
+    CLEANUP(text_release) struct text head = {0};
+    text_printf(&head,
+                "HTTP/1.1 %d %s\r\n"
+                "Content-Type: %s\r\n"
+                "Content-Length: %zu\r\n"
+                "Connection: close\r\n"
+                "Allow: GET, HEAD\r\n"
+                "Cache-Control: no-store\r\n"
+                "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
+                "connect-src 'self'; img-src 'self' data:; font-src data:; "
+                "base-uri 'none'; form-action 'none'; "
+                "frame-ancestors 'none'\r\n"
+                "Cross-Origin-Opener-Policy: same-origin\r\n"
+                "Cross-Origin-Resource-Policy: same-origin\r\n"
+                "Referrer-Policy: no-referrer\r\n"
+                "X-Content-Type-Options: nosniff\r\n\r\n",
+                status, mg_get_response_code_text(connection, status), type, body.size_bytes);
+    mg_write(connection, head.data, head.length);
     const char *method = mg_get_request_info(connection)->request_method;
     if (!method || strcmp(method, "HEAD") != 0)
         mg_write(connection, body.data, body.size_bytes);

@@ -27,6 +27,13 @@ uint32_t places_fiber_id(struct annotations *annotations, struct annotated_threa
     return fiber ? fiber->id : 0;
 }
 
+uint32_t places_own_fiber_id(struct annotations *annotations, struct annotated_thread *thread)
+{
+    if (!thread->own_fiber_id)
+        thread->own_fiber_id = record_fiber(annotations, thread->process, "");
+    return thread->own_fiber_id;
+}
+
 /* A fiber's stack may lie within a thread's, as a local array. */
 static struct fiber *fiber_of_call(const struct call *call)
 {

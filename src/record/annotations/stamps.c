@@ -64,13 +64,15 @@ static uint32_t stack_regions(struct annotations *annotations, struct annotated_
 bool annotations_stamp(struct annotations *annotations, struct thread *thread,
                        const struct frame_walk *walk, enum walk_end end, struct sample_row *row)
 {
-    if (!thread->process->annotated && end != WALK_FIBER_ENTRY)
+    if (!thread->process->annotated && end != WALK_FIBER_ENTRY && !walk->is_on_fiber)
         return true;
     struct annotated_thread *owner = owners_thread(thread);
     if (owner->is_ignored)
         return false;
     struct fiber *fiber = places_of_stack(owner, walk, end, false);
     row->fiber = places_fiber_id(annotations, owner, fiber);
+    if (!row->fiber && walk->is_on_fiber && end == WALK_THREAD_ENTRY)
+        row->fiber = places_own_fiber_id(annotations, owner);
 
     uint32_t regions = stack_regions(annotations, owner->process, UINT64_MAX);
     if (fiber)

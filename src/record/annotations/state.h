@@ -22,6 +22,7 @@ struct annotated_thread {
     struct timeline own;
     struct stack_range own_stack; /* All memory, until its agent says more. */
     struct fiber *named_fiber;    /* One that it has entered by name. */
+    uint32_t own_fiber_id;        /* Of its own stack, once the system calls that a fiber. */
     struct track *track;
     struct jit_parts jit_parts;
     bool is_ignored, has_run_fibers;
@@ -144,6 +145,7 @@ static inline struct place places_of_call(const struct call *call)
 /* The fiber that an unwound stack is on, or NULL for the thread's own. */
 struct fiber *places_of_stack(struct annotated_thread *thread, const struct frame_walk *walk,
                               enum walk_end end, bool is_probe);
+uint32_t places_own_fiber_id(struct annotations *annotations, struct annotated_thread *thread);
 uint32_t places_fiber_id(struct annotations *annotations, struct annotated_thread *thread,
                          struct fiber *fiber);
 void places_probe(const struct call *call);
