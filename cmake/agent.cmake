@@ -5,12 +5,15 @@ add_library(hotspur-agent MODULE ${agent_sources})
 target_include_directories(hotspur-agent PRIVATE src include)
 target_compile_definitions(hotspur-agent PRIVATE HOTSPUR_VERSION="${PROJECT_VERSION}")
 target_compile_options(hotspur-agent PRIVATE -O2 -fvisibility=hidden)
-target_link_options(hotspur-agent PRIVATE -static-libgcc LINKER:-z,nodelete,-z,now,-z,defs)
-target_link_libraries(hotspur-agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set(agent_folder .)
+if(NOT WIN32)
+    target_link_options(hotspur-agent PRIVATE -static-libgcc LINKER:-z,nodelete,-z,now,-z,defs)
+    target_link_libraries(hotspur-agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    set(agent_folder lib/hotspur)
+endif()
 add_dependencies(hotspur hotspur-agent)
 
 # The recorder looks beside itself, as in the build tree, and then where an install has it.
-set(agent_folder lib/hotspur)
 install(TARGETS hotspur-agent DESTINATION ${agent_folder})
 file(RELATIVE_PATH agent_from_executable /${CMAKE_INSTALL_BINDIR} /${agent_folder})
 target_compile_definitions(hotspur_capture PRIVATE

@@ -1,12 +1,18 @@
-# Finds the packaged libraries. scripts/packages.txt names their Debian packages.
-find_package(Threads REQUIRED)
+# Finds the packaged libraries. scripts/packages.txt names their Debian packages, and
+# cmake/windows/CMakeLists.txt builds them for Windows.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
-pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(libmd REQUIRED IMPORTED_TARGET libmd)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
+if(WIN32)
+    list(APPEND CIVETWEB_LIBRARY ws2_32 winpthread)
+else()
+    find_package(Threads REQUIRED)
+    pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+    find_library(LZMA_LIBRARY lzma REQUIRED)
+    set(HOTSPUR_SYSTEM_LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+endif()
