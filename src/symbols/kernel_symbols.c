@@ -1,6 +1,6 @@
 #include "symbols/kernel_symbols.h"
 
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
 
 #include "base/units.h"
@@ -23,7 +23,7 @@ static bool parse_line(char *line, struct kernel_line *out)
     /* There are some 200,000 lines, and strtoull() would take most of the time. */
     char *rest = line;
     uint64_t vaddr = 0;
-    for (; *rest > ' '; rest++)
+    for (; isxdigit((unsigned char)*rest); rest++)
         vaddr = vaddr << 4 | (uint64_t)((*rest & 0xf) + 9 * (*rest >> 6));
     if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
         return false;
