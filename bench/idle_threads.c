@@ -7,7 +7,7 @@
 enum {
     THREAD_COUNT = 2000,
     STACK_BYTES = 1 << 16,
-    BURST_COUNT = 20
+    BURST_COUNT = 30
 };
 
 static void *doze(void *unused)

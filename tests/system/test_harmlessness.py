@@ -46,6 +46,11 @@ def test_a_timeout_does_not_start_again_at_an_ignored_signal(hotspur, waiting):
     assert 0.2 <= hotspur.record(waiting, "one_ignored_signal").truth()["shortest"] <= 0.28
 
 
+def test_the_end_of_a_child_does_not_end_another_threads_wait(hotspur, waiting):
+    truth = truth_at_a_high_rate(hotspur, waiting, "children_beside_waiting_threads")
+    assert truth == {"failures": 0}
+
+
 def test_handlers_get_every_signal_and_still_end_a_wait(hotspur, waiting):
     truth = truth_at_a_high_rate(hotspur, waiting, "caught_signals")
     assert truth == {"caught": 200, "sum": sum(range(201)), "interrupted": 1}

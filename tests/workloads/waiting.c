@@ -138,6 +138,36 @@ static void one_ignored_signal(void)
     printf("shortest %f\n", shortest);
 }
 
+static atomic_int is_over, failed_count;
+
+static void *keep_waiting(void *unused)
+{
+    while (!is_over)
+        failed_count += !in_epoll_wait(100);
+    return unused;
+}
+
+/* Each child's end is a SIGCHLD, which wakes a waiting thread if the first one is stopped. */
+static void children_beside_waiting_threads(void)
+{
+    poller = epoll_create1(0);
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++)
+        pthread_create(&threads[i], NULL, keep_waiting, NULL);
+    for (int i = 0; i < 200; i++) {
+        if (fork() == 0)
+            _exit(0);
+        if (i == 0 && usleep(250000) == 0) /* A thread that has yet to wait cannot be guarded. */
+            failed_count = 0;
+        while (waitpid(-1, NULL, WNOHANG) == 0)
+            work(0.0001);
+    }
+    is_over = 1;
+    for (int i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    printf("failures %d\n", failed_count);
+}
+
 static volatile sig_atomic_t caught_count, caught_sum;
 
 static void catch_signal(int number, siginfo_t *details, void *context)
@@ -293,6 +323,7 @@ int main(int argc, char **argv)
     SCENARIO(brief_waits);
     SCENARIO(waits_among_ignored_signals);
     SCENARIO(one_ignored_signal);
+    SCENARIO(children_beside_waiting_threads);
     SCENARIO(caught_signals);
     SCENARIO(large_transfers);
     SCENARIO(job_control);

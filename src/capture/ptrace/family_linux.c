@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -197,9 +198,18 @@ static struct traced_thread *any_thread(const struct family *family, uint32_t pi
     return NULL;
 }
 
-struct traced_thread *family_adopt(struct family *family, uint32_t tid,
-                                   struct traced_thread *creator)
+static struct traced_thread *add_tracee(struct family *family, uint32_t pid, uint32_t tid, struct traced_thread *creator)
 {
+    struct traced_thread *thread = family_add_born(family, pid, tid, creator);
+    thread->is_seized = thread->is_awaited = true;
+    return thread;
+}
+
+struct traced_thread *family_adopt(struct family *family, uint32_t tid, struct traced_thread *creator)
+{
+    /* The cheap way to learn that it is a thread of the same process. No signal is sent. */
+    if (creator && syscall(SYS_tgkill, creator->process->pid, tid, 0) == 0)
+        return add_tracee(family, creator->process->pid, tid, creator);
     CLEANUP(text_release) struct text status = {0};
     proc_read(&status, "/proc/%" PRIu32 "/status", tid);
     if (proc_number(&status, "TracerPid") != (uint64_t)getpid())
@@ -208,9 +218,7 @@ struct traced_thread *family_adopt(struct family *family, uint32_t tid,
     uint32_t pid = (uint32_t)proc_number(&status, "Tgid");
     if (!creator)
         creator = any_thread(family, pid == tid ? (uint32_t)proc_number(&status, "PPid") : pid);
-    struct traced_thread *thread = family_add_born(family, pid, tid, creator);
-    thread->is_seized = thread->is_awaited = true;
-    return thread;
+    return add_tracee(family, pid, tid, creator);
 }
 
 void family_account(struct family *family, struct traced_thread *thread, bool is_final)

@@ -30,6 +30,7 @@ void guards_expect(struct family *family, struct traced_thread *thread, int sign
     if (process->guarded_until_ns < now_ns)
         family->guards_due_ns = 0;
     family->guarded_until_ns = process->guarded_until_ns = now_ns + GUARDED_NS;
+    guards_renew(family, now_ns);
 }
 
 static bool is_in_fragile_call(const struct traced_thread *thread)
@@ -47,10 +48,7 @@ static void guard(struct family *family, struct traced_thread *thread)
         thread->repair.watched_count = CALL_STOP_LIMIT;
         return;
     }
-    /* It must be known since when the thread waits, or its timeout could not be kept. */
-    struct thread_reading reading = thread->reading;
-    if (thread->is_awaited || thread->is_group_stopped || !thread->blocked_since_ns ||
-        !is_in_fragile_call(thread) || thread_probe_read_times(&thread->probe, &reading))
+    if (thread->is_awaited || thread->is_group_stopped || !is_in_fragile_call(thread))
         return;
     thread->repair.watched_count = CALL_STOP_LIMIT;
     thread->is_awaited = tracee_interrupt(thread->tid);

@@ -17,12 +17,14 @@ enum {
     IDLE_COLD_PART = 150, /* And what they take while no time is missing. */
     FREE_COLD_COUNT = 12, /* So many are looked at in each round anyway, if they are all. */
     FEW_THREADS = 200,    /* With fewer, saving up is not worth the delay. */
+    WORTH_HUNTING_PART = 8, /* Of a core, which threads that we have not found must use. */
+    DOZING_PERIODS = 4, /* Between rounds, while none of many threads is hot. */
     SEARCH_PART = 50,
 };
 #define LONGEST_HEAT_NS NS_PER_S
 #define LARGEST_SAVINGS_NS (30 * NS_PER_MS)
 #define HUNT_STEP_NS (500 * NS_PER_US)
-#define AUDIT_EVERY_NS (10 * NS_PER_MS)
+#define AUDIT_EVERY_NS (20 * NS_PER_MS)
 #define AUDIT_REST_PER_THREAD_NS (15 * NS_PER_US) /* The kernel adds up their clocks. */
 #define WORTH_HUNTING_NS (5 * NS_PER_MS)
 #define SEARCH_EVERY_NS (5 * NS_PER_MS)
@@ -158,17 +160,16 @@ static uint64_t missing_cpu_ns(const struct family *family)
 
 static void audit(struct looks *looks, uint64_t now_ns)
 {
-    if (now_ns < looks->audit_due_ns || looks->hunt_count)
+    size_t thread_count = looks->family->threads.entries.count;
+    uint64_t elapsed_ns = now_ns - looks->audit_ns;
+    if (elapsed_ns < MAX(AUDIT_EVERY_NS, thread_count * AUDIT_REST_PER_THREAD_NS) || looks->hunt_count)
         return;
     uint64_t missing_ns = missing_cpu_ns(looks->family);
-    if (!looks->audit_due_ns)
-        looks->missing_ns = missing_ns;
-    looks->audit_due_ns = now_ns + MAX(AUDIT_EVERY_NS, looks->family->threads.entries.count * AUDIT_REST_PER_THREAD_NS);
     int64_t growth_ns = (int64_t)(missing_ns - looks->missing_ns);
-    if (growth_ns > (int64_t)WORTH_HUNTING_NS)
-        looks->hunt_count = looks->family->threads.entries.count;
-    if (growth_ns < 0 || looks->hunt_count)
-        looks->missing_ns = missing_ns;
+    if (looks->audit_ns && growth_ns > (int64_t)MAX(WORTH_HUNTING_NS, elapsed_ns / WORTH_HUNTING_PART))
+        looks->hunt_count = thread_count;
+    looks->audit_ns = now_ns;
+    looks->missing_ns = missing_ns;
 }
 
 static void look_at_cold(struct looks *looks, uint64_t elapsed_ns)
@@ -209,6 +210,11 @@ static void search(struct looks *looks, uint64_t now_ns)
         now_ns + MAX(SEARCH_EVERY_NS, SEARCH_PART * (machine_own_cpu_ns() - used_ns));
 }
 
+static bool may_doze(const struct family *family)
+{
+    return !family->hot.entries.count && family->threads.entries.count >= FEW_THREADS && !family->tells_states;
+}
+
 void looks_run_round(struct looks *looks)
 {
     uint64_t start_ns = os_clock_monotonic_ns(), period_ns = looks->family->period_ns;
@@ -219,6 +225,8 @@ void looks_run_round(struct looks *looks)
     guards_renew(looks->family, start_ns);
     looks->family->round_ns = start_ns;
 
+    if (may_doze(looks->family))
+        period_ns *= DOZING_PERIODS;
     /* Spread over a whole period, rounds cannot keep step with any cycle of the program's. */
     uint64_t interval_ns = period_ns / 2 + hash_u64(++looks->round_count) % period_ns;
     uint64_t from_ns = start_ns - looks->due_ns < period_ns / 4 ? looks->due_ns : start_ns;

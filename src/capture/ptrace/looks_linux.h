@@ -15,8 +15,8 @@ struct looks {
     bool may_spin;
     size_t cold_position;
     int64_t savings_ns;
-    uint64_t search_due_ns, audit_due_ns;
-    uint64_t missing_ns; /* The least that an audit has found since the last hunt. */
+    uint64_t search_due_ns;
+    uint64_t audit_ns, missing_ns; /* When the last audit was, and what it found. */
     size_t hunt_count;   /* Threads to look at before the hunt for missing time ends. */
 };
 

@@ -177,6 +177,7 @@ void stops_handle(struct family *family, const struct tracee_stop *stop)
         handle_exec(family, thread, stop);
     } else {
         inspect(family, thread, stop);
+        thread->is_awaited = true; /* Nothing is to ask it for another stop meanwhile. */
         if (stop->kind == TRACEE_CLONED)
             handle_birth(family, thread, stop->other_tid);
         if (stop->signal)
