@@ -65,9 +65,19 @@ def test_job_control_works(hotspur, waiting):
     assert truth == dict.fromkeys(["stopped", "silent", "continued", "busy", "ended"], 1)
 
 
+def test_threads_that_hold_the_runtimes_locks_do_not_hang(hotspur, workloads):
+    plugin = workloads.build("plugin.c", "-shared", "-fPIC", "-DNAME=work_a", name="plugin.so")
+    result = hotspur.record(workloads.build("throwing.cpp", "-pthread"), plugin, options=["-F4000"])
+    totals = result.times(column="total_s")
+    assert totals["churn"] > 3 * totals.get("[broken stack]", 0)
+
+
 def start_on_request(hotspur, waiting):
     arguments = ["record", "-q", "-F", "4000", "-o", "r.hsp", waiting, "on_request"]
-    return Recording(hotspur, "r.hsp", hotspur.start(*arguments, stdin=subprocess.PIPE))
+    # Buffers grow with the CPUs.
+    few_cpus = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))]
+    process = hotspur.start(*arguments, prefix=few_cpus, stdin=subprocess.PIPE)
+    return Recording(hotspur, "r.hsp", process)
 
 
 def test_a_stopped_recorder_holds_up_nothing_and_counts_what_it_lost(hotspur, waiting):

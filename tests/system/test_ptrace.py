@@ -12,6 +12,7 @@ from harness import ROOT, Hotspur, margin, wait_until
 from service import build_service, ended_afterwards, recording, running
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.c"))
+SHORTER = {"split": ["0.8"]}
 # LeakSanitizer needs ptrace, and AddressSanitizer wants to be the first library.
 LENIENT = {"ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0"}
 
@@ -44,7 +45,7 @@ def tracers_of(pid):
 
 def assert_agreement(hotspur, program, *arguments):
     """Both collectors watch one run, so that they can differ by sampling alone."""
-    inner = ["record", "-q", "--collector", "ptrace", "-F", "1000", "--duration", "1"]
+    inner = ["record", "-q", "--collector", "ptrace", "-F", "1000"]
     command = [hotspur.executable, *inner, "--no-sources", "-o", "inner.hsp", program, *arguments]
     outer = hotspur.record(*command, options=["--collector", "perf", "--no-agent", "--no-sources"])
     only = ["--filter", f"process~^{program.name[:15]}"]
@@ -65,7 +66,7 @@ def assert_agreement(hotspur, program, *arguments):
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda source: source.stem)
 def test_both_collectors_agree_on_every_example(hotspur, workloads, source):
     flags = [f"-I{ROOT / 'include'}", "-D_GNU_SOURCE", "-pthread"]
-    assert_agreement(hotspur, workloads.build(source, *flags))
+    assert_agreement(hotspur, workloads.build(source, *flags), *SHORTER.get(source.stem, []))
 
 
 def test_both_collectors_leave_page_faults_to_the_kernel(hotspur, workloads):

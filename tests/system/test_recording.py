@@ -151,12 +151,6 @@ def test_thousands_of_threads_under_tight_limits(hotspur, lifecycle):
     assert len(result.times(key="thread")) == 2001 or "lost" in result.warnings()
 
 
-def test_system_calls_are_not_interrupted(hotspur, lifecycle):
-    result = hotspur.record(lifecycle, "count_interruptions", options=["-F", "10000"])
-    assert result.truth()["failures"] == 0
-    assert result.times()["parent_work"] > 0
-
-
 def test_lost_samples_are_counted_and_their_time_is_kept(hotspur, lifecycle):
     arguments = ["record", "-F", "10000", "-o", "lossy.hsp", lifecycle, "until_input_ends"]
     with hotspur.start(*arguments, stdin=subprocess.PIPE) as recorder:

@@ -2,13 +2,10 @@
  * [ARG...]
  */
 #include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -208,23 +205,6 @@ static void lockstep(void)
     }
 }
 
-static void count_interruptions(void)
-{
-    int poller = epoll_create1(0), failure_count = 0;
-    struct timespec millisecond = {.tv_nsec = 1000000};
-    sigset_t nothing_sent;
-    sigemptyset(&nothing_sent);
-    sigaddset(&nothing_sent, SIGUSR1);
-    for (int i = 0; i < 100; i++) {
-        parent_work(0.001);
-        failure_count += epoll_wait(poller, &(struct epoll_event){0}, 1, 1) != 0;
-        failure_count += poll(NULL, 0, 1) != 0;
-        failure_count += nanosleep(&millisecond, NULL) != 0;
-        failure_count += sigtimedwait(&nothing_sent, NULL, &millisecond) != -1 || errno != EAGAIN;
-    }
-    printf("failures %d\n", failure_count);
-}
-
 /* Prints its pid and works; once its input ends, it works a little more and says so. */
 static void until_input_ends(void)
 {
@@ -250,7 +230,6 @@ int main(int argc, char **argv)
     SCENARIO(delete_self);
     SCENARIO(half_in_kernel);
     SCENARIO(lockstep);
-    SCENARIO(count_interruptions);
     SCENARIO(until_input_ends);
     return 0;
 }

@@ -40,16 +40,6 @@ bool tracee_interrupt(uint32_t tid)
     return request(PTRACE_INTERRUPT, tid, 0);
 }
 
-static bool wait_for(uint32_t tid, int options, siginfo_t *out)
-{
-    out->si_pid = 0;
-    while (waitid(tid ? P_PID : P_ALL, tid, out, options | __WALL) != 0) {
-        if (errno != EINTR)
-            return false;
-    }
-    return out->si_pid != 0;
-}
-
 static struct tracee_stop decode_stop(uint32_t tid, int status)
 {
     int event = status >> 8, number = status & 0xff;
@@ -70,38 +60,30 @@ static struct tracee_stop decode_stop(uint32_t tid, int status)
     return stop;
 }
 
-/* Looks before it takes, so that a zombie keeps its account and its exit status. */
-static bool take_stop(uint32_t tid, int options, struct tracee_stop *out)
+/* gVisor describes a stop as death by a signal that does not exist. */
+static bool is_end(const siginfo_t *news)
 {
-    siginfo_t news;
-    while (wait_for(tid, options | WEXITED | WSTOPPED | WNOWAIT, &news)) {
-        uint32_t found_tid = (uint32_t)news.si_pid;
-        if (news.si_code != CLD_TRAPPED && news.si_code != CLD_STOPPED) {
-            *out = (struct tracee_stop){.kind = TRACEE_ENDED, .tid = found_tid};
-            return true;
-        }
-        if (wait_for(found_tid, WSTOPPED | WNOHANG, &news)) {
-            *out = decode_stop(found_tid, news.si_status);
-            return true;
-        }
-    }
-    return false;
+    bool is_death = news->si_code == CLD_KILLED || news->si_code == CLD_DUMPED;
+    return news->si_code == CLD_EXITED || (is_death && news->si_status < NSIG);
 }
 
+/* Looks before it takes, so that a zombie keeps its account. */
 bool tracee_poll(uint32_t tid, struct tracee_stop *out)
 {
-    return take_stop(tid, WNOHANG, out);
-}
-
-bool tracee_wait(uint32_t tid, struct tracee_stop *out)
-{
-    return take_stop(tid, 0, out);
+    siginfo_t news = {0};
+    int status = 0;
+    if (waitid(tid ? P_PID : P_ALL, tid, &news, WEXITED | WSTOPPED | WNOWAIT | WNOHANG | __WALL) != 0 || !news.si_pid)
+        return false;
+    if (!is_end(&news) && waitpid(news.si_pid, &status, WNOHANG | __WALL) <= 0)
+        return false;
+    uint32_t found_tid = (uint32_t)news.si_pid;
+    *out = WIFSTOPPED(status) ? decode_stop(found_tid, status >> 8) : (struct tracee_stop){.kind = TRACEE_ENDED, .tid = found_tid};
+    return true;
 }
 
 void tracee_reap(uint32_t tid)
 {
-    siginfo_t news;
-    wait_for(tid, WEXITED | WNOHANG, &news);
+    waitpid((pid_t)tid, NULL, WNOHANG | __WALL);
 }
 
 bool tracee_find_handler(uint32_t tid, int signal, bool *has_handler_out)
@@ -197,9 +179,4 @@ void tracee_resume(const struct tracee_stop *stop, bool stops_at_calls)
 void tracee_detach(const struct tracee_stop *stop)
 {
     request(PTRACE_DETACH, stop->tid, (uintptr_t)stop->signal);
-}
-
-bool tracee_step(uint32_t tid)
-{
-    return request(PTRACE_SINGLESTEP, tid, 0);
 }

@@ -14,7 +14,7 @@
 struct tracee_stop {
     enum tracee_stop_kind {
         TRACEE_INTERRUPTED, /* Also a new thread's first stop, and the end of a group stop. */
-        TRACEE_SIGNALLED,   /* `signal` is about to be delivered. A single step gives SIGTRAP. */
+        TRACEE_SIGNALLED,   /* `signal` is about to be delivered. */
         TRACEE_GROUP_STOPPED,
         TRACEE_AT_CALL, /* The entry or exit of a system call. */
         TRACEE_CLONED,  /* `other_tid` is the new thread or process. */
@@ -33,8 +33,6 @@ bool tracee_interrupt(uint32_t tid);
 
 /* Takes the stop of a tracee, or of any if `tid` is 0. False if it has none. */
 bool tracee_poll(uint32_t tid, struct tracee_stop *out);
-/* False if it is not our tracee. A thread in the kernel, or without a CPU, may take long. */
-bool tracee_wait(uint32_t tid, struct tracee_stop *out);
 void tracee_reap(uint32_t tid);
 
 /* False if the system does not tell. */
@@ -63,5 +61,3 @@ void tracee_restart_call(uint32_t tid, const struct user_regs_struct *registers)
 /* Both pass the stop's signal on, and leave a group stop in force. */
 void tracee_resume(const struct tracee_stop *stop, bool stops_at_calls);
 void tracee_detach(const struct tracee_stop *stop);
-/* Runs one instruction. If we die before its stop is taken, the SIGTRAP kills the tracee. */
-bool tracee_step(uint32_t tid);
