@@ -40,7 +40,7 @@ static struct error *map_rings(struct perf_streams *streams, const struct perf_p
         *memory_refused_out = !perf_ring_map(&stream.ring, stream.descriptor, ring_bytes);
         VEC_PUSH(&streams->all, stream);
     }
-    return NULL;
+    return streams->all.count ? NULL : perf_access_explain(ENODEV); /* As gVisor answers. */
 }
 
 struct error *perf_streams_map(struct perf_streams *streams, struct perf_plan *plan,

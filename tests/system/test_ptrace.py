@@ -1,5 +1,6 @@
 """The ptrace collector stands in where perf_event is refused, and finds the same."""
 
+import errno
 import os
 import re
 import signal
@@ -83,6 +84,12 @@ def test_it_stands_in_by_itself_and_says_so_in_one_line(hotspur, refusing, plain
     assert result.summary()["collector"] == "ptrace"
     assert any(stack[-2:] == ("main", "work") for stack in result.stacks())
     assert "ptrace works" in hotspur.run("doctor", prefix=refusal).stdout
+
+
+def test_it_stands_in_where_every_cpu_seems_offline_as_in_gvisor(hotspur, refusing):
+    refusal = {"prefix": refusing("perf_event_open"), "env": {"REFUSE_ERRNO": str(errno.ENODEV)}}
+    result = hotspur.record("true", options=["--collector", "auto"], **refusal)
+    assert result.summary()["collector"] == "ptrace"
 
 
 def test_where_both_are_refused_each_has_its_remedy(hotspur, refusing, folder):
