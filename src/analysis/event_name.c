@@ -18,10 +18,11 @@ struct event_name event_name_parse(const char *name)
 {
     struct event_name parts = {name, name, .base_length = strcspn(name, "/")};
     const char *first = strchr(name, '/'), *last = strrchr(name, '/');
-    if (first != last)
+    bool has_terms = first && last && first != last;
+    if (has_terms)
         note_modifiers(last + 1, strlen(last + 1), &parts);
     bool names_core = text_starts_with(name, "cpu_") && first && !memchr(name, '.', first - name);
-    if (first != last && (names_core || text_starts_with(name, "cpu/"))) {
+    if (has_terms && (names_core || text_starts_with(name, "cpu/"))) {
         parts.unit_length = names_core ? parts.base_length : 0;
         parts.base = first + 1;
         parts.base_length = strcspn(parts.base, ",/");

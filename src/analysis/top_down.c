@@ -72,7 +72,7 @@ struct top_down top_down_find(const struct event_name *names, const uint32_t *sl
                               size_t count)
 {
     struct top_down found = {0};
-    size_t firsts[TOP_DOWN_CORE_LIMIT];
+    size_t firsts[TOP_DOWN_CORE_LIMIT] = {0};
     for (size_t i = 0; i < count && found.core_count < TOP_DOWN_CORE_LIMIT; i++) {
         bool is_new = top_down_is_term(&names[i]);
         for (size_t core = 0; core < found.core_count; core++)

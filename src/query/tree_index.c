@@ -97,6 +97,8 @@ struct error *tree_index_create(const struct profile *profile, struct query *que
     if (!index->query.group_by)
         index->query.group_by = top_down_view.default_keys;
     index->counts_samples = counts_samples;
+    if (measure_time(&index->query) == QUERY_TIME_WAIT) /* No event happens in a wait. */
+        index->query.event = NULL;
     index->query.weighing = WEIGH_CHOSEN_EVENT;
     index->report = report_create();
     TRY(query_prepare(profile, &index->query, index->report, &index->profile));

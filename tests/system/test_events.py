@@ -30,7 +30,7 @@ def result(executable, shared_folder, program):
     folder = shared_folder / "events"
     folder.mkdir()
     folder.chmod(0o777)
-    options = ["-e", "page-faults,context-switches", "-e", "major-faults,cpu-clock"]
+    options = ["-e", "page-faults,context-switches", "-e", "major-faults,cpu-clock,migrations"]
     return Hotspur(executable, folder).record(program, CPUS[0], CPUS[0], options=options)
 
 
@@ -49,7 +49,13 @@ def test_counts_are_the_programs_own(result):
         row = by_name(rows)[name]
         assert row["count"] == near(truth[name]) and row["count"] == row["samples"] * PERIOD
     totals = by_name(result.rows("events"), "event")
-    assert list(totals) == ["cpu-clock", "page-faults", "context-switches", "major-faults"]
+    assert list(totals) == [
+        "cpu-clock",
+        "page-faults",
+        "context-switches",
+        "major-faults",
+        "migrations",
+    ]
     assert totals["page-faults"]["count"] == sum(row["count"] for row in rows)
     assert [row["precision"] for row in totals.values()][:2] == ["skidding", "precise"]
 

@@ -1,5 +1,7 @@
 /* faults.c: takes page faults and context switches in known places, and counts them itself. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>

@@ -109,7 +109,7 @@ static struct error *settle(const struct naming *naming, const struct typed_even
     counter->skips_kernel =
         !naming->may_sample_kernel || (asked->wants_user && !asked->wants_kernel);
     counter->least_precision = asked->least_precision;
-    if (counter->type == PERF_TYPE_SOFTWARE)
+    if (!counter->pmu || counter->type == PERF_TYPE_SOFTWARE)
         settle_software(naming, counter);
     else
         settle_hardware(naming, counter);

@@ -196,6 +196,7 @@ void counter_sampler_switch(struct counter_sampler *sampler, const struct captur
         if (sampler->plan.counters.items[i].source !=
             (is_in ? COUNTER_OF_MIGRATIONS : COUNTER_OF_SWITCHES))
             continue;
+        sampler->states[i].sampled_count++;
         capture_emit(sink, &(struct capture_event){CAPTURE_KERNEL_OCCURRENCE, event->pid,
                                                    event->tid, event->time_ns,
                                                    .occurrence = {sampler->states[i].event, cpu}});
@@ -242,8 +243,10 @@ static void deliver_totals(struct counter_sampler *sampler, uint64_t now_ns, boo
     for (size_t i = 0; i < sampler->plan.counters.count; i++) {
         const struct counter *counter = &sampler->plan.counters.items[i];
         const struct counter_state *state = &sampler->states[i];
-        if (!state->event || counter->source != COUNTER_OF_PERF)
+        if (!state->event)
             continue;
+        if (counter->source != COUNTER_OF_PERF)
+            totals[i].count = state->sampled_count;
         totals[i].event = state->event;
         totals[i].slot_count = counter->slot_count;
         if (is_final && totals[i].count > state->sampled_count)

@@ -119,5 +119,6 @@ const struct view accesses_view = {
     .default_keys = "function,address,data_address,level",
     .columns = columns,
     .sorts_itself = true,
+    .counts_cpu_time = true,
     .run = run,
 };

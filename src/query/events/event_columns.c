@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "query/events/row_match.h"
 #include "query/key.h"
+#include "query/measure.h"
 #include "query/view.h"
 
 enum {
@@ -47,8 +48,9 @@ static void take_sort(struct event_columns *columns, struct query *query, struct
 struct error *event_columns_start(const struct profile *profile, struct query *query,
                                   struct report *report, struct event_columns *out)
 {
-    *out = (struct event_columns){query->view->counts.self && event_list_has_counts(profile),
-                                  .late_sort = NULL};
+    *out = (struct event_columns){0};
+    out->is_wanted = query->view->counts.self && measure_time(query) != QUERY_TIME_WAIT &&
+                     event_list_has_counts(profile);
     if (!out->is_wanted && !query->event)
         return NULL;
     out->list = event_list_of(profile, &report->arena);
@@ -164,7 +166,7 @@ static struct error *restore_times(struct joiner *joiner)
     TRY(ask_again(joiner, NULL, timed));
     for (size_t k = 0; k < timed->rows.count; k++) {
         uint32_t row = joiner->match.found.items[k];
-        for (size_t i = 0; row && i < column_count; i++) {
+        for (size_t i = 0; row && i < MIN(column_count, timed->columns.count); i++) {
             if (timed->rows.items[k].cells[i].type == CELL_DURATION)
                 report->rows.items[row - 1].cells[i] = timed->rows.items[k].cells[i];
         }

@@ -152,5 +152,6 @@ const struct view events_view = {
     .summary = "The samples and the count of each event, in all or by any keys",
     .default_keys = "event",
     .columns = columns,
+    .counts_cpu_time = true,
     .run = run,
 };

@@ -208,5 +208,6 @@ const struct view uarch_view = {
     .summary = "The top-down split of the pipeline's slots, with CPI and miss rates",
     .default_keys = "function,module",
     .columns = columns,
+    .counts_cpu_time = true,
     .run = run,
 };

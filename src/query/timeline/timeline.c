@@ -1,4 +1,5 @@
 #include "query/timeline/timeline.h"
+#include "query/events/event_list.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -155,6 +156,11 @@ static struct timeline *create_empty(const struct profile *profile)
     timeline->report = report_create();
     if (job_facts_of(profile)->alignment)
         report_warn(timeline->report, "%s", job_facts_of(profile)->alignment);
+    struct event_list events = event_list_of(profile, &timeline->report->arena);
+    if (events.count && !events.has_time)
+        report_warn(timeline->report,
+                    "No clock was sampled, so the timeline cannot show when threads ran; "
+                    "a range of it still filters the other views.");
     timeline->id_ranges = id_ranges_for(profile, &timeline->report->arena);
     tracks_start(profile, timeline->report, &timeline->tracks);
     name_task_types(timeline);

@@ -26,8 +26,8 @@ function View({ view }: { view: string }) {
 
 export function Workspace() {
   const { view, dock } = useRoute();
-  const { has } = useInfo();
-  const hasDock = view !== "timeline";
+  const { has, has_time } = useInfo();
+  const hasDock = view !== "timeline" && has_time;
   useKeys({ t: () => amend({ dock: dock === "on" ? "off" : "on" }) });
   return (
     <>
