@@ -2,8 +2,8 @@
 
 #include <time.h>
 
-/* All but the flags and the segment registers. */
-#define REGISTER_MASK UINT64_C(0xff01ff)
+/* All but the segment registers. */
+#define REGISTER_MASK UINT64_C(0xff03ff)
 
 static struct perf_event_attr software_event(uint64_t config)
 {

@@ -5,6 +5,7 @@ enum {
     REGISTERS_32_BIT = 1,
     X86_SP = 7,
     X86_IP = 8,
+    X86_FLAGS = 9,
     BRANCH_BYTES = 24,
     BRANCHES_HAVE_INDEX = 1 << 17,
     BRANCHES_HAVE_COUNTERS = 1 << 19,
@@ -69,6 +70,7 @@ static void read_registers(struct capture_sample *sample, const struct perf_layo
         values[__builtin_ctzll(left)] = perf_u64(in);
     for (size_t i = 0; i < CAPTURE_REGISTER_COUNT; i++)
         sample->registers[i] = mask >> x86_registers[i] & 1 ? values[x86_registers[i]] : 0;
+    sample->flags = mask >> X86_FLAGS & 1 ? (uint32_t)values[X86_FLAGS] : 0;
     sample->is_32_bit = abi == REGISTERS_32_BIT;
     sample->has_registers = !layout->is_foreign && layout->fields & PERF_FIELD_STACK &&
                             mask >> X86_SP & 1 && mask >> X86_IP & 1;

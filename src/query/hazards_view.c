@@ -23,7 +23,7 @@ static const struct column columns[] = {
     {"page_splits", "Page splits", STYLE_NUMBER, COLUMN_DATA_ONLY, "Hits that crossed a page too"},
     {"module", "Module", STYLE_TEXT, COLUMN_DATA_ONLY, "The file that holds the code"},
     {"address", "Address", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING, "Of the instruction"},
-    {"instruction", "Instruction", STYLE_CODE, COLUMN_DATA_ONLY, "If its code is embedded"},
+    {"instruction", "Instruction", STYLE_CODE, COLUMN_DATA_ONLY, "Its text"},
     {"access", "Access", STYLE_TEXT, COLUMN_DATA_ONLY, "load, store or update"},
     {"size_bytes", "Size", STYLE_NUMBER, COLUMN_DATA_ONLY, "Of the access"},
     {"alignment_bytes", "Alignment", STYLE_NUMBER, COLUMN_DATA_ONLY, "Of its hits, up to 64"},
@@ -41,7 +41,7 @@ static const struct column columns[] = {
     {"other_file", "Other file", STYLE_PATH, COLUMN_DATA_ONLY, "Its source file"},
     {"other_address", "Other address", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING,
      "Of its instruction"},
-    {"other_instruction", "Other instruction", STYLE_CODE, COLUMN_DATA_ONLY, "If it is embedded"},
+    {"other_instruction", "Other instruction", STYLE_CODE, COLUMN_DATA_ONLY, "Its text"},
     {"other_access", "Other access", STYLE_TEXT, COLUMN_DATA_ONLY, "load, store or update"},
     {"other_size_bytes", "Other size", STYLE_NUMBER, COLUMN_DATA_ONLY, "Of that access"},
     {"other_alignment_bytes", "Other alignment", STYLE_NUMBER, COLUMN_DATA_ONLY, "Up to 64"},
@@ -68,6 +68,7 @@ struct side {
     const struct met_instruction *instruction;
     uint32_t flags, size_bytes, data;
     uint64_t address_bits;
+    struct bytes code;
 };
 
 static void sheet_release(struct sheet *sheet)
@@ -86,15 +87,24 @@ static struct cell *cell_of(const struct sheet *sheet, const char *prefix, const
     return &report->rows.items[report->rows.count - 1].cells[report_find_column(report, name.data)];
 }
 
-static const char *instruction_text(struct sheet *sheet, const struct frame *frame)
+/* NULL for JIT code that is not embedded. */
+static const char *instruction_text(struct sheet *sheet, const struct frame *frame,
+                                    struct bytes code)
 {
+    enum instruction_syntax syntax = sheet->subject.query.is_att_syntax ? SYNTAX_ATT : SYNTAX_INTEL;
+    struct arena *arena = &sheet->report->arena;
     const struct listing *listing =
         listings_at(&sheet->findings.evidence.listings, frame, frame->offset);
-    if (!listing)
+    if (listing)
+        return listing_instruction_text(
+            listing, flow_graph_instruction_around(&listing->graph, frame->offset), syntax, arena);
+    CLEANUP(vec_release) struct instruction_list instructions = {0};
+    CLEANUP(text_release) struct text text = {0};
+    instruction_decode_all(code, frame->offset, false, &instructions);
+    if (instructions.count == 0)
         return NULL;
-    return listing_instruction_text(
-        listing, flow_graph_instruction_around(&listing->graph, frame->offset),
-        sheet->subject.query.is_att_syntax ? SYNTAX_ATT : SYNTAX_INTEL, &sheet->report->arena);
+    instruction_append_text(instructions.items, syntax, &text);
+    return arena_copy_string(arena, text_string(&text));
 }
 
 static void fill_side(struct sheet *sheet, struct side side, struct text *note)
@@ -104,7 +114,7 @@ static void fill_side(struct sheet *sheet, struct side side, struct text *note)
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
     struct arena *arena = &sheet->report->arena;
     struct frame frame = evidence_frame(evidence, side.instruction->address);
-    const char *text = instruction_text(sheet, &frame);
+    const char *text = instruction_text(sheet, &frame, side.code);
     unsigned alignment_bytes = wording_alignment_bytes(side.address_bits);
     const struct cell none = {0};
     const struct {
@@ -174,13 +184,14 @@ static void add_row(struct sheet *sheet, const struct finding *finding)
     CLEANUP(text_release) struct text note = {0};
     fill_side(sheet,
               (struct side){"", finding->instruction, example->flags,
-                            finding->instruction->size_bytes, example->data, pattern->address_bits},
+                            finding->instruction->size_bytes, example->data, pattern->address_bits,
+                            pattern->code},
               &note);
     if (finding->other)
         fill_side(sheet,
                   (struct side){"other_", finding->other, example->other_flags,
                                 example->other_size_bytes, example->other_data,
-                                pattern->other_address_bits},
+                                pattern->other_address_bits, pattern->other_code},
                   &note);
     fill_host(sheet, finding, row, &note);
     double percent = report_percent(finding->hit_count, finding->count);

@@ -393,7 +393,8 @@
 
 /* How often a pattern held at one instruction in one burst: enum hazard_kind. `other` is the store
  * that came `step_count` instructions earlier, or the other thread's access; a split has none, and
- * `page_count` of them crossed a page too. From `flags` on, the columns describe the first time. */
+ * `page_count` of them crossed a page too. From `flags` on, the columns describe the first time.
+ * `code` starts with the instruction, for where its function is not embedded. */
 #define BURST_HITS_COLUMNS(X, row)       \
     X(row, TIME, time_ns, NONE)          \
     X(row, REF, thread, THREADS)         \
@@ -409,7 +410,9 @@
     X(row, U32, other_size_bytes, NONE)  \
     X(row, U64, other_vaddr, NONE)       \
     X(row, REF, other_data, DATA_PLACES) \
-    X(row, U32, step_count, NONE)
+    X(row, U32, step_count, NONE)        \
+    X(row, BLOB, code, NONE)             \
+    X(row, BLOB, other_code, NONE)
 
 /* Source files, as the debug info names them. */
 #define FILES_COLUMNS(X, row) X(row, TEXT, path, NONE)

@@ -155,6 +155,7 @@ void tracee_fill_sample(const struct user_regs_struct *registers, struct capture
         registers->r10, registers->r11, registers->r12, registers->r13, registers->r14,
         registers->r15, registers->rip};
     memcpy(sample->registers, values, sizeof values);
+    sample->flags = (uint32_t)registers->eflags;
     sample->has_registers = true;
     sample->is_32_bit = tracee_is_32_bit(registers);
 }

@@ -4,7 +4,7 @@
 #include "isa/emulation/machine.h"
 
 enum {
-    SEARCH_STEP_LIMIT = 192,
+    SEARCH_STEP_LIMIT = 128,
     SEARCH_FORK_LIMIT = 16,
     LOOP_EXIT_ODDS = 4,
 };
@@ -15,10 +15,12 @@ static bool leads_to_sample(struct emulator *emulator, uint64_t vaddr)
     uint64_t ways[SEARCH_FORK_LIMIT] = {vaddr};
     size_t way_count = 1;
     for (size_t step = 0; step < SEARCH_STEP_LIMIT && way_count; step++) {
+        emulator->search_count++;
         uint64_t *way = &ways[step % way_count];
         if (emulator->source->is_sampled(emulator->source->context, *way))
             return true;
-        const struct cached_operation *cached = machine_fetch(emulator, *way);
+        const struct cached_operation *cached =
+            operation_cache_at(&emulator->cache, emulator->source, *way);
         const struct operation *operation = cached ? &cached->operation : NULL;
         bool is_direct = operation && operation->operands[0].kind == OPERAND_RELATIVE;
         if (!operation || operation->kind == OPERATION_STOP ||

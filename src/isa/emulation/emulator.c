@@ -23,8 +23,22 @@ void emulator_destroy(struct emulator *emulator)
     if (!emulator)
         return;
     vec_release(&emulator->burst.accesses);
-    id_map_release(&emulator->instructions);
+    operation_cache_release(&emulator->cache);
     free(emulator);
+}
+
+static struct flags flags_of(struct emulator *emulator, uint32_t bits)
+{
+    enum {
+        CARRY = 1 << 0,
+        PARITY = 1 << 2,
+        ZERO = 1 << 6,
+        SIGN = 1 << 7,
+        OVERFLOWED = 1 << 11
+    };
+    uint16_t doubt = bits ? DOUBT_NONE : machine_unknown(emulator).doubt;
+    return (struct flags){bits & CARRY,  bits & ZERO, bits & SIGN, bits & OVERFLOWED,
+                          bits & PARITY, doubt,       doubt};
 }
 
 void emulator_start(struct emulator *emulator, const struct emulator_source *source,
@@ -34,36 +48,35 @@ void emulator_start(struct emulator *emulator, const struct emulator_source *sou
     emulator->pc_vaddr = snapshot->pc_vaddr;
     emulator->next_doubt = DOUBT_FIRST_FREE;
     emulator->pending_flags = 0;
-    emulator->burst_number++;
-    emulator->decode_count = 0;
+    emulator->search_count = 0;
+    operation_cache_begin_burst(&emulator->cache);
     for (unsigned i = 0; i < GENERAL_COUNT; i++)
         machine_put(emulator, machine_register(i, 8),
                     (struct value){.bits = snapshot->registers[i]});
-    emulator->flags.doubt = emulator->flags.carry_doubt = machine_unknown(emulator).doubt;
-    VEC_EACH(access, &emulator->burst.accesses)
-        id_map_remove(&emulator->instructions, access->pc_vaddr);
+    emulator->flags = flags_of(emulator, snapshot->flags);
     emulator->burst.accesses.count = 0;
     emulator->burst.step_count = emulator->burst.instruction_count = 0;
     memset(emulator->guesses, 0, sizeof emulator->guesses);
     shadow_memory_start(&emulator->memory, source, snapshot);
 }
 
-static void note_access(struct emulator *emulator, const struct operation *operation,
-                        struct value address, unsigned size_bytes, unsigned flags)
+/* Of the running operation. */
+static void note_access(struct emulator *emulator, struct value address, unsigned size_bytes,
+                        unsigned flags)
 {
     struct burst *burst = &emulator->burst;
-    uint64_t pc_vaddr = emulator->pc_vaddr - operation->length_bytes;
-    VEC_PUSH(&burst->accesses,
-             (struct burst_access){
-                 .pc_vaddr = pc_vaddr,
-                 .vaddr = address.bits,
-                 .doubt = address.doubt,
-                 .step = (uint16_t)burst->step_count,
-                 .instruction = (uint16_t)(id_map_intern(&emulator->instructions, pc_vaddr) - 1),
-                 .size_bytes = (uint8_t)MIN(size_bytes, BURST_LINE_BYTES),
-                 .flags = (uint8_t)(flags | emulator->pending_flags),
-             });
-    burst->instruction_count = (uint32_t)emulator->instructions.count;
+    struct cached_operation *running = emulator->running;
+    if (!running->instruction)
+        running->instruction = (uint16_t)++burst->instruction_count;
+    VEC_PUSH(&burst->accesses, (struct burst_access){
+                                   .pc_vaddr = running->vaddr,
+                                   .vaddr = address.bits,
+                                   .doubt = address.doubt,
+                                   .step = (uint16_t)burst->step_count,
+                                   .instruction = running->instruction - 1,
+                                   .size_bytes = (uint8_t)MIN(size_bytes, BURST_LINE_BYTES),
+                                   .flags = (uint8_t)(flags | emulator->pending_flags),
+                               });
     emulator->pending_flags &= ~BURST_AFTER_FENCE;
 }
 
@@ -79,27 +92,25 @@ static bool is_frame_slot(const struct emulator *emulator, const struct memory_o
 static void note_operand(struct emulator *emulator, const struct operation *operation)
 {
     const struct memory_operand *memory = &operation->memory;
-    note_access(emulator, operation, emulator->address, memory->size_bytes,
+    note_access(emulator, emulator->address, memory->size_bytes,
                 (memory->is_read ? BURST_READS : 0) | (memory->is_written ? BURST_WRITES : 0) |
                     (memory->is_vague ? BURST_VAGUE : 0) |
                     (is_frame_slot(emulator, memory) ? BURST_FRAME_SLOT : 0));
 }
 
-static void push(struct emulator *emulator, const struct operation *operation, struct value value)
+static void push(struct emulator *emulator, struct value value)
 {
     struct value *top = &emulator->registers[GENERAL_RSP];
     top->bits -= SLOT_BYTES;
-    note_access(emulator, operation, *top, SLOT_BYTES,
-                BURST_WRITES | BURST_IMPLIED | BURST_FRAME_SLOT);
+    note_access(emulator, *top, SLOT_BYTES, BURST_WRITES | BURST_IMPLIED | BURST_FRAME_SLOT);
     machine_store(emulator, *top, SLOT_BYTES, value);
 }
 
-static struct value pop(struct emulator *emulator, const struct operation *operation)
+static struct value pop(struct emulator *emulator)
 {
     struct value top = emulator->registers[GENERAL_RSP];
     emulator->registers[GENERAL_RSP].bits += SLOT_BYTES;
-    note_access(emulator, operation, top, SLOT_BYTES,
-                BURST_READS | BURST_IMPLIED | BURST_FRAME_SLOT);
+    note_access(emulator, top, SLOT_BYTES, BURST_READS | BURST_IMPLIED | BURST_FRAME_SLOT);
     return machine_load(emulator, top, SLOT_BYTES);
 }
 
@@ -151,23 +162,23 @@ static bool run(struct emulator *emulator, const struct operation *operation)
         return true;
     case OPERATION_CALL: {
         struct value target = machine_get(emulator, operation, first);
-        push(emulator, operation, (struct value){.bits = emulator->pc_vaddr});
+        push(emulator, (struct value){.bits = emulator->pc_vaddr});
         return jump(emulator, target);
     }
     case OPERATION_RETURN: {
-        struct value target = pop(emulator, operation);
+        struct value target = pop(emulator);
         emulator->registers[GENERAL_RSP].bits += operation->constant;
         return jump(emulator, target);
     }
     case OPERATION_PUSH:
-        push(emulator, operation, machine_get(emulator, operation, first));
+        push(emulator, machine_get(emulator, operation, first));
         return true;
     case OPERATION_POP:
-        machine_put(emulator, first, pop(emulator, operation));
+        machine_put(emulator, first, pop(emulator));
         return true;
     case OPERATION_LEAVE:
         machine_put(emulator, machine_register(GENERAL_RSP, 8), emulator->registers[GENERAL_RBP]);
-        machine_put(emulator, machine_register(GENERAL_RBP, 8), pop(emulator, operation));
+        machine_put(emulator, machine_register(GENERAL_RBP, 8), pop(emulator));
         return true;
     case OPERATION_FILL:
     case OPERATION_COPY:
@@ -181,20 +192,22 @@ static bool run(struct emulator *emulator, const struct operation *operation)
 
 bool emulator_step(struct emulator *emulator)
 {
-    const struct cached_operation *cached = machine_fetch(emulator, emulator->pc_vaddr);
+    struct cached_operation *cached =
+        operation_cache_at(&emulator->cache, emulator->source, emulator->pc_vaddr);
     if (!cached || cached->operation.kind == OPERATION_STOP || emulator->memory.is_full ||
         emulator->burst.step_count == EMULATOR_STEP_LIMIT)
         return false;
     const struct operation *operation = &cached->operation;
     const struct memory_operand *memory = &operation->memory;
     uint8_t fence = operation->waits_for_stores ? BURST_AFTER_FENCE : 0;
+    emulator->running = cached;
     emulator->pc_vaddr += operation->length_bytes;
     emulator->pending_flags |= fence;
     if (memory->is_read || memory->is_written) {
         emulator->address = machine_address(emulator, memory);
         note_operand(emulator, operation);
     }
-    bool goes_on = run(emulator, operation); /* A guess may replace the cached operation. */
+    bool goes_on = run(emulator, operation); /* A guess may move the cached operation. */
     emulator->pending_flags |= fence;
     emulator->burst.step_count++;
     return goes_on;
@@ -207,7 +220,8 @@ const struct burst *emulator_burst(const struct emulator *emulator)
 
 struct emulator_effort emulator_effort(const struct emulator *emulator)
 {
-    return (struct emulator_effort){emulator->decode_count, emulator->memory.read_count};
+    return (struct emulator_effort){emulator->cache.decode_count, emulator->memory.read_count,
+                                    emulator->search_count};
 }
 
 struct value emulator_register(const struct emulator *emulator, enum general_register number)

@@ -30,6 +30,7 @@ struct emulator_source {
 struct emulator_snapshot {
     uint64_t registers[GENERAL_COUNT];
     uint64_t pc_vaddr;
+    uint32_t flags;          /* 0 if they are not known. */
     struct bytes stack;      /* From the stack pointer up. */
     bool has_stale_red_zone; /* What lies below the stack pointer now belongs to another call. */
 };
@@ -37,6 +38,7 @@ struct emulator_snapshot {
 /* What a burst took, so that callers can keep to a budget. */
 struct emulator_effort {
     uint32_t decode_count, read_count;
+    uint32_t search_count; /* Instructions that were looked at to guess branches. */
 };
 
 struct value {

@@ -13,26 +13,6 @@ struct value machine_unknown(struct emulator *emulator)
     return (struct value){machine_random(emulator), emulator->next_doubt++};
 }
 
-struct cached_operation *machine_fetch(struct emulator *emulator, uint64_t vaddr)
-{
-    struct cached_operation *cached =
-        &emulator->cache[(vaddr + hash_u64(vaddr / OPERATION_CACHE_COUNT)) % OPERATION_CACHE_COUNT];
-    if (cached->burst_number == emulator->burst_number && cached->vaddr == vaddr)
-        return cached;
-    /* The cache serves every process, and JIT code changes, so only the bytes can tell. */
-    struct bytes code = emulator->source->code_at(emulator->source->context, vaddr);
-    size_t length = cached->operation.length_bytes;
-    if (!length || length > code.size_bytes ||
-        memcmp(code.data, cached->operation.bytes, length) != 0) {
-        emulator->decode_count++;
-        if (!operation_decode(code, &cached->operation))
-            return NULL;
-    }
-    cached->vaddr = vaddr;
-    cached->burst_number = emulator->burst_number;
-    return cached;
-}
-
 struct value machine_address(const struct emulator *emulator, const struct memory_operand *memory)
 {
     struct value address = {0};

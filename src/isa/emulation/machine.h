@@ -1,18 +1,11 @@
 /* machine.h: the emulator's state and its operands, for the files of this folder. */
 #pragma once
 
-#include "base/id_map.h"
+#include "isa/emulation/operation_cache.h"
 #include "isa/emulation/shadow_memory.h"
 
 enum {
-    OPERATION_CACHE_COUNT = 4096,
-    GUESS_MEMO_COUNT = 16,
-};
-
-struct cached_operation {
-    struct operation operation;
-    uint64_t vaddr;
-    uint32_t burst_number; /* The last that found these bytes at `vaddr`. */
+    GUESS_MEMO_COUNT = 64,
 };
 
 struct flags {
@@ -31,20 +24,20 @@ struct emulator {
     struct value registers[GENERAL_COUNT];
     uint16_t low_byte_doubts[GENERAL_COUNT]; /* setcc often writes into an unknown register. */
     struct flags flags;
-    uint64_t pc_vaddr;    /* While an operation runs, that of the next. */
+    uint64_t pc_vaddr; /* While an operation runs, that of the next. */
+    struct cached_operation *running;
     struct value address; /* Of the running operation's memory operand. */
     uint16_t next_doubt;
     uint8_t pending_flags; /* For the next access: enum burst_flag. */
-    uint32_t burst_number, decode_count;
+    uint32_t search_count;
     uint64_t random_count;
     struct burst burst;
-    struct id_map instructions; /* By address: 1 + the number that accesses carry. */
     struct {
         uint64_t vaddr;
         enum guess guess;
     } guesses[GUESS_MEMO_COUNT];
     struct shadow_memory memory;
-    struct cached_operation cache[OPERATION_CACHE_COUNT];
+    struct operation_cache cache;
 };
 
 static inline uint64_t machine_mask(unsigned size_bytes)
@@ -66,9 +59,6 @@ static inline struct operand machine_register(enum general_register number, unsi
 uint64_t machine_random(struct emulator *emulator);
 /* A new value that is not known. */
 struct value machine_unknown(struct emulator *emulator);
-
-/* NULL if there is no instruction. Valid until the next call. */
-struct cached_operation *machine_fetch(struct emulator *emulator, uint64_t vaddr);
 
 struct value machine_address(const struct emulator *emulator, const struct memory_operand *memory);
 struct value machine_load(struct emulator *emulator, struct value address, unsigned size_bytes);

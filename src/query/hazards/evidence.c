@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "isa/emulation/operation.h"
 
 enum {
     FEW_BURST_COUNT = 20,
@@ -148,13 +149,22 @@ static void choose_example(const struct evidence *evidence, struct met_pattern *
 {
     if (!row->data && pattern->burst_count)
         return;
-    pattern->moves_in_data |= pattern->example.data && (row->data != pattern->example.data ||
-                                                       row->other_data != pattern->example.other_data);
+    pattern->moves_in_data |=
+        pattern->example.data &&
+        (row->data != pattern->example.data || row->other_data != pattern->example.other_data);
     if (!pattern->example.data)
         pattern->example_lead = 0;
     if (pattern->example_lead == 0)
         pattern->example = *row;
     pattern->example_lead += is_same_data(evidence, row->data, pattern->example.data) ? 1 : -1;
+}
+
+static struct bytes keep_code(struct evidence *evidence, struct bytes code)
+{
+    size_t size_bytes = MIN(code.size_bytes, OPERATION_LIMIT_BYTES);
+    return (struct bytes){size_bytes ? arena_copy(&evidence->listings.arena, code.data, size_bytes)
+                                     : NULL,
+                          size_bytes};
 }
 
 static void add_hit(struct evidence *evidence, const void *any_row)
@@ -167,7 +177,11 @@ static void add_hit(struct evidence *evidence, const void *any_row)
     size_t position = interner_add(&evidence->pattern_keys, key, sizeof key) - 1;
     if (position == evidence->patterns.count)
         VEC_PUSH(&evidence->patterns,
-                 (struct met_pattern){.kind = row->kind, .instruction = key[1], .other = key[2]});
+                 (struct met_pattern){.kind = row->kind,
+                                      .instruction = key[1],
+                                      .other = key[2],
+                                      .code = keep_code(evidence, row->code),
+                                      .other_code = keep_code(evidence, row->other_code)});
     struct met_pattern *pattern = &evidence->patterns.items[position];
     uint32_t flags = row->flags | row->other_flags;
     choose_example(evidence, pattern, row);
@@ -219,7 +233,6 @@ static void add_times(struct evidence *evidence)
         uint32_t moved = instruction_at(evidence, site);
         uint32_t raw = instruction_at(evidence, (struct site){.address = site.address});
         evidence->instructions.items[moved].self_ns += bundle->time_ns;
-        evidence->instructions.items[moved].has_run = true;
         evidence->instructions.items[raw].has_run = true;
     }
 }

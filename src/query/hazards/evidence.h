@@ -20,7 +20,7 @@ struct met_instruction {
     uint32_t size_bytes;
     uint32_t flags; /* enum access_flag, of one of its accesses. */
     uint64_t self_ns;
-    bool has_run; /* It has a sample, or a burst came here without a guess. */
+    bool has_run; /* A sample stopped at it, or a burst came here without a guess. */
     uint64_t count, known_count, move_count;
     uint64_t burst_count, known_burst_count;
     struct stride_votes strides[EVIDENCE_STRIDE_LIMIT];
@@ -37,6 +37,7 @@ struct met_pattern {
     uint64_t same_cpu_burst_count;
     uint64_t address_bits, other_address_bits; /* The union of all known addresses. */
     bool moves_in_data;
+    struct bytes code, other_code; /* Those of the example are not kept. */
 };
 
 struct burst_totals {

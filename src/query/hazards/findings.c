@@ -12,6 +12,8 @@ enum {
     LEAST_REPEAT_COUNT = 2,
     /* Memory that was read late can belong to the program's next phase, but only for a moment. */
     LATE_BURST_PERCENT = 25,
+    /* This share of the time around it shows that an instruction runs, and stalls. */
+    STALL_PERCENT = 40,
     /* Threads that pick their places at random meet on the same bytes only now and then. */
     TRUE_SHARING_PERCENT = 10,
 };
@@ -45,7 +47,6 @@ const char *finding_kind_name(enum hazard_kind kind)
     return names[kind];
 }
 
-/* After a guess, a burst may have followed code that never runs. */
 static bool has_run(struct evidence *evidence, uint32_t position)
 {
     const struct met_instruction *instruction = &evidence->instructions.items[position];
@@ -82,15 +83,27 @@ static bool is_chance(const struct evidence *evidence, const struct met_pattern 
 static bool is_hot(const struct evidence *evidence, const struct met_instruction *instruction)
 {
     return instruction->count >= LEAST_REPEAT_COUNT * instruction->burst_count ||
-           instruction->self_ns >= MAX(LEAST_TIME_NS, evidence->subject->selection.time_ns / HOT_DIVISOR);
+           instruction->self_ns >=
+               MAX(LEAST_TIME_NS, evidence->subject->selection.time_ns / HOT_DIVISOR);
+}
+
+/* After a guess, a burst may have followed code that never runs. Corrected attribution guesses too,
+ * and may give such code some time. */
+static bool is_on_real_path(struct evidence *evidence, const struct met_pattern *pattern)
+{
+    const struct met_instruction *instruction = &evidence->instructions.items[pattern->instruction];
+    double time_percent =
+        report_percent(instruction->self_ns, evidence->subject->selection.time_ns);
+    double nearby_percent = report_percent(instruction->burst_count, evidence->totals.count);
+    return pattern->guessed_burst_count < pattern->burst_count ||
+           100 * time_percent >= STALL_PERCENT * nearby_percent ||
+           (has_run(evidence, pattern->instruction) && has_run(evidence, pattern->other));
 }
 
 static bool is_candidate(struct evidence *evidence, const struct met_pattern *pattern)
 {
     return is_hot(evidence, &evidence->instructions.items[pattern->instruction]) &&
-           !is_chance(evidence, pattern) &&
-           (pattern->guessed_burst_count < pattern->burst_count ||
-            (has_run(evidence, pattern->instruction) && has_run(evidence, pattern->other)));
+           !is_chance(evidence, pattern) && is_on_real_path(evidence, pattern);
 }
 
 static uint64_t line_of(const struct evidence *evidence, uint32_t position)

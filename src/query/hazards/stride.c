@@ -27,8 +27,8 @@ struct stride stride_of(const struct met_instruction *instruction)
     }
     struct stride stride = {STRIDE_STRIDED, best.stride_bytes,
                             report_percent(best.count, instruction->move_count)};
-    if (stride.percent < REGULAR_PERCENT)
-        stride.pattern = STRIDE_IRREGULAR;
+    if (stride.percent < REGULAR_PERCENT) /* Guessed branches alone make it seem so too. */
+        stride.pattern = instruction->has_run ? STRIDE_IRREGULAR : STRIDE_UNKNOWN;
     else if (magnitude(stride.bytes) <= instruction->size_bytes)
         stride.pattern = stride.bytes ? STRIDE_SEQUENTIAL : STRIDE_FIXED;
     return stride;

@@ -4,18 +4,18 @@
 
 enum {
     /* Bursts get this fraction of a thread's time, and all together this fraction of one core. */
-    THREAD_DIVISOR = 40,
+    THREAD_DIVISOR = 25,
     RECORDER_DIVISOR = 8,
     /* A long run needs no more evidence than a short one, so it slows to a fraction of that. */
-    SLOWING_BURST_COUNT = 4000,
+    SLOWING_BURST_COUNT = 2000,
     SLOWING_LIMIT = 8,
     GAP_SMOOTHING = 16,
 
-    STEP_COST_NS = 30,
-    ACCESS_COST_NS = 80,
-    DECODE_COST_NS = 250,
-    ROW_COST_NS = 400,
-    READ_COST_NS = 2000,
+    STEP_COST_NS = 50,
+    ACCESS_COST_NS = 100,
+    DECODE_COST_NS = 500,
+    ROW_COST_NS = 600,
+    READ_COST_NS = 5000,
 };
 
 #define GAP_LIMIT_NS (10 * NS_PER_MS)
@@ -47,5 +47,6 @@ void budget_charge(struct burst_budget *budget, struct thread_budget *thread,
                          (int64_t)burst->accesses.count * ACCESS_COST_NS +
                          (int64_t)burst->instruction_count * ROW_COST_NS +
                          (int64_t)effort.decode_count * DECODE_COST_NS +
-                         (int64_t)effort.read_count * READ_COST_NS;
+                         (int64_t)effort.read_count * READ_COST_NS +
+                         (int64_t)effort.search_count * STEP_COST_NS;
 }

@@ -1,5 +1,7 @@
 #include "record/bursts/burst_rows.h"
 
+#include "isa/emulation/operation.h"
+
 /* One burst that is being recorded. */
 struct entry {
     struct burst_rows *rows;
@@ -18,6 +20,16 @@ static uint32_t address_of(const struct entry *entry, const struct burst_access 
 {
     struct site *site = frame_walk_site(entry->walk, access->pc_vaddr, false);
     return site ? modules_address_id(entry->walk->modules, site) : 0;
+}
+
+/* Empty for code that is in no file. */
+static struct bytes code_of(const struct entry *entry, const struct burst_access *access)
+{
+    const struct site *site = frame_walk_site(entry->walk, access->pc_vaddr, false);
+    if (!site || !site->module->object)
+        return (struct bytes){0};
+    struct bytes code = object_file_bytes_at(site->module->object, site->offset);
+    return (struct bytes){code.data, MIN(code.size_bytes, OPERATION_LIMIT_BYTES)};
 }
 
 static uint32_t flags_of(const struct burst_access *access)
@@ -82,12 +94,14 @@ static void add_hits(const struct entry *entry, const struct hit *hits, size_t c
         .address = address_of(entry, &hits->access),
         .flags = flags_of(&hits->access),
         .vaddr = hits->access.vaddr,
+        .code = code_of(entry, &hits->access),
         .data = data_places_id(places, entry->walk->process, &hits->access),
     };
     if (hits->other.pc_vaddr) {
         row.other = address_of(entry, &hits->other);
         row.other_flags = flags_of(&hits->other) | (hits->is_on_same_cpu ? ACCESS_SAME_CPU : 0);
         row.other_size_bytes = hits->other.size_bytes;
+        row.other_code = code_of(entry, &hits->other);
         row.other_vaddr = hits->other.vaddr;
         row.other_data = data_places_id(places, entry->walk->process, &hits->other);
     }

@@ -22,7 +22,7 @@ enum {
 };
 
 /* Memory that is read later than this says too little about the time of the sample. */
-#define LATE_LIMIT_NS (25 * NS_PER_MS)
+#define LATE_LIMIT_NS (30 * NS_PER_MS)
 
 struct bursts {
     struct emulator *emulator;
@@ -145,6 +145,7 @@ static struct emulator_snapshot snapshot_of(const struct capture_sample *sample,
     static const uint8_t first_numbers[] = {REGISTER_RAX, REGISTER_RCX, REGISTER_RDX, REGISTER_RBX,
                                             REGISTER_RSP, REGISTER_RBP, REGISTER_RSI, REGISTER_RDI};
     struct emulator_snapshot snapshot = {.pc_vaddr = sample->registers[REGISTER_RIP],
+                                         .flags = sample->flags,
                                          .stack = sample->stack,
                                          .has_stale_red_zone = has_returned(walk)};
     for (size_t i = 0; i < GENERAL_COUNT; i++)

@@ -7,7 +7,7 @@
 #include "record/processes.h"
 
 /* Memory outside the stack is read when a sample is drained, so the sooner the better. */
-#define BURSTS_DRAIN_NS (4 * NS_PER_MS)
+#define BURSTS_DRAIN_NS (8 * NS_PER_MS)
 
 struct bursts;
 
