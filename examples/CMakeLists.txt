@@ -8,3 +8,5 @@ endforeach()
 
 add_executable(contention contention.c)
 target_link_options(contention PRIVATE -pthread)
+add_executable(hazards hazards.c)
+target_link_libraries(hazards PRIVATE Threads::Threads)

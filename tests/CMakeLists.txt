@@ -16,3 +16,6 @@ endforeach()
 
 add_executable(address_result tools/address_result.c)
 target_link_libraries(address_result PRIVATE ${HOTSPUR_LAYERS})
+
+add_executable(burst_oracle tools/burst_oracle.c)
+target_link_libraries(burst_oracle PRIVATE ${HOTSPUR_LAYERS})

@@ -5,17 +5,30 @@
 
 #include "../workload.h"
 
+#ifndef CALL_COUNT
+#define CALL_COUNT 500
+#endif
+
 #if WIDTH == 8
 typedef uint64_t wide __attribute__((aligned(1), may_alias));
 #define FIRST(value) (value)
+#define REGISTER "+r"
 #else
 typedef uint64_t wide __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 #define FIRST(value) (value)[0]
+#define REGISTER "+v"
 #endif
 typedef uint32_t narrow __attribute__((may_alias));
 
 #define WIDE(address) (*(volatile wide *)(address))
 #define NARROW(address) (*(volatile narrow *)(address))
+/* A load that is not folded into the instruction of a later line. */
+#define LOAD(address)                             \
+    ({                                            \
+        wide loaded_ = WIDE(address);             \
+        __asm__ volatile("" : REGISTER(loaded_)); \
+        loaded_;                                  \
+    })
 
 enum {
     PAGE = 4096,
@@ -75,7 +88,7 @@ KEEP static uint64_t dependent(char *data)
         char *at = data + (uint64_t)((double)(sum & 31) + 0.5) * WIDTH;
         if ((double)i > never) {
             NARROW(at) = i;        /* @dependent-other */
-            wide value = WIDE(at); /* @dependent */
+            wide value = LOAD(at); /* @dependent */
             sum += FIRST(value);
         }
     }
@@ -97,7 +110,7 @@ KEEP static uint64_t unreached_twin(char *data)
 KEEP static uint64_t alias(char *data)
 {
     for (uint32_t i = 0; i < SPAN; i += WIDTH) {
-        wide value = WIDE(data + i);                   /* @alias */
+        wide value = LOAD(data + i);                   /* @alias */
         WIDE(data + i + 3 * PAGE + WIDTH) = value + 1; /* @alias-other */
     }
     return 0;
@@ -142,7 +155,7 @@ static uint64_t run(uint64_t (*kernel)(char *), char *data, double seconds)
     uint64_t checksum = 0;
     double until = thread_seconds() + seconds;
     memset(data, 1, sizeof table);
-    for (int i = 0; i < 3000; i++)
+    for (int i = 0; i < CALL_COUNT; i++)
         checksum = checksum * 31 + kernel(data);
     while (thread_seconds() < until) {
         for (int i = 0; i < 200; i++)
