@@ -209,7 +209,6 @@ static void add_row(struct sheet *sheet, const struct finding *finding)
         row->note = arena_printf(arena, "%s%s\n%s", text_string(&note), words, remedy);
 }
 
-/* The summary repeats this note, so it comes first. */
 static void tell_basis(const struct sheet *sheet)
 {
     const struct burst_totals *totals = &sheet->findings.evidence.totals;
@@ -249,7 +248,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     if (evidence_was_recorded(profile))
         tell_basis(&sheet);
     if (left_out_count)
-        report_note(report, "%zu with less time are left out; --min-percent 0 shows all.",
+        report_note(report, "%zu with less time are left out; --limit all shows every row.",
                     left_out_count);
     evidence_warn(evidence, report);
     code_warnings_add(&sheet.subject, report);

@@ -1,6 +1,7 @@
 /* info_api.c: /api/info: facts about the result, and what the query engine can be asked. */
 #include "query/annotation_facts.h"
 #include "query/events/count_columns.h"
+#include "query/hazards/evidence.h"
 #include "query/trust.h"
 #include "query/view.h"
 #include "server/api.h"
@@ -18,6 +19,7 @@ static void write_contents(struct json *out, const struct profile *profile)
     json_open_object(out, "has");
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         json_bool(out, kinds[i].name, annotation_facts_row_count(profile, kinds[i].table) > 0);
+    json_bool(out, "bursts", evidence_was_recorded(profile));
     json_close_object(out);
 }
 

@@ -37,6 +37,7 @@ static bool read_registers(HANDLE thread, bool is_32_bit, struct snapshot *out)
     out->sample = (struct capture_sample){
         .has_registers = true,
         .is_32_bit = is_32_bit,
+        .flags = c.EFlags,
         .registers = {c.Rax, c.Rdx, c.Rcx, c.Rbx, c.Rsi, c.Rdi, c.Rbp, c.Rsp, c.R8, c.R9, c.R10,
                       c.R11, c.R12, c.R13, c.R14, c.R15, c.Rip},
     };

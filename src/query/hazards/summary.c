@@ -52,12 +52,15 @@ struct error *hazard_summary_tell(const struct profile *profile, const struct qu
     TRY(query_run_beside(profile, query, &hazards_view, NULL, TOP_COUNT, &table));
     VEC_EACH(row, &table->rows)
         row->note = NULL;
-    struct report_section *section = report_add_section(report, "Memory hazards");
-    VEC_PUSH(&section->facts, (struct report_fact){.text = arena_copy_string(
-                                                       &report->arena, table->notes.items[0])});
-    if (table->rows.count)
+    struct report_section *section =
+        report_add_section(report, "Memory hazards (modelled, not counted)");
+    if (table->rows.count) {
         section->table = table;
-    else
-        report_destroy(table);
+        return NULL;
+    }
+    VEC_EACH(note, &table->notes)
+        VEC_PUSH(&section->facts,
+                 (struct report_fact){.text = arena_copy_string(&report->arena, *note)});
+    report_destroy(table);
     return NULL;
 }

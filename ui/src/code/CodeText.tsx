@@ -1,3 +1,4 @@
+import { textIn } from "../api/report";
 import { classes } from "../common/classes";
 import { Icon } from "../common/Icon";
 import { Link } from "../common/Link";
@@ -26,6 +27,7 @@ export function CodeText({ row, search, onLeave }: Props) {
     (name) => !row.tokens.some(({ text }) => spells(text, name)),
   );
   const isUnsampled = !callee && isCallInstruction(row);
+  const hazards = textIn(row.row, "hazards");
   const onClick = (event: MouseEvent) => {
     // A drag that selects text ends in a click too.
     if (!callee || getSelection()?.isCollapsed === false) return;
@@ -39,6 +41,11 @@ export function CodeText({ row, search, onLeave }: Props) {
       onClickCapture={row.callees.length > 0 ? onLeave : undefined}
       onClick={onClick}
     >
+      {hazards && (
+        <Link class="tag is-hazard" title={row.row?.note ?? ""} to={{ view: "hazards" }} skipsTab>
+          {hazards}
+        </Link>
+      )}
       <span class="code-text" title={row.row ? undefined : row.file}>
         {row.tokens.map(({ text, kind }) => {
           const named = row.callees.find((name) => spells(text, name));

@@ -5,7 +5,7 @@ import { numberIn, reportRequest, textIn, type Report, type ReportRow } from "..
 import { useAnswer } from "../api/useAnswer";
 import { formatNumber } from "../common/format";
 import { matchesSearch, SearchBox } from "../common/SearchBox";
-import { hasCode, toInstance, toSource } from "../state/links";
+import { hasCode, toAccess, toInstance, toSource } from "../state/links";
 import { amend, navigate, useRoute, type RouteChange } from "../state/route";
 import { useViewOptions } from "../state/useViewOptions";
 import { Grid } from "./Grid";
@@ -42,6 +42,7 @@ export function detailOf(row: ReportRow): RouteChange | null {
   const durationS = numberIn(row, "max_s") ?? numberIn(row, "duration_s");
   if (id !== null && startS !== null) return toInstance(id, startS, durationS ?? 0);
   const name = textIn(row, "function");
+  if (textIn(row, "instruction") && textIn(row, "address")) return toAccess(row);
   return hasCode(name) ? toSource(name, textIn(row, "file"), numberIn(row, "line")) : null;
 }
 

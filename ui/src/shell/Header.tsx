@@ -18,8 +18,10 @@ function Progress() {
 
 function Tabs() {
   const { view } = useRoute();
-  const others = useInfo()
-    .views.filter(({ name }) => !hasPage(name))
+  const { views, has } = useInfo();
+  const tabs = PAGES.filter((page) => !page.needs || has[page.needs] || page.view === view);
+  const others = views
+    .filter(({ name }) => !hasPage(name))
     .map(({ name }): Option => [name, capitalised(name)]);
   useKeys(
     Object.fromEntries(
@@ -28,7 +30,7 @@ function Tabs() {
   );
   return (
     <nav class="tabs" aria-label="Views">
-      {PAGES.map((page) => (
+      {tabs.map((page) => (
         <Link key={page.view} class="tab" to={{ view: page.view }} isCurrent={page.view === view}>
           {page.title}
         </Link>

@@ -1,4 +1,5 @@
 // The ways from one view to another.
+import { numberIn, textIn, type ReportRow } from "../api/report";
 import type { RouteChange } from "./route";
 import { around, spanText } from "./span";
 
@@ -18,4 +19,11 @@ export const toCallers = (name: string): RouteChange => ({
 
 export function toInstance(id: number, startS: number, durationS: number): RouteChange {
   return { view: "timeline", instance: String(id), zoom: spanText(around(startS, durationS)) };
+}
+
+/** A row's instruction, at its line. A hazard's second one has the prefix "other_". */
+export function toAccess(row: ReportRow, prefix = ""): RouteChange {
+  const text = (id: string) => textIn(row, prefix + id);
+  const line = numberIn(row, `${prefix}line`);
+  return { ...toSource(text("function"), text("file"), line), address: text("address") };
 }

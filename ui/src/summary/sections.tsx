@@ -5,7 +5,7 @@ import { Icon } from "../common/Icon";
 import { Link } from "../common/Link";
 import { cellText } from "../grid/reportColumns";
 import { filteredBy } from "../state/filters";
-import { hasCode, toSource } from "../state/links";
+import { hasCode, toAccess, toSource } from "../state/links";
 import type { RouteChange } from "../state/route";
 import { Card } from "./Card";
 import { TopList } from "./TopList";
@@ -30,6 +30,7 @@ const RANKINGS = [
     label: "All functions",
   },
   { name: "task", aside: "domain", leadsTo: toTask, all: "tasks", label: "All tasks" },
+  { name: "kind", aside: "place", leadsTo: toAccess, all: "hazards", label: "All hazards" },
 ];
 
 function PlainTable({ table: { layout, rows } }: { table: Report }) {
