@@ -52,7 +52,10 @@ def run(bench: Bench) -> Iterator[Figure]:
     )
     name = "The same, against a result a tenth the size"
     yield times_as_much(name, large_s, report_s(bench, "hotspots", "small.hsp"), "s", 10)
+    name = "`summary`, against a result a tenth the size"
+    summary_s = report_s(bench, "summary", "large.hsp")
+    yield times_as_much(name, summary_s, report_s(bench, "summary", "small.hsp"), "s", 3)
     regroup_s = report_s(bench, "hotspots", "large.hsp", "--group-by", "thread,function")
-    yield Figure("The same, grouped by thread and function", amount(regroup_s, "s"))
+    yield Figure("`hotspots`, grouped by thread and function", amount(regroup_s, "s"))
     varied_s = report_s(bench, "bottom-up", "varied.hsp")
     yield Figure("`bottom-up` on 5 million samples of 1 million stacks", amount(varied_s, "s"))

@@ -82,6 +82,16 @@ void id_map_remove(struct id_map *map, uint64_t key)
     }
 }
 
+void id_map_clear(struct id_map *map)
+{
+    const size_t entries_worth_keeping_per_key = 8;
+    if (map->count * entries_worth_keeping_per_key <= map->capacity)
+        id_map_release(map);
+    else
+        memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->count = 0;
+}
+
 void id_map_release(struct id_map *map)
 {
     free(map->entries);

@@ -21,4 +21,6 @@ void id_map_put(struct id_map *map, uint64_t key, uint32_t id);
 /* The key's id. A new key gets the next one, counting from 1, which then equals map->count. */
 uint32_t id_map_intern(struct id_map *map, uint64_t key);
 void id_map_remove(struct id_map *map, uint64_t key);
+/* Empties it, in a time that follows its count. */
+void id_map_clear(struct id_map *map);
 void id_map_release(struct id_map *map);

@@ -10,6 +10,7 @@
 enum {
     BATCH_COUNT = 32,
     LEAST_CAPACITY = 4 * BATCH_COUNT,
+    LINE_SLOT_COUNT = 4,
     WEIGHT_BITS = 40,
     KEPT_FLAGS = 0xff,
 };
@@ -76,14 +77,17 @@ static size_t home_of(uint64_t key, size_t capacity)
     return (size_t)(key + ((key >> 32) * GOLDEN_RATIO >> 32)) & (capacity - 1);
 }
 
-/* The key's slot, or the free one where it belongs. Neighbouring slots are often all taken, so each
- * key has a stride of its own. */
+/* The key's slot, or the free one where it belongs. The rest of a cache line is tried before the
+ * next. Neighbouring lines are often all full, so each key has a stride of its own. */
 static inline struct slot *probe(struct slot *slots, size_t capacity, uint64_t key)
 {
-    size_t at = home_of(key, capacity);
-    while (slots[at].key != key && slots[at].sums)
-        at = (at + (size_t)(key * GOLDEN_RATIO >> 32 | 1)) & (capacity - 1);
-    return &slots[at];
+    for (size_t at = home_of(key, capacity);;) {
+        for (size_t i = 0; i < LINE_SLOT_COUNT; i++) {
+            if (slots[at ^ i].key == key || !slots[at ^ i].sums)
+                return &slots[at ^ i];
+        }
+        at = (at + (size_t)(key * GOLDEN_RATIO >> 32 | 1) * LINE_SLOT_COUNT) & (capacity - 1);
+    }
 }
 
 static void grow(struct bundle_table *table, size_t least_capacity)
@@ -92,13 +96,15 @@ static void grow(struct bundle_table *table, size_t least_capacity)
     while (capacity < least_capacity)
         capacity *= 2;
     /* Writing the zeros here faults each page in once; reading fresh pages first does it twice. */
-    struct slot *slots = memory_resize(NULL, capacity, sizeof *slots);
+    struct slot *memory = memory_resize(NULL, capacity + LINE_SLOT_COUNT, sizeof *memory);
+    struct slot *slots = memory + (0 - (uintptr_t)memory / sizeof *memory) % LINE_SLOT_COUNT;
     memset(slots, 0, capacity * sizeof *slots);
     for (size_t i = 0; i < table->capacity; i++) {
         if (table->slots[i].sums)
             *probe(slots, capacity, table->slots[i].key) = table->slots[i];
     }
-    free(table->slots);
+    free(table->memory);
+    table->memory = memory;
     table->slots = slots;
     table->capacity = capacity;
 }
@@ -169,7 +175,7 @@ static void close_table(struct bundle_table *table)
         if (table->slots[i].sums)
             tally_slot(table, table->slots[i]);
     }
-    free(table->slots);
+    free(table->memory);
     interner_release(&table->rare_ids);
     vec_release(&table->rare_traits);
 }

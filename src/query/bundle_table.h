@@ -6,7 +6,7 @@
 #include "query/selection.h"
 
 struct bundle_table {
-    struct slot *slots;
+    struct slot *memory, *slots; /* The second is aligned to a cache line. */
     size_t count, capacity;
     uint32_t usual_event;
     struct interner rare_ids;

@@ -55,14 +55,13 @@ static uint32_t label_blindly(void *grouping, const struct frame *frame)
 
 struct call_labeller call_labeller_of(struct grouping *grouping)
 {
-    bool is_coarse = true, is_blind = true;
+    bool is_coarse = true;
     for (size_t i = 0; i < grouping->count; i++) {
         const struct key *key = grouping->uses[i].key;
         is_coarse &= !key->of_frame || key->flags & KEY_COARSE;
-        is_blind &= !key->of_frame;
     }
-    return (struct call_labeller){is_blind ? label_blindly : label_by_grouping, grouping,
-                                  is_coarse};
+    return (struct call_labeller){
+        grouping_has_frame_key(grouping) ? label_by_grouping : label_blindly, grouping, is_coarse};
 }
 
 static uint32_t add_steps(struct builder *builder, struct site site)
@@ -157,10 +156,29 @@ static uint32_t leaf_of(struct builder *builder, uint32_t root, const struct bun
                    bundle_site(builder->profile, bundle));
 }
 
+/* Each address here is found through memory that was asked for some bundles earlier. Unless it is
+ * inlined, gcc drops a function that only prefetches. */
+__attribute__((always_inline)) static inline void look_ahead(const struct builder *builder,
+                                                             const struct stack_row *stacks,
+                                                             const struct bundle *bundle,
+                                                             size_t left_count)
+{
+    const size_t far = 12, near = far / 2;
+    if (left_count <= far)
+        return;
+    __builtin_prefetch(&builder->memos[stacks[bundle[far].stack].parent]);
+    __builtin_prefetch(&stacks[stacks[bundle[far].stack].parent]);
+    __builtin_prefetch(&builder->steps_by_address[stacks[bundle[far].stack].address]);
+    const struct stack_row *soon = &stacks[bundle[near].stack];
+    __builtin_prefetch(&builder->tree->nodes.items[builder->memos[soon->parent].node]);
+    __builtin_prefetch(&builder->steps.items[builder->steps_by_address[soon->address]]);
+}
+
 void call_tree_build(const struct selection *selection, struct call_labeller labeller,
                      struct call_tree *out)
 {
     const struct profile *profile = selection->profile;
+    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     *out = (struct call_tree){.leaves = memory_alloc(selection->bundles.count, sizeof(uint32_t))};
     VEC_PUSH(&out->nodes, (struct call_node){0});
     CLEANUP(builder_release)
@@ -178,8 +196,12 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
     uint32_t root = 0;
     for (size_t i = 0; i < selection->bundles.count; i++) {
         const struct bundle *bundle = &selection->bundles.items[i];
-        if (!root || out->nodes.items[root].context != bundle->context)
+        if (!root || out->nodes.items[root].context != bundle->context) {
             root = call_tree_add_node(out, 0, bundle->context, 0);
+            id_map_clear(&builder.children); /* A map of one context stays in the cache. */
+        }
+        if (labeller.label != label_blindly)
+            look_ahead(&builder, stacks, bundle, selection->bundles.count - i);
         out->leaves[i] = labeller.label == label_blindly ? find_child(&builder, root, 0)
                                                          : leaf_of(&builder, root, bundle);
         out->nodes.items[out->leaves[i]].self_ns += bundle->time_ns;
@@ -203,16 +225,32 @@ void call_tree_release(struct call_tree *tree)
     free(tree->leaves);
 }
 
+static bool is_in_order_of_context(const struct call_tree *tree)
+{
+    for (size_t id = 2; id < tree->nodes.count; id++) {
+        if (tree->nodes.items[id].context < tree->nodes.items[id - 1].context)
+            return false;
+    }
+    return true;
+}
+
 uint32_t *call_tree_group(const struct call_tree *tree, size_t *group_count_out)
 {
     uint32_t *groups = memory_alloc(tree->nodes.count, sizeof *groups);
     CLEANUP(id_map_release) struct id_map ids = {0};
+    bool may_forget = is_in_order_of_context(tree);
+    uint32_t forgotten_count = 0;
     for (size_t id = 1; id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];
+        if (may_forget && node->context != node[-1].context) {
+            forgotten_count += (uint32_t)ids.count;
+            id_map_clear(&ids);
+        }
         if (node->parent)
-            groups[id] = id_map_intern(&ids, id_map_pair(node->context, node->label));
+            groups[id] =
+                forgotten_count + id_map_intern(&ids, id_map_pair(node->context, node->label));
     }
-    *group_count_out = ids.count;
+    *group_count_out = forgotten_count + ids.count;
     return groups;
 }
 

@@ -11,7 +11,7 @@ static bool has_key(const struct grouping *grouping, const char *name)
     return false;
 }
 
-static bool has_frame_key(const struct grouping *grouping)
+bool grouping_has_frame_key(const struct grouping *grouping)
 {
     for (size_t i = 0; i < grouping->count; i++) {
         if (grouping->uses[i].key->of_frame)
@@ -47,7 +47,7 @@ struct error *grouping_start(const struct profile *profile, const struct query *
     const char *list = query->group_by ? query->group_by : query->view->default_keys;
     if (query->group_by || (list && *list))
         TRY_CONTEXT(add_keys(profile, query, list, report, out), "--group-by");
-    if (frame_keys && !has_frame_key(out))
+    if (frame_keys && !grouping_has_frame_key(out))
         TRY(add_keys(profile, query, frame_keys, report, out));
     out->asked_count = out->count;
     for (size_t i = 0; i < out->count; i++) {

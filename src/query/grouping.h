@@ -32,6 +32,7 @@ struct error *grouping_start(const struct profile *profile, const struct query *
 /* Adds KEY[,KEY] that a view needs, to a grouping that has a key. */
 struct error *grouping_add_needed(struct grouping *grouping, const char *list);
 void grouping_release(struct grouping *grouping);
+bool grouping_has_frame_key(const struct grouping *grouping);
 
 /* 0 if the grouping has no key of that kind. */
 uint32_t grouping_context(struct grouping *grouping, const struct sample_row *sample);

@@ -69,6 +69,7 @@ struct error *query_run_beside(const struct profile *profile, const struct query
     struct query beside = *query;
     beside.view = view;
     beside.group_by = group_by;
+    beside.is_beside = true;
     beside.sort = NULL;
     beside.time = QUERY_TIME_CPU;
     beside.limit = limit;

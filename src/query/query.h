@@ -62,6 +62,7 @@ struct query {
     bool is_att_syntax;
     /* A person will read the answer, so a view may leave out small rows, with a note. */
     bool is_for_reading;
+    bool is_beside; /* It answers for a table beside another, which has the warnings. */
     enum stack_mode stack_mode;
     enum query_time time;
     struct code_rules rules;

@@ -36,7 +36,10 @@ struct error *sample_walk_start(const struct profile *profile, const struct quer
     for (size_t i = 0; grouping && i < grouping->count; i++)
         use_key(out, &grouping->uses[i]);
     time_classes_start(profile, &query->rules, &out->classes);
-    out->corrects = !query->is_raw && profile_count(profile, TABLE_SKIDS) > 0;
+    out->forgets_stacks = query->is_beside && grouping && !grouping_has_frame_key(grouping) &&
+                          !sample_tests_have_frames(&out->tests);
+    out->corrects =
+        !query->is_raw && !out->forgets_stacks && profile_count(profile, TABLE_SKIDS) > 0;
     out->draws_skid = out->corrects ? find_stacks_that_draw(profile) : NULL;
     return NULL;
 }
@@ -168,6 +171,12 @@ static void hand_over(void *context, const struct pass_block *block)
 {
     const struct walking *walking = context;
     const struct walker *walker = &walking->walkers[block->worker];
+    for (size_t i = 0; walking->walk->forgets_stacks && i < walker->count; i++) {
+        struct sample_mark *mark = &walker->marks.items[i];
+        mark->kernel_class =
+            sample_walk_class(walking->walk, walker->rows[i].stack, mark->kernel_class);
+        walker->rows[i].stack = 0;
+    }
     walking->taker->take(walking->taker->context, block->worker,
                          &(struct sample_run){block->scan->profile, walking->source->table,
                                               walker->rows, walker->marks.items, walker->count});

@@ -45,6 +45,8 @@ struct sample_walk {
     struct time_classes classes;
     VEC(const struct key_use *) uses; /* The filters' and the grouping's keys of samples. */
     bool has_slow_key;
+    /* Nothing needs more of a stack than its class, so runs have that, and stack 0. */
+    bool forgets_stacks;
     bool corrects;
     bool *draws_skid; /* By stack. NULL if none does. */
     bool is_damaged;

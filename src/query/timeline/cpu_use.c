@@ -54,12 +54,17 @@ struct cpu_use {
     VEC(struct chunk) chunks;
 };
 
-/* A thread's latest place, and the slice that its next sample may continue. */
+/* A slice that its thread's next sample may continue. It is written out when none can. */
+struct open_slice {
+    size_t position; /* Counts from 1. */
+    int64_t start_ns, end_ns, length_ns;
+    uint32_t user;
+};
+
 struct thread_state {
     struct interval interval;
-    uint32_t fiber, place; /* Places count from 1. */
-    size_t slice;          /* So do these. */
-    int64_t slice_start_ns;
+    uint32_t fiber, place; /* The latest. Places count from 1. */
+    struct open_slice slice;
 };
 
 struct collector {
@@ -106,12 +111,19 @@ static uint32_t user_of(struct collector *collector, const struct sample_row *sa
 
 /* The samples of a busy thread follow each other without a gap, but for the timer's jitter. Joining
  * them keeps all their time, and moves none by more than a small part of a sample's length. */
-static bool continues(const struct slice *slice, int64_t start_ns, const struct slice *next)
+static bool continues(const struct open_slice *slice, uint32_t user, int64_t end_ns, int64_t cpu_ns)
 {
-    int64_t length_ns = (int64_t)slice->length_ns + (int64_t)next->length_ns;
-    return slice->user == next->user && slice->stretch == 1 && next->stretch == 1 &&
-           length_ns <= MIN((int64_t)next->length_ns * JOINED_LIMIT, (int64_t)LENGTH_LIMIT_NS) &&
-           llabs(next->end_ns - length_ns - start_ns) <= (int64_t)next->length_ns / JITTER_PARTS;
+    int64_t length_ns = slice->length_ns + cpu_ns;
+    return slice->position && slice->user == user &&
+           length_ns <= MIN(cpu_ns * JOINED_LIMIT, (int64_t)LENGTH_LIMIT_NS) &&
+           llabs(end_ns - length_ns - slice->start_ns) <= cpu_ns / JITTER_PARTS;
+}
+
+static void close_slice(struct cpu_use *use, const struct open_slice *slice)
+{
+    if (slice->position)
+        use->slices.items[slice->position - 1] =
+            (struct slice){slice->end_ns, slice->length_ns, 1, slice->user};
 }
 
 static void add_slice(void *context, const struct sample_row *sample, uint64_t cpu_ns,
@@ -119,21 +131,23 @@ static void add_slice(void *context, const struct sample_row *sample, uint64_t c
 {
     struct collector *collector = context;
     struct thread_state *thread = &collector->threads[sample->thread];
-    __auto_type slices = &collector->use->slices;
-    const struct slice slice = {
-        (int64_t)MIN(sample->time_ns, TIMELINE_END_NS), MIN(cpu_ns, LENGTH_LIMIT_NS),
-        stretch_of(&thread->interval, sample, cpu_ns), user_of(collector, sample, time_class)};
+    uint64_t stretch = stretch_of(&thread->interval, sample, cpu_ns);
     if (!cpu_ns)
         return;
-    struct slice *latest = thread->slice ? &slices->items[thread->slice - 1] : NULL;
-    if (latest && continues(latest, thread->slice_start_ns, &slice)) {
-        latest->end_ns = slice.end_ns;
-        latest->length_ns += slice.length_ns;
+    uint32_t user = user_of(collector, sample, time_class);
+    int64_t end_ns = (int64_t)MIN(sample->time_ns, TIMELINE_END_NS);
+    int64_t length_ns = (int64_t)MIN(cpu_ns, LENGTH_LIMIT_NS);
+    if (stretch == 1 && continues(&thread->slice, user, end_ns, length_ns)) {
+        thread->slice.end_ns = end_ns;
+        thread->slice.length_ns += length_ns;
         return;
     }
-    VEC_PUSH(slices, slice);
-    thread->slice = slices->count;
-    thread->slice_start_ns = slice.end_ns - span_of(&slice);
+    VEC_PUSH(&collector->use->slices, (struct slice){end_ns, length_ns, stretch, user});
+    if (stretch > 1)
+        return;
+    close_slice(collector->use, &thread->slice);
+    thread->slice = (struct open_slice){collector->use->slices.count, end_ns - length_ns, end_ns,
+                                        length_ns, user};
 }
 
 static void sum_up(struct cpu_use *use)
@@ -164,6 +178,8 @@ struct error *cpu_use_create(const struct profile *profile, const struct query *
     const struct sample_observer observer = {add_slice, &collector,
                                              COLUMN_OF(sample, thread) | COLUMN_OF(sample, fiber)};
     TRY(selection_observe(profile, &asked, &observer, use->report));
+    for (size_t id = 0; id <= profile_count(profile, TABLE_THREADS); id++)
+        close_slice(use, &collector.threads[id].slice);
     sum_up(use);
     *out = TAKE(use);
     return NULL;
