@@ -8,7 +8,7 @@ enum {
     LEAST_TASKS_PER_RUN = 8,
     LEAST_TASK_COUNT = 1024,
     JUDGED_TASK_COUNT = 64,
-    PREFETCHED_TASK_COUNT = 16,
+    PREFETCHED_TASK_COUNT = 32,
 };
 
 static uint64_t end_of(const struct task_row *task)
@@ -35,68 +35,93 @@ void task_outline_start_commit(struct task_outline *outline, const struct task_r
     outline->block_ns = estimate_time_ns(tasks, count) / MAX(count / rows_per_block, 1);
 }
 
-/* No task in a run of several is longer than half the limit. */
-static inline bool try_to_extend(struct task_run_row *run, const struct task_row *task,
-                                 uint64_t limit_ns)
+static inline void note_id(struct task_block_row *block, uint64_t id)
 {
-    if (task->start_ns < run->start_ns + run->duration_ns ||
-        end_of(task) - run->start_ns > limit_ns || task->duration_ns > limit_ns / 2)
-        return false;
-    run->duration_ns = end_of(task) - run->start_ns;
-    run->busy_ns += task->duration_ns;
-    run->count++;
-    if (task->duration_ns > run->longest_ns) {
-        run->longest_ns = task->duration_ns;
-        run->longest_id = task->id;
-        run->type = task->type;
-    }
-    return true;
+    block->lowest_id = MIN(block->lowest_id, id);
+    block->highest_id = MAX(block->highest_id, id);
 }
 
-/* Gives their count, or 0 if there would be more than `room`. */
-static size_t find_runs(const struct task_row *tasks, size_t count, uint64_t limit_ns,
-                        uint32_t block, struct task_run_row *out, size_t room)
+static inline bool are_in_one_lane(const struct task_row *a, const struct task_row *b)
+{
+    return !((a->thread ^ b->thread) | (a->fiber ^ b->fiber) | (a->track ^ b->track) |
+             (a->flags ^ b->flags));
+}
+
+/* Adds tasks from `first` on while they share its lane and fit, and gives the next. No task in a
+ * run of several is longer than half the limit. A flood of tasks spends its time in this loop, so
+ * the sums are kept in registers. */
+static inline const struct task_row *extend(struct task_run_row *run, const struct task_row *first,
+                                            const struct task_row *end, uint64_t limit_ns,
+                                            struct task_block_row *block)
+{
+    const uint64_t last_ns = run->start_ns + limit_ns;
+    uint64_t end_ns = run->start_ns + run->duration_ns, busy_ns = 0;
+    const struct task_row *task = first;
+    for (; task < end && are_in_one_lane(task, first); task++) {
+        __builtin_prefetch((const char *)task + PREFETCHED_TASK_COUNT * sizeof *task);
+        if (task->start_ns < end_ns || end_of(task) > last_ns)
+            break;
+        if (task->duration_ns > run->longest_ns) {
+            if (task->duration_ns > limit_ns / 2)
+                break;
+            run->longest_ns = task->duration_ns;
+            run->longest_id = task->id;
+            run->type = task->type;
+        }
+        end_ns = end_of(task);
+        busy_ns += task->duration_ns;
+        note_id(block, task->id);
+    }
+    run->duration_ns = end_ns - run->start_ns;
+    run->busy_ns += busy_ns;
+    run->count += (uint32_t)(task - first);
+    return task;
+}
+
+/* The block gets no runs if there would be more than `room`. */
+static struct task_block_row find_runs(const struct task_row *task, const struct task_row *end,
+                                       uint64_t limit_ns, uint32_t number, struct task_run_row *out,
+                                       size_t room)
 {
     /* A lane that loses its place here only starts a new run. */
     struct open_run {
         uint64_t key;
         struct task_run_row *run;
     } open_runs[TASK_LANE_SLOT_COUNT] = {0};
-    size_t run_count = 0;
-    for (const struct task_row *task = tasks; task < tasks + count; task++) {
-        __builtin_prefetch((const char *)task + PREFETCHED_TASK_COUNT * sizeof *task);
+    struct task_block_row block = {.lowest_id = UINT64_MAX};
+    while (task < end) {
         uint64_t key = task_lane_key(task);
         struct open_run *open = &open_runs[task_lane_slot(key)];
-        if (open->key == key && open->run && try_to_extend(open->run, task, limit_ns))
+        const struct task_row *first = task;
+        if (open->key == key && open->run)
+            task = extend(open->run, first, end, limit_ns, &block);
+        if (task > first)
             continue;
-        if (run_count == room)
-            return 0;
-        struct task_run_row *run = &out[run_count++];
-        *run = task_run_of(task, block);
+        if (block.run_count == room) {
+            block.run_count = 0;
+            break;
+        }
+        struct task_run_row *run = &out[block.run_count++];
+        note_id(&block, task->id);
+        *run = task_run_of(task++, number);
         *open = (struct open_run){key, run->depth && run->duration_ns <= limit_ns / 2 ? run : NULL};
     }
-    return run_count;
+    for (; task < end; task++)
+        note_id(&block, task->id);
+    return block;
 }
 
 void task_outline_add_block(struct task_outline *outline, const struct task_row *tasks,
                             size_t count)
 {
-    struct task_block_row block = {.lowest_id = UINT64_MAX};
-    if (count >= LEAST_TASK_COUNT) {
-        size_t room = count / LEAST_TASKS_PER_RUN;
-        uint64_t time_ns = estimate_time_ns(tasks, count);
-        VEC_RESERVE(&outline->runs, outline->runs.count + room);
-        block.run_count = (uint32_t)find_runs(
-            tasks, count, MIN(time_ns, outline->block_ns) / RUNS_PER_BLOCK_TIME,
-            outline->block_count, outline->runs.items + outline->runs.count, room);
-        outline->runs.count += block.run_count;
-    }
-    for (const struct task_row *task = tasks; task < tasks + count; task++) {
-        block.lowest_id = MIN(block.lowest_id, task->id);
-        block.highest_id = MAX(block.highest_id, task->id);
-    }
+    size_t room = count < LEAST_TASK_COUNT ? 0 : count / LEAST_TASKS_PER_RUN;
+    uint64_t time_ns = estimate_time_ns(tasks, count);
+    VEC_RESERVE(&outline->runs, outline->runs.count + room + 1);
+    struct task_block_row block =
+        find_runs(tasks, tasks + count, MIN(time_ns, outline->block_ns) / RUNS_PER_BLOCK_TIME,
+                  outline->block_count++, outline->runs.items + outline->runs.count, room);
+    outline->runs.count += block.run_count;
     VEC_PUSH(&outline->blocks, block);
-    outline->block_count++;
 }
 
 void task_outline_release(struct task_outline *outline)
