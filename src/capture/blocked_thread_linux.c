@@ -153,6 +153,18 @@ static bool parse_call(const char *line, struct system_call *out)
     return out->pc_vaddr != 0;
 }
 
+/* After a stop, three kinds of call go on under one number, with their arguments unchanged. */
+static int64_t restarted_number(const struct system_call *call)
+{
+    const uint64_t least_vaddr = 1 << 16, *arguments = call->arguments;
+    uint64_t operation = arguments[1] & ~(uint64_t)FUTEX_CLOCK_REALTIME;
+    if (arguments[0] < least_vaddr)
+        return SYS_clock_nanosleep;
+    if (operation == FUTEX_WAIT_PRIVATE || operation == FUTEX_WAIT_BITSET_PRIVATE)
+        return SYS_futex;
+    return arguments[1] > 0 && arguments[1] < least_vaddr ? SYS_poll : SYS_nanosleep;
+}
+
 static bool read_call(uint32_t pid, uint32_t tid, struct blocked_thread *thread,
                       struct system_call *out)
 {
@@ -267,6 +279,8 @@ bool blocked_thread_look(uint32_t pid, uint32_t tid, struct blocked_thread *out)
     /* The time belongs to the instruction that entered the kernel. */
     out->sample.registers[RIP_NUMBER] = call.pc_vaddr - (call.number < 0 ? 0 : SYSTEM_CALL_BYTES);
     out->signature = hash_u64(hash_u64(call.sp_vaddr) + call.pc_vaddr);
+    if (call.number == SYS_restart_syscall)
+        call.number = restarted_number(&call);
     describe(pid, tid, &call, out);
     return true;
 }
@@ -285,5 +299,6 @@ struct capture_holder blocked_thread_read_mutex(uint32_t tid, uint64_t vaddr,
     } mutex = {0};
     live_process_read(tid, vaddr, &mutex, sizeof mutex);
     uint32_t owner = names_owner_in_word ? mutex.word & FUTEX_TID_MASK : mutex.owner;
-    return (struct capture_holder){vaddr, .is_held = mutex.word != 0, .tid = owner};
+    bool shows_waiters = names_owner_in_word ? mutex.word & FUTEX_WAITERS : mutex.word == CONTENDED;
+    return (struct capture_holder){vaddr, mutex.word != 0, !shows_waiters, owner};
 }

@@ -37,6 +37,7 @@ struct perf_collector {
     uint64_t first_tick_ns;        /* No CPU has one due earlier. */
     struct perf_decoder decoder;
     struct thread_clocks clocks;
+    uint64_t longest_drain_ns;
     struct wait_watch *waits; /* NULL without the threading analysis. */
     struct counter_sampler counters;
     uint32_t counter_copy_bytes;
@@ -227,6 +228,7 @@ static void perf_drain(struct collector *collector, uint64_t until_ns,
     settle_ticks(perf, until_ns - SAMPLE_DELAY_NS, &watched);
     thread_clocks_report(&perf->clocks, until_ns, &watched);
     wait_watch_look(perf->waits, until_ns, sink);
+    collector->drain_every_ns = wait_watch_pace_ns(perf->waits, perf->longest_drain_ns);
     counter_sampler_report(&perf->counters, until_ns, sink);
 }
 
@@ -305,8 +307,8 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
         perf_access_widen_tracking(&plan);
     }
     TRY(perf_streams_map(&perf->streams, &plan, perf->collector.frequency_hz));
-    perf->collector.drain_every_ns =
-        perf->waits ? MIN(plan.drain_every_ns, WAIT_WATCH_EVERY_NS) : plan.drain_every_ns;
+    perf->longest_drain_ns = plan.drain_every_ns;
+    perf->collector.drain_every_ns = wait_watch_pace_ns(perf->waits, perf->longest_drain_ns);
     perf->collector.stack_copy_bytes = plan.stack_copy_bytes;
     perf->counter_copy_bytes = plan.counter_copy_bytes;
     perf->starts_at_exec = target_pid(target) && !options->is_system_wide;

@@ -50,7 +50,8 @@ struct capture_wait {
 struct capture_holder {
     uint64_t object_vaddr;
     bool is_held;
-    uint32_t tid; /* 0 if the mutex does not say. */
+    bool was_released; /* Since the last waiter came, though it may be held again. */
+    uint32_t tid;      /* 0 if the mutex does not say. */
 };
 
 /* CAPTURE_SCHEDULE: the scheduler's totals for the thread. They show how much of the time between

@@ -8,9 +8,15 @@
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/roster.h"
+#include "base/units.h"
 #include "capture/blocked_thread_linux.h"
 #include "capture/proc_linux.h"
 
+/* Longer waits are all seen, and shorter ones by chance. */
+#define USUAL_PACE_NS NS_PER_MS
+/* Waking costs more than a look. So looks come in fewer rounds where they cannot keep up anyway. */
+#define SLOW_PACE_NS (4 * NS_PER_MS)
+#define FLOOD_CHANGE_EVERY_NS (25 * NS_PER_US)
 /* A thread that changed state this lately may be blocked again by the time it is looked at. */
 #define RESTLESS_NS (200 * NS_PER_US)
 /* An answer that took longer may be about any of several waits. */
@@ -72,6 +78,8 @@ struct wait_watch {
     struct roster by_tid, mutexes;
     size_t running_count, next_mutex;
     uint64_t cpus_due_ns;
+    uint64_t looked_ns, change_count; /* Of states, since that look. */
+    bool is_flooded;
     /* When the budget is short, threads that always wait in one place must not starve the rest. */
     struct tid_queue surprising, predictable, accounts;
     struct budget look_budget, holder_budget, account_budget;
@@ -165,6 +173,7 @@ static void change_state(struct wait_watch *watch, struct watched *thread, enum 
                          uint64_t time_ns)
 {
     leave_state(watch, thread);
+    watch->change_count++;
     thread->has_state = true;
     thread->state = state;
     thread->changed_ns = time_ns;
@@ -399,9 +408,20 @@ void wait_watch_look(struct wait_watch *watch, uint64_t now_ns, const struct cap
     emit_findings(watch, now_ns);
     if (watch->finding_count) /* The stream is behind, so the states are not those of now. */
         return;
+    watch->is_flooded = watch->change_count * FLOOD_CHANGE_EVERY_NS > now_ns - watch->looked_ns;
+    watch->looked_ns = now_ns;
+    watch->change_count = 0;
     look_at_threads(watch, now_ns);
     look_at_mutexes(watch);
     read_accounts(watch, now_ns);
+}
+
+uint64_t wait_watch_pace_ns(const struct wait_watch *watch, uint64_t longest_ns)
+{
+    if (!watch)
+        return longest_ns;
+    bool is_slow = watch->is_flooded || watch->look_budget.left_ns < 0;
+    return MIN(longest_ns, is_slow ? SLOW_PACE_NS : USUAL_PACE_NS);
 }
 
 struct capture_sink wait_watch_sink(struct wait_watch *watch, const struct capture_sink *next)

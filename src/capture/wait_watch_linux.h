@@ -4,11 +4,7 @@
  * Threads: one. */
 #pragma once
 
-#include "base/units.h"
 #include "capture/event.h"
-
-/* How often to look. Longer waits are all seen, and shorter ones by chance. */
-#define WAIT_WATCH_EVERY_NS NS_PER_MS
 
 struct wait_watch;
 
@@ -21,3 +17,5 @@ struct capture_sink wait_watch_sink(struct wait_watch *watch, const struct captu
 /* Call once the events up to `now_ns` have been through. What it finds comes out among the later
  * ones, in order of time. */
 void wait_watch_look(struct wait_watch *watch, uint64_t now_ns, const struct capture_sink *next);
+/* How long until the next look, or `longest_ns` if that is less. */
+uint64_t wait_watch_pace_ns(const struct wait_watch *watch, uint64_t longest_ns);

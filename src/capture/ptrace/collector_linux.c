@@ -83,6 +83,7 @@ static void ptrace_drain(struct collector *collector, uint64_t until_ns,
     struct capture_sink watched = wait_watch_sink(ptrace->waits, sink);
     event_queue_drain(ptrace->queue, ptrace->delivered_ns, until_ns, &watched);
     wait_watch_look(ptrace->waits, until_ns, sink);
+    collector->drain_every_ns = wait_watch_pace_ns(ptrace->waits, DRAIN_EVERY_NS);
     ptrace->delivered_ns = MAX(ptrace->delivered_ns, until_ns);
 }
 
@@ -171,10 +172,8 @@ struct error *ptrace_collector_open(struct target *target, const struct collecto
         .socket = -1,
         .target_descriptor = target_descriptor(target),
     };
-    if (options->analyses & ANALYSIS_THREADING) {
+    if (options->analyses & ANALYSIS_THREADING)
         ptrace->waits = wait_watch_create();
-        ptrace->collector.drain_every_ns = WAIT_WATCH_EVERY_NS;
-    }
     struct error *error = start_tracer(ptrace, target, options);
     if (error)
         ptrace_destroy(&ptrace->collector);

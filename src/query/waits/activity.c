@@ -146,6 +146,8 @@ struct activity_totals activity_total(const struct activity *activity)
         totals.recorded_ns += activity->bin_ns;
         totals.serial_ns += (uint64_t)llround(fmax(1 - fabs(runnable - 1), 0) * bin_ns);
         totals.oversubscribed_ns += (uint64_t)llround(fmax(excess, 0) * bin_ns);
+        totals.denied_ns +=
+            (uint64_t)llround(fmax(fmin(bin->ready, cpu_count - running), 0) * bin_ns);
         totals.average_cores += running * bin_ns;
         totals.most_runnable = fmax(totals.most_runnable, runnable);
     }

@@ -38,6 +38,7 @@ struct activity_totals {
     uint64_t recorded_ns;
     uint64_t serial_ns;         /* One thread was running or ready. */
     uint64_t oversubscribed_ns; /* More were than there are CPUs. */
+    uint64_t denied_ns;         /* Ready time for which the target had CPUs to spare. */
     double average_cores, most_runnable;
 };
 

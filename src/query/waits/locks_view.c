@@ -100,7 +100,7 @@ static uint32_t object_text(struct tally *tally, uint32_t object)
 static void add_wait(void *context, const struct wait_row *row)
 {
     struct tally *tally = context;
-    if (row->reason != REASON_MUTEX || !row->wait_ns)
+    if (row->reason != REASON_MUTEX || !wait_rows_is_wait(row))
         return;
     struct pairing pairing = {object_text(tally, row->object), stack_text(tally, row->stack),
                               stack_text(tally, row->holder_stack),

@@ -60,6 +60,19 @@ static bool *find_own_addresses(const struct profile *profile, const struct quer
     return is_own;
 }
 
+/* By module: the libraries through which everyone waits. The caller frees it. */
+static bool *find_runtimes(const struct profile *profile)
+{
+    static const char *const names[] = {"libc.", "libc-", "libpthread", "libstdc++", "libc++",
+                                        "ld-",   "ntdll", "kernel",     "KERNEL",    NULL};
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    size_t count = profile_count(profile, TABLE_MODULES);
+    bool *is_runtime = memory_alloc(count + 1, sizeof(bool));
+    for (size_t id = 1; id <= count; id++)
+        is_runtime[id] = starts_with_any(text_base_name(modules[id].path), names);
+    return is_runtime;
+}
+
 const struct profile *own_code_apply(const struct profile *profile, const struct query *query,
                                      struct arena *arena)
 {
@@ -72,16 +85,17 @@ const struct profile *own_code_apply(const struct profile *profile, const struct
     const struct stack_row *whole = profile_rows(profile, TABLE_STACKS);
     struct stack_row *shown = profile_copy_rows(profile, TABLE_STACKS, arena);
     size_t count = profile_count(profile, TABLE_STACKS);
+    CLEANUP(memory_cleanup) bool *is_runtime = find_runtimes(profile);
     struct nearest {
-        uint32_t own, outside; /* The second is in another module than the innermost frame. */
+        uint32_t own, outside_runtime;
     };
     CLEANUP(memory_cleanup) struct nearest *nearest = memory_alloc(count + 1, sizeof *nearest);
     for (uint32_t id = 1; id <= count; id++) {
-        uint32_t parent = whole[id].parent, caller_module = addresses[whole[parent].address].module;
-        bool crosses = caller_module && caller_module != addresses[whole[id].address].module;
-        nearest[id] = (struct nearest){is_own[whole[id].address] ? id : nearest[parent].own,
-                                       crosses ? parent : nearest[parent].outside};
-        uint32_t end = nearest[id].own ? nearest[id].own : nearest[id].outside;
+        uint32_t address = whole[id].address, module = addresses[address].module;
+        struct nearest caller = nearest[whole[id].parent];
+        nearest[id] = (struct nearest){is_own[address] ? id : caller.own,
+                                       module && !is_runtime[module] ? id : caller.outside_runtime};
+        uint32_t end = nearest[id].own ? nearest[id].own : nearest[id].outside_runtime;
         shown[id].address = whole[end ? end : id].address;
         shown[id].parent = nearest[whole[end ? end : id].parent].own;
     }

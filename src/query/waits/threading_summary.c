@@ -7,6 +7,8 @@
 #include "query/waits/concurrency.h"
 #include "query/waits/wait_rows.h"
 
+#define NOTICEABLE_DENIAL_NS (50 * NS_PER_MS)
+
 enum {
     TOP_COUNT = 5
 };
@@ -95,6 +97,13 @@ static void warn_of_ready_time(const struct teller *teller)
                              "threads had work for %" PRIu64 " CPU%s. More threads will not help.",
                              percent, totals->most_runnable, teller->activity.cpu_count,
                              teller->activity.cpu_count == 1 ? "" : "s");
+    double used_ns = totals->average_cores * (double)totals->recorded_ns;
+    if (totals->denied_ns >= NOTICEABLE_DENIAL_NS && (double)totals->denied_ns >= used_ns / 2)
+        report_warn_and_lead(teller->report, (struct report_lead){.view = "threads"},
+                             "Threads were ready for %.3f s while the target left CPUs unused. "
+                             "Other programs had those, or the threads are bound to others or "
+                             "wake too often; record on a quiet machine to tell.",
+                             units_seconds(totals->denied_ns));
 }
 
 #define ADD_FACT(section, report, label, ...) \
@@ -124,7 +133,8 @@ static void tell_concurrency(const struct teller *teller)
              units_seconds(waits->wait_ns), waits->count,
              report_percent(waits->estimated_ns, waits->wait_ns),
              report_percent(waits->unknown_ns, waits->wait_ns));
-    concurrency_tabulate(totals, report_add_section(report, NULL)->table = report_create());
+    concurrency_tabulate(totals, report_add_section(report, "Time by cores in use")->table =
+                                     report_create());
 }
 
 /* Takes the table. */

@@ -51,7 +51,7 @@ static struct sample_row as_sample(const struct wait_row *row, bool is_ready)
 
 struct sample_row wait_rows_as_sample(const struct wait_row *row)
 {
-    return as_sample(row, row->wait_ns == 0);
+    return as_sample(row, !wait_rows_is_wait(row));
 }
 
 static size_t as_samples(const struct profile_scan *scan, bool is_ready, struct sample_row *out)

@@ -33,5 +33,12 @@ void wait_rows_scan(const struct profile *profile, const struct query *query, st
 struct error *wait_rows_select(const struct profile *profile, const struct query *query,
                                struct report *report, wait_visitor *visit, void *context);
 
-/* The row's blocked time, or if it has none its ready time, for the keys. */
+/* False for a thread that only lost its CPU. A wait may have been woken at once, and have no time.
+ */
+static inline bool wait_rows_is_wait(const struct wait_row *row)
+{
+    return row->wait_ns || row->count;
+}
+
+/* The row's blocked time, or if it is no wait its ready time, for the keys. */
 struct sample_row wait_rows_as_sample(const struct wait_row *row);

@@ -58,7 +58,7 @@ static uint32_t label_of(struct tally *tally, uint32_t stack)
 static void add_wait(void *context, const struct wait_row *row)
 {
     struct tally *tally = context;
-    if (!row->wait_ns)
+    if (!wait_rows_is_wait(row))
         return;
     struct sample_row sample = wait_rows_as_sample(row);
     uint32_t group = grouping_context(&tally->grouping, &sample),

@@ -37,8 +37,8 @@ static uint32_t object_id(struct waits *waits, struct process *process, const ch
     return id;
 }
 
-static uint32_t walk_stack(struct waits *waits, struct thread *thread,
-                           const struct capture_event *wait_event)
+static struct walked_stack walk_stack(struct waits *waits, struct thread *thread,
+                                      const struct capture_event *wait_event)
 {
     struct capture_sample sample = *wait_event->wait->sample;
     struct capture_event event = *wait_event;
@@ -48,14 +48,14 @@ static uint32_t walk_stack(struct waits *waits, struct thread *thread,
     if (!sample.registers[REGISTER_RBP])
         sample.registers[REGISTER_RBP] =
             frame_pointer_find(&waits->walker->walk, thread, event.time_ns, &sample);
-    return stack_walker_walk(waits->walker, thread, &event).id;
+    return stack_walker_walk(waits->walker, thread, &event);
 }
 
-struct cause causes_find(struct waits *waits, struct thread *thread,
-                         const struct capture_event *wait_event)
+/* The stack's frames must be in the walk. */
+static struct cause find_cause(struct waits *waits, struct thread *thread,
+                               const struct capture_wait *wait, uint32_t stack)
 {
-    const struct capture_wait *wait = wait_event->wait;
-    struct cause cause = {walk_stack(waits, thread, wait_event), .reason = reasons[wait->kind]};
+    struct cause cause = {stack, .reason = reasons[wait->kind]};
     const struct frame_walk *walk = &waits->walker->walk;
     /* Its system calls have other numbers. */
     if (walk->frames.count && walk->frames.items[0].site->module->row.flags & MODULE_32_BIT)
@@ -75,6 +75,21 @@ struct cause causes_find(struct waits *waits, struct thread *thread,
     }
     cause.object = object_id(waits, thread->process, wait->file, vaddr);
     return cause;
+}
+
+void causes_find(struct waits *waits, struct thread *thread, const struct capture_event *wait_event,
+                 struct absence *out)
+{
+    struct walked_stack stack = walk_stack(waits, thread, wait_event);
+    out->cause = find_cause(waits, thread, wait_event->wait, stack.id);
+    out->seen_ns = wait_event->time_ns;
+    /* Only the stack tells the fiber, and so the tasks of a thread that runs fibers. */
+    struct sample_row stamp = {0};
+    if (annotations_stamp(waits->annotations, thread, &waits->walker->walk, stack.end, &stamp) &&
+        stamp.fiber) {
+        out->fiber = stamp.fiber;
+        out->task_stack = stamp.task_stack;
+    }
 }
 
 void causes_check_stack(struct waits *waits, struct waiting_thread *thread, struct absence *wait)

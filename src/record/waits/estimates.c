@@ -97,13 +97,29 @@ static bool is_seen_mutex(const struct absence *wait)
     return wait->seen_ns && wait->cause.reason == REASON_MUTEX;
 }
 
+static void fill_hold(const struct waits *waits, struct search *search, const struct absence *wait,
+                      struct hold *hold)
+{
+    if (hold->stack)
+        return;
+    const struct example *like = find_like(search, wait, hold);
+    if (like)
+        hold->stack = like->hold.stack;
+    else if (!(hold->flags & WAIT_HOLDER_BLOCKED))
+        hold->stack = id_map_get(&waits->holder_stacks, wait->cause.object);
+    if (hold->stack)
+        hold->flags |= WAIT_HOLDER_ESTIMATED | (like ? like->hold.flags & WAIT_HOLDER_GUESSED : 0);
+}
+
 /* A short hold seldom gets a sample of its own. */
-static void fill_holds(struct waiting_thread *thread)
+static void fill_holds(struct waits *waits, struct waiting_thread *thread)
 {
     VEC_EACH(wait, &thread->closed) {
         struct hold hold = is_seen_mutex(wait) ? some_hold(thread, wait) : (struct hold){0};
         if (hold.stack)
             add_example(&thread->hold_examples, wait, hold);
+        if (hold.stack && !(hold.flags & (WAIT_HOLDER_BLOCKED | WAIT_HOLDER_GUESSED)))
+            id_map_put(&waits->holder_stacks, wait->cause.object, hold.stack);
     }
     struct search search = {.examples = &thread->hold_examples};
     VEC_EACH(wait, &thread->closed) {
@@ -111,21 +127,15 @@ static void fill_holds(struct waiting_thread *thread)
             continue;
         if (!wait->hold_count)
             give_hold(thread, wait, (struct hold){0});
-        for (uint32_t i = 0; i < wait->hold_count; i++) {
-            struct hold *hold = &thread->holds.items[wait->first_hold + i];
-            const struct example *like = hold->stack ? NULL : find_like(&search, wait, hold);
-            if (like) {
-                hold->stack = like->hold.stack;
-                hold->flags |= WAIT_HOLDER_ESTIMATED | (like->hold.flags & WAIT_HOLDER_GUESSED);
-            }
-        }
+        for (uint32_t i = 0; i < wait->hold_count; i++)
+            fill_hold(waits, &search, wait, &thread->holds.items[wait->first_hold + i]);
     }
     keep_latest(&thread->hold_examples);
 }
 
 void estimates_fill(struct waits *waits, struct waiting_thread *thread)
 {
-    fill_holds(thread);
+    fill_holds(waits, thread);
     VEC_EACH(wait, &thread->closed) {
         if (wait->seen_ns && !wait->is_continued)
             add_example(&thread->examples, wait, some_hold(thread, wait));

@@ -1,7 +1,8 @@
 /* holders.c: finds what the holder of a mutex was doing while others waited.
  *
- * Unlocking wakes a waiter. So while all waiters stay blocked the holder stays the same, and its
- * samples from that time were taken with the mutex held. No other sample counts. */
+ * A waiter marks the mutex as it comes, and unlocking clears the mark. So where a look finds the
+ * mark, the holder has had the mutex since the last waiter came or was woken, and its samples from
+ * that time were taken with the mutex held. */
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -9,13 +10,14 @@
 #include "base/units.h"
 #include "record/waits/state.h"
 
-/* A woken thread takes up to about this long to run, where a CPU is free. */
-#define WAKE_DELAY_NS (100 * NS_PER_US)
+#define LEAST_MARGIN_NS (100 * NS_PER_US)
 /* Each waiter gets a row for each change, so a crowd is told less often. */
 #define TELL_EVERY_NS_PER_WAITER (100 * NS_PER_US)
 
 enum {
     CROWD_COUNT = 8,
+    MARGIN_FACTOR = 8,
+    TELLING_WAKE_COUNT = 4,
     GUESS_THREAD_LIMIT = 256,
 };
 
@@ -112,7 +114,11 @@ void holders_apply(struct waits *waits, const struct capture_event *holder_event
     const struct process *process = processes_find(waits->processes, holder_event->pid);
     struct lock *lock =
         process ? roster_find(&waits->locks, lock_key(process, seen->object_vaddr)) : NULL;
-    if (!lock || !lock->waiters.count || (seen->is_held && !seen->tid))
+    if (!lock || !lock->waiters.count)
+        return;
+    if (seen->was_released)
+        lock->unchanged_ns = holder_event->time_ns;
+    if (seen->is_held && !seen->tid)
         return;
     if (seen->tid && !lock->names_holder) {
         lock->names_holder = true;
@@ -170,11 +176,9 @@ void holders_join(struct waits *waits, struct waiting_thread *waiter, uint64_t v
         lock = MEMORY_NEW(struct lock);
         roster_add(&waits->locks, key, lock);
     }
-    if (!lock->waiters.count) {
-        lock->unchanged_ns = MAX(lock->unchanged_ns, waiter->changed_ns);
-        if (!lock->names_holder)
-            VEC_PUSH(&waits->anonymous_locks, lock);
-    }
+    lock->unchanged_ns = MAX(lock->unchanged_ns, waiter->changed_ns);
+    if (!lock->waiters.count && !lock->names_holder)
+        VEC_PUSH(&waits->anonymous_locks, lock);
     /* It was woken in vain, or has had its turn. */
     uint32_t tid = waiter->thread->row.tid;
     if (lock->woken_tids[0] == tid)
@@ -191,10 +195,13 @@ void holders_leave(struct waits *waits, struct waiting_thread *waiter, uint64_t 
     struct lock *lock = TAKE(waiter->lock);
     if (!lock)
         return;
-    /* Without a sample from after the last look, the end of each hold would go short. */
+    /* Without a sample from after the last look, the end of each hold would go short. It must be
+     * well before the unlocking, which is known only by how long this thread takes to wake. */
     const struct waiting_thread *holder = waits_find(waits, lock->holder_tid);
-    if (holder && waits->has_switches && holder->sample_ns > lock->seen_ns &&
-        holder->sample_ns + WAKE_DELAY_NS < time_ns)
+    uint64_t margin_ns = MAX(LEAST_MARGIN_NS, MARGIN_FACTOR * schedule_usual_delay_ns(waiter));
+    if (holder && waiter->balance.wake_count >= TELLING_WAKE_COUNT &&
+        holder->sample_ns > lock->seen_ns && lock->seen_ns > lock->unchanged_ns &&
+        holder->sample_ns + margin_ns < time_ns)
         tell_waiters(lock, sampled_hold(lock, holder), time_ns);
     lock->holder_tid = 0;
     lock->unchanged_ns = time_ns;

@@ -9,10 +9,10 @@
 enum {
     FRAME_REACH = 6,
     OBJECT_ALIGNMENT_BYTES = 8,
-    /* Since glibc 2.41, which is known by a function that it added, a condition is shorter. */
-    NEWER_CONDITION_WORD_BYTES = 32,
+    /* glibc 2.41 shortened its conditions, and some older releases were given that change. */
+    SHORTER_CONDITION_WORD_BYTES = 32,
+    SHORTER_CONDITION_COUNT_BYTES = 28,
 };
-#define NEWER_GLIBC_FUNCTION "sched_setattr"
 
 struct known_function {
     const char *start, *part; /* Of the symbol. */
@@ -74,16 +74,32 @@ static uint64_t end_of_symbol_before(const struct symbol_table *table, uint64_t 
     return end_vaddr;
 }
 
+/* A waiter counts itself with `xadd`, at an offset that tells the two layouts apart. */
+static bool uses_shorter_condition(const struct object_file *object, const struct symbol *wait)
+{
+    struct bytes code = object_file_bytes_at(object, wait->start_vaddr);
+    size_t size_bytes = MIN(code.size_bytes, wait->end_vaddr - wait->start_vaddr);
+    for (size_t i = 0; i + 4 < size_bytes; i++) {
+        const uint8_t *at = code.data + i;
+        bool has_short_offset = at[2] >> 6 == 1, has_index = (at[2] & 7) == 4;
+        if (at[0] == 0x0f && at[1] == 0xc1 && has_short_offset &&
+            at[3 + has_index] == SHORTER_CONDITION_COUNT_BYTES)
+            return true;
+    }
+    return false;
+}
+
 static void read_ranges(const struct object_file *object, struct known_ranges *out)
 {
     CLEANUP(symbol_table_release) struct symbol_table table = {0};
     error_destroy(symbol_table_add_section(&table, object, ".symtab"));
     if (!table.symbols.count)
         error_destroy(symbol_table_add_section(&table, object, ".dynsym"));
-    bool is_newer_glibc = false;
+    bool is_shorter = false;
     VEC_EACH(symbol, &table.symbols) {
         const struct known_function *function = find_function(symbol->name);
-        is_newer_glibc |= strcmp(symbol->name, NEWER_GLIBC_FUNCTION) == 0;
+        if (function && function->reason == REASON_CONDITION && function->is_aligned)
+            is_shorter |= uses_shorter_condition(object, symbol);
         if (function)
             VEC_PUSH(&out->all,
                      (struct known_range){symbol->start_vaddr, symbol->end_vaddr, *function});
@@ -91,8 +107,8 @@ static void read_ranges(const struct object_file *object, struct known_ranges *o
     VEC_EACH(range, &out->all) {
         if (range->function.has_helpers)
             range->start_vaddr = end_of_symbol_before(&table, range->start_vaddr);
-        if (is_newer_glibc && range->function.reason == REASON_CONDITION)
-            range->function.word_bytes = NEWER_CONDITION_WORD_BYTES;
+        if (is_shorter && range->function.reason == REASON_CONDITION)
+            range->function.word_bytes = SHORTER_CONDITION_WORD_BYTES;
     }
 }
 

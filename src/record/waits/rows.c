@@ -26,7 +26,7 @@ static void flush(struct merger *merger)
 static bool are_alike(const struct wait_row *a, const struct wait_row *b)
 {
     return a->stack == b->stack && a->reason == b->reason && a->object == b->object &&
-           a->holder == b->holder && a->holder_stack == b->holder_stack &&
+           a->holder == b->holder && a->holder_stack == b->holder_stack && a->fiber == b->fiber &&
            a->task_stack == b->task_stack && (a->flags & ~(uint32_t)WAIT_MERGED) == b->flags &&
            !a->count == !b->count;
 }
@@ -61,6 +61,7 @@ static void write_absence(struct merger *merger, const struct waiting_thread *th
         .stack = absence->cause.stack,
         .reason = absence->cause.reason,
         .object = absence->cause.object,
+        .fiber = absence->fiber,
         .task_stack = absence->task_stack,
     };
     bool is_short = absence->end_ns - absence->start_ns < MERGED_BELOW_NS;

@@ -107,9 +107,14 @@ void schedule_apply(struct waits *waits, struct waiting_thread *thread,
     balance->read_ns = time_ns;
 }
 
-void schedule_finish(struct waiting_thread *thread)
+uint64_t schedule_usual_delay_ns(const struct waiting_thread *thread)
 {
     const struct schedule_balance *balance = &thread->balance;
-    uint64_t usual_ns = balance->wake_count ? balance->wake_delay_ns / balance->wake_count : 0;
-    share_out(thread, (int64_t)(usual_ns * unsettled_wake_count(thread)), true);
+    return balance->wake_count ? balance->wake_delay_ns / balance->wake_count : 0;
+}
+
+void schedule_finish(struct waiting_thread *thread)
+{
+    share_out(thread, (int64_t)(schedule_usual_delay_ns(thread) * unsettled_wake_count(thread)),
+              true);
 }

@@ -22,7 +22,7 @@ struct absence {
     uint64_t seen_ns;  /* When a look found it blocked, or 0. */
     uint64_t ready_ns; /* Of a blocked one: the part at its end that followed the wake-up. */
     struct cause cause;
-    uint32_t task_stack;
+    uint32_t fiber, task_stack;
     uint32_t first_hold, hold_count;
     bool is_blocked, is_continued, is_estimated, is_left_out;
 };
@@ -82,6 +82,7 @@ struct waits {
     struct roster locks;
     VEC(struct lock *) anonymous_locks; /* Those with waiters that name no holder. */
     uint64_t guessed_ns;
+    struct id_map holder_stacks; /* By object: the latest of a holder that ran. */
 };
 
 /* NULL if there is no such thread, or it has shown nothing yet. */
@@ -97,8 +98,8 @@ static inline bool waits_is_blocked(const struct waiting_thread *thread)
 }
 
 /* causes.c: what a look at a blocked thread tells. */
-struct cause causes_find(struct waits *waits, struct thread *thread,
-                         const struct capture_event *wait_event);
+void causes_find(struct waits *waits, struct thread *thread, const struct capture_event *wait_event,
+                 struct absence *out);
 /* Call as a wait that was seen ends, or has outlasted its look. */
 void causes_check_stack(struct waits *waits, struct waiting_thread *thread, struct absence *wait);
 
@@ -113,6 +114,7 @@ void holders_release(struct waits *waits);
 /* schedule.c: finds the time between a wake-up and running. */
 void schedule_apply(struct waits *waits, struct waiting_thread *thread,
                     const struct capture_event *schedule_event);
+uint64_t schedule_usual_delay_ns(const struct waiting_thread *thread);
 /* For the waits after a thread's last totals. */
 void schedule_finish(struct waiting_thread *thread);
 

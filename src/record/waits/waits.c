@@ -121,8 +121,7 @@ static void apply_wait(struct waits *waits, struct waiting_thread *thread,
         return;
 
     const struct capture_wait *seen = event->wait;
-    wait->cause = causes_find(waits, thread->thread, event);
-    wait->seen_ns = event->time_ns;
+    causes_find(waits, thread->thread, event, wait);
     thread->copied_ns = seen->copied_ns;
     thread->place =
         hash_u64(seen->sample->registers[REGISTER_RSP]) + seen->sample->registers[REGISTER_RIP];
@@ -267,6 +266,7 @@ void waits_destroy(struct waits *waits)
     if (!waits)
         return;
     holders_release(waits);
+    id_map_release(&waits->holder_stacks);
     primitives_release(&waits->primitives);
     interner_release(&waits->objects);
     text_release(&waits->key);
