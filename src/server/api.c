@@ -67,3 +67,29 @@ void api_write_warnings(struct json *out, const struct report *report)
         json_text(out, NULL, *warning);
     json_close_array(out);
 }
+
+void api_write_frame(struct json *out, const struct profile *profile, const struct frame *frame,
+                     struct arena *arena)
+{
+    const struct file_row *files = profile_rows(profile, TABLE_FILES);
+    json_open_object(out, NULL);
+    json_text(out, "function", frame_function_name(profile, frame, arena));
+    json_text(out, "module", frame_module_name(profile, frame));
+    json_text(out, "file", files[frame->file].path);
+    json_count(out, "line", frame->line);
+    json_bool(out, "is_inlined", frame->host);
+    json_close_object(out);
+}
+
+void api_write_percents(struct json *out, const char *name, const double *times_ns,
+                        const struct viewport *viewport)
+{
+    size_t width = viewport->width, first_used = 0;
+    double to_tenths = 1000 / viewport_pixel_ns(viewport);
+    while (first_used < width && times_ns[first_used] == 0)
+        first_used++;
+    json_open_array(out, name);
+    for (size_t pixel = 0; first_used < width && pixel < width; pixel++)
+        json_tenths(out, NULL, times_ns[pixel] * to_tenths);
+    json_close_array(out);
+}

@@ -2,13 +2,15 @@
  * Threads: any number may ask at once. */
 #pragma once
 
+#include "profile/frame.h"
+#include "query/timeline/viewport.h"
 #include "render/json_writer.h"
 #include "server/cache.h"
 
 /* Each of these two is defined in a NAME_api.c. */
 #define API_REQUESTS(X) \
-    X(info) X(report) X(tree) X(stacks) X(tracks) X(timeline) X(instance) X(histogram)
-#define API_CACHES(X) X(reports) X(trees) X(timelines) X(cpu_uses) X(histograms)
+    X(info) X(report) X(tree) X(stacks) X(tracks) X(timeline) X(wait) X(instance) X(histogram)
+#define API_CACHES(X) X(reports) X(trees) X(timelines) X(cpu_uses) X(thread_states) X(histograms)
 
 struct api {
     const struct profile *profile;
@@ -38,3 +40,9 @@ API_CACHES(AS_CACHE_DECLARATION)
 
 /* The member "warnings". */
 void api_write_warnings(struct json *out, const struct report *report);
+/* One of a stack's frames, as an item of an array. */
+void api_write_frame(struct json *out, const struct profile *profile, const struct frame *frame,
+                     struct arena *arena);
+/* The time in each pixel, in percent of the pixel. All zeros make an empty array. */
+void api_write_percents(struct json *out, const char *name, const double *times_ns,
+                        const struct viewport *viewport);

@@ -4,6 +4,7 @@
 #include "query/hazards/evidence.h"
 #include "query/trust.h"
 #include "query/view.h"
+#include "query/waits/wait_rows.h"
 #include "server/api.h"
 
 static void write_contents(struct json *out, const struct profile *profile)
@@ -20,6 +21,7 @@ static void write_contents(struct json *out, const struct profile *profile)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         json_bool(out, kinds[i].name, annotation_facts_row_count(profile, kinds[i].table) > 0);
     json_bool(out, "bursts", evidence_was_recorded(profile));
+    json_bool(out, "waits", wait_rows_exist(profile));
     json_close_object(out);
 }
 

@@ -9,7 +9,8 @@
 #include "query/timeline/cpu_peaks.h"
 #include "query/timeline/timeline.h"
 #include "query/trust.h"
-#include "server/api.h"
+#include "query/waits/wait_rows.h"
+#include "server/wait_api.h"
 
 enum {
     DEFAULT_WIDTH = 1000,
@@ -52,7 +53,7 @@ static void destroy_cpu_use(void *use)
 const struct cache_kind api_cpu_uses = {.capacity = 3, make_cpu_use, destroy_cpu_use};
 
 struct scene {
-    struct cache_loan timeline_loan, cpu_loan;
+    struct cache_loan timeline_loan, cpu_loan, states_loan;
     const struct timeline *timeline;
     const struct cpu_use *cpu;
     struct viewport viewport;
@@ -69,6 +70,7 @@ static void scene_release(struct scene *scene)
     cache_loan_release(&scene->timeline_loan);
     cache_loan_release(&scene->cpu_loan);
     close_up_release(&scene->close_up);
+    cache_loan_release(&scene->states_loan);
     lane_runs_release(&scene->runs);
     id_map_release(&scene->labels);
     vec_release(&scene->label_list);
@@ -93,8 +95,14 @@ static void write_value(struct json *out, const char *name, double value)
     json_cell(out, name, is_whole ? cell_integer((int64_t)value) : cell_real(value));
 }
 
-static void write_track(struct json *out, const struct track *track, uint32_t id, uint64_t cpu_ns)
+static bool has_states(const struct tracks *tracks, const struct track *track)
 {
+    return track->owner.kind == TRACK_THREAD && thread_states_has(tracks->profile, track->owner.id);
+}
+
+static void write_track(struct json *out, const struct tracks *tracks, uint32_t id, uint64_t cpu_ns)
+{
+    const struct track *track = &tracks->list.items[id];
     json_open_object(out, NULL);
     json_count(out, "id", id);
     json_count(out, "parent", track->parent);
@@ -105,6 +113,7 @@ static void write_track(struct json *out, const struct track *track, uint32_t id
     json_seconds(out, "end_s", track->end_ns);
     json_bool(out, "has_cpu", cpu_use_is_on(track));
     json_seconds(out, "cpu_s", cpu_ns);
+    json_bool(out, "has_states", has_states(tracks, track));
     json_bool(out, "has_markers", track->markers.count > 0);
     json_count(out, "lanes", track->spans.lanes.count);
     json_count(out, "count", track->spans.count);
@@ -124,14 +133,15 @@ static void write_tracks(struct json *out, const struct scene *scene)
     for (size_t id = tracks->list.count - 1; id > 0; id--) {
         const struct track *track = &tracks->list.items[id];
         is_shown[id] |= track->owner.kind == TRACK_ALL || totals_ns[id] || track->spans.count ||
-                        track->markers.count || track->plot.points.count;
+                        track->markers.count || track->plot.points.count ||
+                        has_states(tracks, track);
         is_shown[track->parent] |= is_shown[id];
     }
     CLEANUP(memory_cleanup) uint32_t *order = tracks_in_order(tracks);
     json_open_array(out, "tracks");
     for (const uint32_t *id = order; *id; id++) {
         if (is_shown[*id])
-            write_track(out, &tracks->list.items[*id], *id, totals_ns[*id]);
+            write_track(out, tracks, *id, totals_ns[*id]);
     }
     json_close_array(out);
 }
@@ -161,20 +171,10 @@ static void write_cpu(struct json *out, const double *row_ns, const struct viewp
 {
     static const char *const names[] = {
         [TIME_EFFECTIVE] = "effective", [TIME_SPIN] = "spin", [TIME_OVERHEAD] = "overhead"};
-    size_t width = viewport->width;
-    double to_tenths = 1000 / viewport_pixel_ns(viewport);
     json_open_object(out, "cpu");
-    for (size_t i = 0; i < TIME_CLASS_COUNT; i++) {
-        const double *times_ns = row_ns + i * width;
-        size_t first_used = 0;
-        while (first_used < width && times_ns[first_used] == 0)
-            first_used++;
-        json_open_array(out, names[i]);
-        for (size_t pixel = 0; first_used < width && pixel < width; pixel++)
-            json_tenths(out, NULL, times_ns[pixel] * to_tenths);
-        json_close_array(out);
-    }
-    json_tenths(out, "peak", peak_ns * to_tenths);
+    for (size_t i = 0; i < TIME_CLASS_COUNT; i++)
+        api_write_percents(out, names[i], row_ns + i * viewport->width, viewport);
+    json_tenths(out, "peak", peak_ns * (1000 / viewport_pixel_ns(viewport)));
     json_close_object(out);
 }
 
@@ -229,6 +229,10 @@ static void write_drawing(struct json *out, struct scene *scene, uint32_t id, co
         write_cpu(out, cpu_ns, &scene->viewport, scene->peaks_ns[id]);
     else
         json_null(out, "cpu");
+    if (has_states(&scene->timeline->tracks, track))
+        wait_api_write_states(out, scene->states_loan.value, track->owner.id, &scene->viewport);
+    else
+        json_null(out, "states");
     json_open_array(out, "lanes");
     VEC_EACH(lane, &track->spans.lanes) {
         json_open_array(out, NULL);
@@ -297,6 +301,8 @@ struct error *api_answer_timeline(struct api *api, struct parameters *parameters
     TRY(take_viewport(parameters, trust_run_ns(api->profile), &scene.viewport));
     const char *list = parameters_take(parameters, "tracks");
     TRY(scene_start(api, parameters, &scene));
+    if (wait_rows_exist(api->profile))
+        TRY(cache_borrow(api->thread_states, &(struct parameters){0}, &scene.states_loan));
     uint32_t ids[TRACK_LIMIT + 1];
     TRY(parse_track_ids(list ? list : "1", &scene, ids));
     close_up_read(scene.timeline, &scene.viewport, ids, &scene.close_up);

@@ -244,18 +244,9 @@ struct error *api_answer_tree(struct api *api, struct parameters *parameters, st
 
 static void write_frames(struct json *out, struct tree_walk *walk, const struct heavy_stack *stack)
 {
-    const struct profile *profile = walk->index->profile;
-    const struct file_row *files = profile_rows(profile, TABLE_FILES);
     json_open_array(out, "frames");
-    VEC_EACH(frame, &stack->frames) {
-        json_open_object(out, NULL);
-        json_text(out, "function", frame_function_name(profile, frame, &walk->arena));
-        json_text(out, "module", frame_module_name(profile, frame));
-        json_text(out, "file", files[frame->file].path);
-        json_count(out, "line", frame->line);
-        json_bool(out, "is_inlined", frame->host);
-        json_close_object(out);
-    }
+    VEC_EACH(frame, &stack->frames)
+        api_write_frame(out, walk->index->profile, frame, &walk->arena);
     json_close_array(out);
 }
 

@@ -4,13 +4,17 @@
 #define _GNU_SOURCE
 #include <alloca.h>
 #include <fcntl.h>
+#include <linux/userfaultfd.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #ifdef WITH_ITT
@@ -179,6 +183,45 @@ static void reasons(void)
         pthread_join(threads[i], NULL);
 }
 
+static volatile char *absent_page;
+
+WAITER(on_fault, 1, absent_page[0]++)
+
+/* The page comes when the descriptor is closed. Reports nothing if the system does not allow it. */
+static void fault(void)
+{
+    int faults = (int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY);
+    absent_page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct uffdio_register range = {{(size_t)absent_page, 4096}, UFFDIO_REGISTER_MODE_MISSING, 0};
+    if (faults < 0 || ioctl(faults, UFFDIO_API, &(struct uffdio_api){.api = UFFD_API}) != 0 ||
+        ioctl(faults, UFFDIO_REGISTER, &range) != 0)
+        return;
+    pthread_t thread = start(on_fault);
+    struct uffd_msg message;
+    if (read(faults, &message, sizeof message) < 0)
+        exit(3);
+    usleep(ROUND_COUNT * ROUND_US);
+    close(faults);
+    pthread_join(thread, NULL);
+}
+
+KEEP static void sleep_in_fiber(void)
+{
+    usleep(ROUND_COUNT * ROUND_US);
+    BARRIER();
+}
+
+static void fiber(void)
+{
+    static char stack[1 << 16];
+    ucontext_t own, other;
+    getcontext(&other);
+    other.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    other.uc_link = &own;
+    makecontext(&other, sleep_in_fiber, 0);
+    swapcontext(&own, &other);
+}
+
 /* BURN is too coarse for these. */
 #define WORK(seconds)                                                              \
     for (double until_ = thread_seconds() + (seconds); thread_seconds() < until_;) \
@@ -339,6 +382,8 @@ int main(int argc, char **argv)
 {
     number = argc > 2 ? atoi(argv[2]) : 1;
     SCENARIO(reasons);
+    SCENARIO(fault);
+    SCENARIO(fiber);
     SCENARIO(turns);
     SCENARIO(brief);
     SCENARIO(crowd);

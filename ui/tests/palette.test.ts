@@ -74,6 +74,7 @@ const NAMES = (common ?? []).map(([name]) => name).filter((name) => name.startsW
 /** Colours that lie side by side, and the least distance between any two of them. */
 const GROUPS: [string[], number][] = [
   [["effective", "spin", "overhead", "surface"], 14],
+  [["effective", "ready", "mutex", "blocked"], 14],
   [["slow", "neutral"], 14],
   [["slow", "effective"], 14],
   [["match", "neutral"], 14],

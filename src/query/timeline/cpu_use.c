@@ -169,6 +169,7 @@ struct error *cpu_use_create(const struct profile *profile, const struct query *
     struct query asked = *query;
     asked.view = &hotspots_view;
     asked.group_by = NULL;
+    asked.time = QUERY_TIME_CPU;
     CLEANUP(cpu_use_cleanup) struct cpu_use *use = MEMORY_NEW(struct cpu_use);
     use->report = report_create();
     TRY(query_prepare(profile, &asked, use->report, &profile));

@@ -16,6 +16,7 @@ const track = object({
   end_s: number,
   has_cpu: flag,
   cpu_s: or(number, 0),
+  has_states: flag,
   has_markers: flag,
   lanes: number,
   count: number,
@@ -54,11 +55,13 @@ const item: Check<Item> = (value) => {
   };
 };
 const cpu = object({ effective: numbers, spin: numbers, overhead: numbers, peak: number });
+const states = object({ running: numbers, ready: numbers, mutex: numbers, blocked: numbers });
 const plot = list(optionalNumber);
 const counter = object({ min: plot, max: plot, last: plot });
 const content = object({
   id: number,
   cpu: or(cpu, null),
+  states: or(states, null),
   lanes: list(list(item)),
   markers: list(item),
   counter: or(counter, null),
@@ -110,6 +113,7 @@ const histogram = object({
 export type Track = Checked<typeof track>;
 export type Tracks = Checked<typeof tracks>;
 export type Cpu = Checked<typeof cpu>;
+export type States = Checked<typeof states>;
 export type Counter = Checked<typeof counter>;
 export type Timeline = Checked<typeof timeline>;
 export type Place = Checked<typeof place>;

@@ -35,13 +35,14 @@ const tree = object({
   nodes: list(node),
 });
 
-const frame = object({
+export const stackFrame = object({
   function: text,
   module: or(text, ""),
   file: or(text, ""),
   line: or(number, null),
   is_inlined: flag,
 });
+const frame = stackFrame;
 const stack = object({
   time_s: number,
   event_count: or(number, null),

@@ -1,7 +1,7 @@
 // Chooses the samples that every view counts.
 import { useRef } from "preact/hooks";
 import { useInfo } from "../api/info";
-import { Button, Chip, Select, Spacer, Toolbar } from "../common/controls";
+import { Button, Chip, Segments, Select, Spacer, Toolbar } from "../common/controls";
 import { formatMoment } from "../common/format";
 import { Icon } from "../common/Icon";
 import { useKeys } from "../common/keys";
@@ -13,6 +13,11 @@ const STACK_MODES = [
   ["all", "All code"],
   ["user", "User code"],
   ["user+1", "User code + 1"],
+] as const;
+const TIMES = [
+  ["cpu", "CPU"],
+  ["wait", "Wait"],
+  ["wall", "Wall"],
 ] as const;
 const INLINING = [
   ["on", "Shown"],
@@ -93,7 +98,8 @@ function RankChooser() {
 
 export function FilterBar() {
   const route = useRoute();
-  const keys = ["process", "thread", "module", ...(useInfo().has.tasks ? ["task"] : [])];
+  const { has } = useInfo();
+  const keys = ["process", "thread", "module", ...(has.tasks ? ["task"] : [])];
   const clear = () => navigate(NO_FILTERS);
   useKeys({ x: clear });
   return (
@@ -110,6 +116,14 @@ export function FilterBar() {
           </Button>
         )}
         <Spacer />
+        {has.waits && (
+          <Segments
+            label="Time"
+            value={route.time}
+            options={TIMES}
+            onChange={(time) => navigate({ time })}
+          />
+        )}
         <RankChooser />
         <Select
           label="Stacks"

@@ -5,8 +5,18 @@ export const hasFilters = ({ filter, under, from, to }: Route): boolean =>
   filter.length > 0 || under.length > 0 || from !== "" || to !== "";
 
 export function queryOptions(route: Route) {
-  const { filter, under, from, to, inline, attribution, event } = route;
-  return { filter, under, from, to, inline, attribution, event, "stack-mode": route["stack-mode"] };
+  const { filter, under, from, to, time, inline, attribution, event } = route;
+  return {
+    filter,
+    under,
+    from,
+    to,
+    time,
+    inline,
+    attribution,
+    event,
+    "stack-mode": route["stack-mode"],
+  };
 }
 
 /** "thread" of "thread=main", and undefined for another kind of test. */

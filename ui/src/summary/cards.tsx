@@ -10,9 +10,9 @@ import { Loaded } from "../common/Loaded";
 import { useSize } from "../common/useSize";
 import { filteredBy, queryOptions } from "../state/filters";
 import { useRoute } from "../state/route";
-import { coresOf, drawCpu } from "../timeline/plots";
+import { coresOf, CPU_CLASSES, drawCpu } from "../timeline/plots";
 import { drawRuler } from "../timeline/ruler";
-import { CpuLegend } from "../timeline/TimelineTools";
+import { Legend } from "../timeline/TimelineTools";
 import { Card } from "./Card";
 import { TopList } from "./TopList";
 
@@ -22,7 +22,12 @@ const RULER_PX = 18;
 const PIXELS_PER_VALUE = 4;
 
 export function TopThreads() {
-  const options = { ...queryOptions(useRoute()), "group-by": "thread", limit: TOP_COUNT };
+  const options = {
+    ...queryOptions(useRoute()),
+    time: "cpu",
+    "group-by": "thread",
+    limit: TOP_COUNT,
+  };
   const all = <Link to={{ view: "bottom-up", group: "thread,function,module" }}>By thread</Link>;
   return (
     <Card title="Top threads" aside={all}>
@@ -68,7 +73,7 @@ export function ThreadUse() {
     if (data) drawRuler(surface, { view: { fromS: data.from_s, toS: data.to_s }, width });
   };
   return (
-    <Card title="Thread use over time" aside={<CpuLegend />}>
+    <Card title="Thread use over time" aside={<Legend names={CPU_CLASSES} />}>
       <div ref={ref} class="thread-use">
         <Link to={{ view: "timeline" }} title="Open the timeline">
           <Canvas width={width} height={CHART_PX} draw={drawPlot} />

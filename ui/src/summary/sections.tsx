@@ -53,7 +53,21 @@ function PlainTable({ table: { layout, rows } }: { table: Report }) {
   );
 }
 
+/** The views that hold the whole of a table, by a column that only they have. */
+const WHOLE_TABLES = [
+  { column: "holder", view: "locks" },
+  { column: "reason", view: "waits" },
+  { column: "functions", view: "serial" },
+];
+
 export function TableCard({ title, table }: { title: string; table: Report }) {
+  const whole = WHOLE_TABLES.find(({ column }) => table.columns.includes(column));
+  if (whole)
+    return (
+      <Card title={title} aside={<Link to={{ view: whole.view }}>Show all</Link>}>
+        <PlainTable table={table} />
+      </Card>
+    );
   const ranking = RANKINGS.find(({ name }) => name === table.columns[0]);
   if (!ranking) {
     const aside = title.startsWith("Frames") && <Link to={{ view: "frames" }}>All frames</Link>;

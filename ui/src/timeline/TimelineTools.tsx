@@ -1,4 +1,5 @@
 // The timeline's buttons, and the keys that do the same.
+import { useInfo } from "../api/info";
 import type { Instance } from "../api/timeline";
 import { Button, Spacer } from "../common/controls";
 import { capitalised, formatDuration } from "../common/format";
@@ -8,13 +9,14 @@ import { lengthOf, parseSpan, spanText, type Span } from "../state/span";
 import { PAN_STEP } from "./keys";
 import { applyRange, pan, pointerPart, viewOf, zoom } from "./navigation";
 import { CPU_CLASSES } from "./plots";
+import { OFF_STATES } from "./states";
 
 const ZOOM_STEP = 1.6;
 
-export function CpuLegend() {
+export function Legend({ names }: { names: readonly string[] }) {
   return (
     <>
-      {CPU_CLASSES.map((name) => (
+      {names.map((name) => (
         <span key={name} class="legend">
           <span class="swatch" style={{ background: `var(--${name})` }} />
           {capitalised(name)}
@@ -55,6 +57,7 @@ interface Props {
 
 export function TimelineTools({ runS, selected, isPage }: Props) {
   const route = useMovingRoute();
+  const { has } = useInfo();
   const range = parseSpan(route.range);
   const zoomIn = () => zoom(ZOOM_STEP, pointerPart.value ?? 0.5, runS);
   const zoomOut = () => zoom(1 / ZOOM_STEP, pointerPart.value ?? 0.5, runS);
@@ -72,7 +75,7 @@ export function TimelineTools({ runS, selected, isPage }: Props) {
     d: () => pan(PAN_STEP, runS),
     0: showAll,
     r: markRange,
-    Escape: () => amend(range ? { range: "" } : { instance: "" }),
+    Escape: () => amend(range ? { range: "" } : { instance: "", wait: "" }),
   });
   return (
     <>
@@ -84,7 +87,7 @@ export function TimelineTools({ runS, selected, isPage }: Props) {
         </span>
       )}
       <Spacer />
-      <CpuLegend />
+      <Legend names={[...CPU_CLASSES, ...(has.waits ? OFF_STATES : [])]} />
       <span class="zoom-buttons">
         <Button icon="minus" title="Zoom out (s)" disabled={!route.zoom} onClick={zoomOut} />
         <Button icon="plus" title="Zoom in (w)" onClick={zoomIn} />

@@ -3,6 +3,7 @@ import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/
 import { useInfo } from "../api/info";
 import { timelineRequest, TRACK_LIMIT, type Instance, type Tracks } from "../api/timeline";
 import { useAnswer } from "../api/useAnswer";
+import type { Wait } from "../api/wait";
 import { Canvas, type Surface } from "../canvas/Canvas";
 import { runKey } from "../common/keys";
 import { Warnings } from "../common/notices";
@@ -32,10 +33,11 @@ interface Props {
   tracks: Tracks;
   runS: number;
   selected: Instance | undefined;
+  wait: Wait | undefined;
   isMain: boolean;
 }
 
-export function TrackList({ tracks, runS, selected, isMain }: Props) {
+export function TrackList({ tracks, runS, selected, wait, isMain }: Props) {
   const route = useMovingRoute();
   const info = useInfo();
   const ref = useRef<HTMLDivElement>(null);
@@ -66,8 +68,19 @@ export function TrackList({ tracks, runS, selected, isMain }: Props) {
   const scene = useMemo((): Scene => {
     const kept = { fromS: Number(from), toS: to ? Number(to) : Infinity };
     const { pauses } = tracks;
-    return { view, width, scrollPx, rows, data, pauses, kept, range: parseSpan(range), selected };
-  }, [view.fromS, view.toS, width, scrollPx, rows, data, tracks, from, to, range, selected]);
+    return {
+      view,
+      width,
+      scrollPx,
+      rows,
+      data,
+      pauses,
+      kept,
+      range: parseSpan(range),
+      selected,
+      wait,
+    };
+  }, [view.fromS, view.toS, width, scrollPx, rows, data, tracks, from, to, range, selected, wait]);
 
   useLayoutEffect(() => {
     if (isMain) ref.current?.focus();

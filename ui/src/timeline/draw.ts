@@ -1,12 +1,14 @@
 // Draws a scene.
 import type { Instance } from "../api/timeline";
+import type { Wait } from "../api/wait";
 import type { Surface } from "../canvas/Canvas";
 import { arrowHead, fillBox, labelBox, outlineBox, type Box } from "../canvas/shapes";
 import { drawLanes } from "./lanes";
-import type { TrackRow } from "./layout";
+import { STATES_PX, type TrackRow } from "./layout";
 import { coresOf, drawCounter, drawCpu } from "./plots";
 import { ticksOf } from "./ruler";
 import { boxOfPlace, contentOf, marksOf, spanBox, xOf, type Mark, type Scene } from "./scene";
+import { drawStates, stripBox } from "./states";
 
 /** The name of each follows it, as far as the next. */
 function drawMarkers(surface: Surface, markers: readonly Mark[]): void {
@@ -35,9 +37,11 @@ function drawTrack(surface: Surface, scene: Scene, row: TrackRow): void {
   const content = contentOf(scene, row);
   if (!scene.data || !content) return;
   const [x, right] = [xOf(scene, scene.data.from_s), xOf(scene, scene.data.to_s)];
-  const y = row.markersTop - row.plotHeight - scene.scrollPx;
+  const y = row.plotTop - scene.scrollPx;
   const plot = { x, y, width: right - x, height: row.plotHeight };
   if (content.cpu && plot.height > 0) drawCpu(surface, content.cpu, plot, coresOf(content.cpu));
+  const strip = { ...plot, y: row.markersTop - STATES_PX - scene.scrollPx, height: STATES_PX };
+  if (content.states) drawStates(surface, content.states, strip);
   if (content.counter) drawCounter(surface, content.counter, plot, row.track);
   drawMarkers(surface, marksOf(scene, row, 0));
 }
@@ -88,6 +92,15 @@ function drawSelection(surface: Surface, scene: Scene, { instance, parent, relat
   outlineBox(surface, own, surface.palette.text, 2);
 }
 
+/** The arrow leads from the holder to the end of the wait, where it let go. */
+function drawWait(surface: Surface, scene: Scene, wait: Wait): void {
+  const own = stripBox(scene, wait.track, wait);
+  const holder = stripBox(scene, wait.holder?.track ?? null, wait);
+  if (own) outlineBox(surface, own, surface.palette.text, 2);
+  if (holder) outlineBox(surface, holder, surface.palette.text);
+  if (own && holder) drawArrow(surface, holder, { ...own, x: own.x + own.width }, false);
+}
+
 function shade(surface: Surface, box: Box, colour: string, alpha: number): void {
   surface.context.globalAlpha = alpha;
   fillBox(surface, box, colour);
@@ -127,4 +140,5 @@ export function drawScene(surface: Surface, scene: Scene): void {
   drawSpans(surface, scene, true);
 
   if (scene.selected) drawSelection(surface, scene, scene.selected);
+  if (scene.wait) drawWait(surface, scene, scene.wait);
 }

@@ -3,6 +3,7 @@ import type { Track } from "../api/timeline";
 
 export const LANE_PX = 17;
 export const MARKERS_PX = 12;
+export const STATES_PX = 9;
 export const HEADING_PX = 22;
 const CPU_PX = { all: 36, other: 18 };
 const COUNTER_PX = 38;
@@ -18,7 +19,9 @@ export interface TrackRow {
   top: number;
   height: number;
   /** CPU use, or a counter. */
+  plotTop: number;
   plotHeight: number;
+  /** A thread's states lie just above this. */
   markersTop: number;
   lanesTop: number;
   laneCount: number;
@@ -47,8 +50,11 @@ function busyFirst(tracks: readonly Track[]): Track[] {
 /** The tracks that have children, and whether those would show more than the track itself. */
 function parentsOf(tracks: readonly Track[]): Map<number, boolean> {
   const parents = new Map<number, boolean>();
-  for (const { parent, kind, lanes, has_markers } of tracks)
-    parents.set(parent, parents.has(parent) || kind !== "thread" || lanes > 0 || has_markers);
+  for (const { parent, kind, lanes, has_markers, has_states } of tracks)
+    parents.set(
+      parent,
+      parents.has(parent) || kind !== "thread" || lanes > 0 || has_markers || has_states,
+    );
   return parents;
 }
 
@@ -68,7 +74,8 @@ export function layOut(tracks: readonly Track[], flipped: readonly string[], isR
     const canFold = track.kind !== "all" && (parents.has(track.id) || track.lanes > 1);
     const isFolded = canFold ? startsFolded !== flipped.includes(String(track.id)) : undefined;
     const plotHeight = plotHeightOf(track, processCount) * (isRoomy ? 1.5 : 1);
-    const markersTop = top + PADDING_PX + plotHeight;
+    const plotTop = top + PADDING_PX;
+    const markersTop = plotTop + plotHeight + (track.has_states ? STATES_PX + 1 : 0);
     const lanesTop = markersTop + (track.has_markers ? MARKERS_PX : 0) + 1;
     const laneCount = isFolded ? Math.min(1, track.lanes) : track.lanes;
     const height = Math.max(HEADING_PX, lanesTop + laneCount * LANE_PX + PADDING_PX - top);
@@ -78,6 +85,7 @@ export function layOut(tracks: readonly Track[], flipped: readonly string[], isR
       depth,
       top,
       height,
+      plotTop,
       plotHeight,
       markersTop,
       lanesTop,

@@ -7,6 +7,7 @@ import { amend, move, navigate } from "../state/route";
 import { around, spanText } from "../state/span";
 import { pan, zoom } from "./navigation";
 import { markAt, timeAt, type Scene } from "./scene";
+import { waitPlaceAt } from "./states";
 
 const ZOOM_PER_WHEEL_PX = 0.004;
 const LINE_PX = 20;
@@ -19,7 +20,7 @@ type On<E> = E & { currentTarget: HTMLElement };
 // A first click may open a pane and so move the tasks, which is why the second goes by the first.
 let lastClick: { event: PointerEvent; item: Item } | undefined;
 
-function click(event: PointerEvent, item: Item | undefined): void {
+function click(event: PointerEvent, item: Item | undefined, wait: string): void {
   const first = lastClick;
   lastClick = item && { event, item };
   const isSecond =
@@ -27,7 +28,7 @@ function click(event: PointerEvent, item: Item | undefined): void {
     event.timeStamp - first.event.timeStamp < DOUBLE_CLICK_MS &&
     Math.hypot(event.x - first.event.x, event.y - first.event.y) < DOUBLE_CLICK_PX;
   if (isSecond) navigate({ zoom: spanText(around(first.item.startS, first.item.durationS)) });
-  else amend({ range: "", instance: String(item?.id ?? "") });
+  else amend({ range: "", instance: String(item?.id ?? ""), wait });
 }
 
 /** `hasMarks` is false on the ruler, where the plain wheel zooms as well. */
@@ -45,7 +46,8 @@ export function pointerHandlers(scene: Scene, runS: number, hasMarks: boolean) {
       const [a, b] = [timeAt(scene, x), timeAt(scene, clamp(x + dx, 0, scene.width))];
       move({ range: spanText({ fromS: Math.min(a, b), toS: Math.max(a, b) }) });
     };
-    drag(event, { move: markRange, click: () => click(event, mark?.item) });
+    const wait = hasMarks && !mark ? waitPlaceAt(scene, { x, y }) : "";
+    drag(event, { move: markRange, click: () => click(event, mark?.item, wait) });
   };
   const onWheel = (event: On<WheelEvent>) => {
     const unitPx = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PX;

@@ -1,5 +1,6 @@
 // What is on screen, shared by drawing and by finding what the pointer is on.
 import type { Instance, Item, Place, Timeline, Tracks } from "../api/timeline";
+import type { Wait } from "../api/wait";
 import { contains, type Box, type Point } from "../canvas/shapes";
 import { lengthOf, type Span } from "../state/span";
 import { LANE_PX, MARKERS_PX, type TrackRow } from "./layout";
@@ -16,6 +17,7 @@ export interface Scene {
   kept: Span;
   range: Span | null;
   selected: Instance | undefined;
+  wait: Wait | undefined;
 }
 
 /** A task, frame or marker, or several that are too close to tell apart. */

@@ -19,7 +19,7 @@ import { Pane } from "../common/Pane";
 import { hasCode, toSource } from "../state/links";
 import type { TreeState } from "./useTree";
 
-function Frame({ frame }: { frame: Stack["frames"][number] }) {
+export function Frame({ frame }: { frame: Stack["frames"][number] }) {
   if (!hasCode(frame.function)) return <div class="stack-frame muted">{frame.function}</div>;
   return (
     <Link

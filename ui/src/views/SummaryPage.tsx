@@ -18,6 +18,8 @@ const FIGURES = [
   { name: "effective_s", label: "Effective", to: { view: "bottom-up" } },
   { name: "spin_s", label: "Spin", to: { view: "hotspots", sort: "spin_s:desc" } },
   { name: "overhead_s", label: "Overhead", to: { view: "hotspots", sort: "overhead_s:desc" } },
+  { name: "wait_s", label: "Blocked", to: { view: "waits" } },
+  { name: "ready_s", label: "Ready", to: { view: "threads" } },
   { name: "samples", label: "Samples", to: { view: "flame" } },
   { name: "threads", label: "Threads", to: { view: "hotspots", group: "thread" } },
   { name: "processes", label: "Processes", to: { view: "hotspots", group: "process" } },
