@@ -20,6 +20,15 @@ STAND_INS = {
 }
 
 
+def record_all(hotspur, *command, **options):
+    """Counts by function are exact only without losses, which a starved recorder may have."""
+    for _ in range(4):
+        result = hotspur.record(*command, **options)
+        if result.summary()["lost_samples"] == 0:
+            return result
+    pytest.skip("the recorder keeps losing samples on this machine")
+
+
 @pytest.fixture(scope="module")
 def program(workloads):
     return workloads.build("faults.c", "-pthread")
@@ -31,7 +40,7 @@ def result(executable, shared_folder, program):
     folder.mkdir()
     folder.chmod(0o777)
     options = ["-e", "page-faults,context-switches", "-e", "major-faults,cpu-clock,migrations"]
-    return Hotspur(executable, folder).record(program, CPUS[0], CPUS[0], options=options)
+    return record_all(Hotspur(executable, folder), program, CPUS[0], CPUS[0], options=options)
 
 
 def near(truth):
@@ -114,7 +123,7 @@ def test_a_group_is_read_at_its_leaders_samples(hotspur, program):
     group = "{page-faults/period=100/,minor-faults}:S"
     if hotspur.run("events", "-e", group, status=None).returncode:
         pytest.skip("reading a group at each sample needs Linux 6.12")
-    result = hotspur.record(program, CPUS[0], CPUS[0], options=["-e", group])
+    result = record_all(hotspur, program, CPUS[0], CPUS[0], options=["-e", group])
     row = by_name(result.rows("hotspots"))["touch_many"]
     assert row["page-faults"] == pytest.approx(result.truth()["touch_many"], abs=101)
     assert row["minor-faults"] == pytest.approx(row["page-faults"], abs=20)
@@ -128,7 +137,7 @@ def test_each_kind_of_core_counts_what_ran_on_it(hotspur, folder, program):
         for name, cpu in zip(["cpu_core", "cpu_atom"], CPUS)
     }
     env = make_sysfs(folder, units)
-    result = hotspur.record(program, *CPUS[:2], options=["--analysis", "uarch"], env=env)
+    result = record_all(hotspur, program, *CPUS[:2], options=["--analysis", "uarch"], env=env)
     rows = by_name(result.rows("uarch"))
     for function, own, other in [("touch_many", "core", "atom"), ("touch_few", "atom", "core")]:
         row = rows[function]

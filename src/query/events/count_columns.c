@@ -46,7 +46,10 @@ const struct event_ratio *count_columns_ratios(const struct event_list *list, st
 struct column ratio_column(const struct event_ratio *ratio)
 {
     return (struct column){ratio->id, ratio->title, STYLE_NUMBER,
-                           COLUMN_BESIDE_SHARES | (ratio->is_rate ? COLUMN_FRACTION : COLUMN_RATIO),
+                           COLUMN_BESIDE_SHARES |
+                               (ratio->is_rate
+                                    ? COLUMN_FRACTION | COLUMN_OPTIONAL | COLUMN_KEPT_LONGER
+                                    : COLUMN_RATIO),
                            ratio->help};
 }
 

@@ -10,7 +10,7 @@ enum {
     SELF,
     TOTAL,
     KIND_COUNT,
-    ALWAYS_SHOWN_COUNT = 2 /* Of events, in a narrow terminal. */
+    SHORT_TITLE_BYTES = 20
 };
 
 static bool sorts_by(const char *sort, const char *id, const char *suffix)
@@ -207,11 +207,11 @@ static void add_count_column(const struct joiner *joiner, size_t place, size_t k
                        : kind == SELF && joiner->shown_kind == TOTAL ? "Self"
                                                                      : column.title;
         column.style = source->style;
-        column.flags = source->flags;
+        column.flags = source->flags | (kind == joiner->shown_kind ? 0 : COLUMN_OPTIONAL);
     } else if (kind != joiner->shown_kind) {
         column.flags = COLUMN_DATA_ONLY;
-    } else if (shown_count >= ALWAYS_SHOWN_COUNT) {
-        column.flags |= COLUMN_OPTIONAL | COLUMN_KEPT_LONGER;
+    } else if (shown_count > 0 || strlen(column.title) > SHORT_TITLE_BYTES) {
+        column.flags |= COLUMN_OPTIONAL; /* A narrow terminal needs room for the names. */
     }
     VEC_PUSH(&report->columns, column);
 }
@@ -297,7 +297,6 @@ struct error *event_columns_add(const struct event_columns *columns, const struc
         step_back(&joiner);
     count_columns_explain(&columns->list, report);
     if (!report->unit && !query->view->lists_annotations)
-        report_note(report,
-                    "Rows are chosen by their CPU time; --event NAME ranks them by a count.");
+        report_note(report, "Rows are chosen by their time; --event NAME ranks them by a count.");
     return columns->late_sort ? sort_late(columns->late_sort, report) : NULL;
 }
