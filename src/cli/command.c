@@ -48,7 +48,7 @@ static struct error *parse_option(const struct command *command, char ***argv,
         if (!value)
             return error_new(ERROR_USAGE, "--%s needs a value: --%s %s", option->name, option->name,
                              option->value_name);
-        VEC_PUSH(&out->options, (struct argument){option, value});
+        VEC_PUSH(&out->options, (struct argument){option, value, out->words.count});
         return NULL;
     }
     return unknown_option(command, word);

@@ -18,6 +18,7 @@ enum exit_status {
 struct argument {
     const struct option_spec *option;
     const char *value; /* "" for a flag. */
+    size_t earlier_word_count;
 };
 
 struct arguments {

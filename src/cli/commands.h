@@ -5,7 +5,7 @@
 
 #define COMMANDS(X) \
     X(record)       \
-    X(control) X(report) X(view) X(import) X(resolve) X(merge) X(verify) X(events) X(doctor)
+    X(control) X(report) X(view) X(import) X(resolve) X(diff) X(merge) X(verify) X(events) X(doctor)
 
 #define AS_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_DECLARATION)

@@ -77,3 +77,47 @@ struct error *open_results(char *const *paths, size_t path_count, struct profile
                                           "make one with 'hotspur record -- COMMAND'");
     return open_named(&path, 1, out);
 }
+
+struct error *open_run(const char *path, enum side side, struct runs *out)
+{
+    struct profile *profile = NULL;
+    TRY(open_named(&path, 1, &profile));
+    runs_add(out, side, profile);
+    return NULL;
+}
+
+static bool names_side(const struct argument *argument)
+{
+    return strcmp(argument->option->name, "before") == 0 ||
+           strcmp(argument->option->name, "after") == 0;
+}
+
+/* An option's list runs on to the next such option. */
+static struct error *open_list(const struct arguments *arguments, const struct argument *option,
+                               enum side side, struct runs *out)
+{
+    size_t end = arguments->words.count;
+    VEC_EACH(later, &arguments->options) {
+        if (later > option && names_side(later))
+            end = MIN(end, later->earlier_word_count);
+    }
+    TRY(open_run(option->value, side, out));
+    for (size_t i = option->earlier_word_count; i < end; i++)
+        TRY(open_run(arguments->words.items[i], side, out));
+    return NULL;
+}
+
+struct error *open_runs(const struct arguments *arguments, struct runs *out)
+{
+    static const char *const names[SIDE_COUNT] = {"before", "after"};
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        VEC_EACH(option, &arguments->options) {
+            if (strcmp(option->option->name, names[side]) == 0)
+                TRY(open_list(arguments, option, side, out));
+        }
+        if (!out->counts[side])
+            return error_new(ERROR_USAGE, "--%s is missing; name at least one result for each side",
+                             names[side]);
+    }
+    return NULL;
+}

@@ -30,16 +30,15 @@ static void lead_to_page(const struct server *server, bool opens_browser)
     }
 }
 
-struct error *serve_results(char *const *paths, size_t path_count, struct serve_options options)
+static struct error *serve(struct profile *profile, const struct runs *runs,
+                           struct serve_options options)
 {
-    CLEANUP(profile_cleanup) struct profile *profile = NULL;
-    TRY(open_results(paths, path_count, &profile));
     warn_if_incomplete(profile);
     CLEANUP(text_release) struct text name = {0};
     text_append_string(&name, profile_name(profile));
     os_desktop_hold_stop();
     struct server *server = NULL;
-    TRY(server_start(TAKE(profile), options.rules, options.port, &server));
+    TRY(server_start(profile, (struct server_setup){options.rules, runs}, options.port, &server));
 
     fprintf(options.url_stream, "%s\n", server_url(server));
     fflush(options.url_stream);
@@ -47,4 +46,21 @@ struct error *serve_results(char *const *paths, size_t path_count, struct serve_
     fprintf(stderr, "Serving %s. Ctrl-C stops.\n", text_string(&name));
     os_desktop_wait_for_stop();
     return NULL;
+}
+
+struct error *serve_results(char *const *paths, size_t path_count, struct serve_options options)
+{
+    struct profile *profile = NULL;
+    TRY(open_results(paths, path_count, &profile));
+    return serve(profile, NULL, options);
+}
+
+struct error *serve_comparison(struct runs *runs, struct serve_options options)
+{
+    static struct runs standing; /* Queries may still be running while the process ends. */
+    standing = *runs;
+    *runs = (struct runs){0};
+    struct profile *profile = NULL;
+    TRY(profile_open_again(runs_reference(&standing)->profile, &profile));
+    return serve(profile, &standing, options);
 }

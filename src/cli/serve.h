@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "query/query.h"
+#include "query/diff/runs.h"
 
 struct serve_options {
     uint16_t port; /* 0 for any that is free. */
@@ -15,3 +15,5 @@ struct serve_options {
 
 /* `paths` are as for open_results(). The process must end once this has returned. */
 struct error *serve_results(char *const *paths, size_t path_count, struct serve_options options);
+/* The same for the first run after, with a page that compares. Takes over the runs. */
+struct error *serve_comparison(struct runs *runs, struct serve_options options);

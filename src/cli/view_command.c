@@ -1,11 +1,13 @@
 /* view_command.c: `hotspur view`. */
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/open_results.h"
 #include "cli/serve.h"
 
 static const struct option_spec options[] = {
     {"port", 0, "N", "Listen on this port of 127.0.0.1 (default: any that is free)"},
     {"no-open", 0, NULL, "Print the URL, and start no browser"},
+    {"before", 0, "RESULT", "Compare with this earlier run; repeat it for several"},
     {"classes", 0, "FILE", "Read more rules for spin and overhead time, as report does"},
     {"user-code", 0, "MODULE", "Count this module or folder as user code, as report does"},
     {"system-code", 0, "MODULE", "Count it as system code"},
@@ -22,6 +24,19 @@ static struct error *read_rules(const struct arguments *arguments, struct query 
     return NULL;
 }
 
+static struct error *compare(const struct arguments *arguments, struct serve_options serving)
+{
+    CLEANUP(runs_release) struct runs runs = {0};
+    VEC_EACH(argument, &arguments->options) {
+        if (strcmp(argument->option->name, "before") == 0)
+            TRY(open_run(argument->value, SIDE_BEFORE, &runs));
+    }
+    struct profile *after = NULL;
+    TRY(open_results(arguments->words.items, arguments->words.count, &after));
+    runs_add(&runs, SIDE_AFTER, after);
+    return serve_comparison(&runs, serving);
+}
+
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
     (void)status_out;
@@ -31,13 +46,15 @@ static struct error *run(const struct arguments *arguments, int *status_out)
         TRY(option_parse_count("port", typed_port, 0, UINT16_MAX, &port));
     static struct query standing; /* Queries may still be running while the process ends. */
     TRY(read_rules(arguments, &standing));
-    return serve_results(arguments->words.items, arguments->words.count,
-                         (struct serve_options){
-                             .port = (uint16_t)port,
-                             .opens_browser = !arguments_value(arguments, "no-open"),
-                             .url_stream = stdout,
-                             .rules = &standing.rules,
-                         });
+    struct serve_options serving = {
+        .port = (uint16_t)port,
+        .opens_browser = !arguments_value(arguments, "no-open"),
+        .url_stream = stdout,
+        .rules = &standing.rules,
+    };
+    if (arguments_value(arguments, "before"))
+        return compare(arguments, serving);
+    return serve_results(arguments->words.items, arguments->words.count, serving);
 }
 
 const struct command view_command = {
@@ -51,6 +68,7 @@ const struct command view_command = {
     .options = {options},
     .examples = "  hotspur view\n"
                 "  hotspur view game.hsp\n"
+                "  hotspur view new.hsp --before old.hsp\n"
                 "  hotspur view --port 8080 --no-open\n",
     .run = run,
 };

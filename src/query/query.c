@@ -35,6 +35,14 @@ struct error *query_prepare(const struct profile *profile, const struct query *q
     return NULL;
 }
 
+void query_apply_limit(const struct query *query, struct report *report)
+{
+    if (query->has_limit && report->rows.count > query->limit) {
+        report->rows.count = query->limit;
+        report_note(report, "There are more rows than --limit %" PRIu64 " shows.", query->limit);
+    }
+}
+
 struct error *query_run(const struct profile *profile, const struct query *query,
                         struct report **out)
 {
@@ -54,10 +62,7 @@ struct error *query_run(const struct profile *profile, const struct query *query
         report_sort(report, order);
     }
     TRY(event_columns_add(&events, profile, &asked, report));
-    if (query->has_limit && report->rows.count > query->limit) {
-        report->rows.count = query->limit;
-        report_note(report, "There are more rows than --limit %" PRIu64 " shows.", query->limit);
-    }
+    query_apply_limit(query, report);
     *out = TAKE(report);
     return NULL;
 }

@@ -85,6 +85,7 @@ static inline uint64_t query_end_ns(const struct query *query)
  * view, and gives the profile as the query shows it. That lives as long as the report. */
 struct error *query_prepare(const struct profile *profile, const struct query *query,
                             struct report *report, const struct profile **out);
+void query_apply_limit(const struct query *query, struct report *report);
 /* The report borrows from the profile. */
 struct error *query_run(const struct profile *profile, const struct query *query,
                         struct report **out);

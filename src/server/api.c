@@ -11,11 +11,13 @@ static const struct {
     struct error *(*answer)(struct api *api, struct parameters *parameters, struct json *out);
 } routes[] = {API_REQUESTS(AS_ROUTE)};
 
-struct api *api_create(const struct profile *profile, const struct code_rules *rules)
+struct api *api_create(const struct profile *profile, struct server_setup setup)
 {
     struct api *api = MEMORY_NEW(struct api);
     api->profile = profile;
-    api->rules = rules && rules->list.count > 0 ? rules : NULL;
+    api->setup = setup;
+    if (setup.rules && !setup.rules->list.count)
+        api->setup.rules = NULL;
 #define AS_CREATION(name) api->name = cache_create(&api_##name, profile);
     API_CACHES(AS_CREATION)
     return api;
@@ -46,7 +48,7 @@ void api_warm_up(struct api *api)
 struct error *api_answer(struct api *api, const char *path, struct parameters *parameters,
                          struct json *out)
 {
-    parameters->rules = api->rules;
+    parameters->setup = api->setup;
     CLEANUP(text_release) struct text known = {0};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         if (strcmp(routes[i].path, path) == 0) {

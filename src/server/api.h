@@ -14,13 +14,13 @@
 
 struct api {
     const struct profile *profile;
-    const struct code_rules *rules; /* For the parameters of every query. NULL if there are none. */
+    struct server_setup setup;
     struct os_thread *warmer;
 #define AS_CACHE_FIELD(name) struct cache *name;
     API_CACHES(AS_CACHE_FIELD)
 };
 
-struct api *api_create(const struct profile *profile, const struct code_rules *rules);
+struct api *api_create(const struct profile *profile, struct server_setup setup);
 void api_destroy(struct api *api);
 /* Starts to make what the first screen needs. api_destroy() waits for that. */
 void api_warm_up(struct api *api);

@@ -13,15 +13,15 @@ struct edition {
 };
 
 struct editions {
-    const struct code_rules *rules;
+    struct server_setup setup;
     struct os_monitor *monitor;
     struct edition *newest;
 };
 
-static struct edition *edition_create(struct profile *profile, const struct code_rules *rules)
+static struct edition *edition_create(struct profile *profile, struct server_setup setup)
 {
     struct edition *edition = MEMORY_NEW(struct edition);
-    *edition = (struct edition){profile, api_create(profile, rules), .owner_count = 1};
+    *edition = (struct edition){profile, api_create(profile, setup), .owner_count = 1};
     api_warm_up(edition->api);
     return edition;
 }
@@ -38,10 +38,10 @@ static void disown(struct editions *editions, struct edition *edition)
     free(edition);
 }
 
-struct editions *editions_create(struct profile *profile, const struct code_rules *rules)
+struct editions *editions_create(struct profile *profile, struct server_setup setup)
 {
     struct editions *editions = MEMORY_NEW(struct editions);
-    *editions = (struct editions){rules, os_monitor_create(), edition_create(profile, rules)};
+    *editions = (struct editions){setup, os_monitor_create(), edition_create(profile, setup)};
     return editions;
 }
 
@@ -75,7 +75,7 @@ struct error *editions_refresh(struct editions *editions)
         return NULL;
     struct profile *profile = NULL;
     TRY(profile_open_again(old.edition->profile, &profile));
-    struct edition *fresh = edition_create(profile, editions->rules);
+    struct edition *fresh = edition_create(profile, editions->setup);
     os_monitor_lock(editions->monitor);
     struct edition *replaced = editions->newest;
     editions->newest = fresh;

@@ -7,8 +7,8 @@
 
 struct editions;
 
-/* Takes over the profile, and borrows the rules. */
-struct editions *editions_create(struct profile *profile, const struct code_rules *rules);
+/* Takes over the profile. */
+struct editions *editions_create(struct profile *profile, struct server_setup setup);
 /* There must be no loan. */
 void editions_destroy(struct editions *editions);
 DEFINE_CLEANUP(editions, editions_destroy)

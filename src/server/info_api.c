@@ -7,7 +7,7 @@
 #include "query/waits/wait_rows.h"
 #include "server/api.h"
 
-static void write_contents(struct json *out, const struct profile *profile)
+static void write_contents(struct json *out, const struct profile *profile, bool compares)
 {
     static const struct {
         const char *name;
@@ -18,6 +18,7 @@ static void write_contents(struct json *out, const struct profile *profile)
         {"relations", TABLE_RELATIONS}, {"metadata", TABLE_METADATA},
     };
     json_open_object(out, "has");
+    json_bool(out, "comparison", compares);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         json_bool(out, kinds[i].name, annotation_facts_row_count(profile, kinds[i].table) > 0);
     json_bool(out, "bursts", evidence_was_recorded(profile));
@@ -95,7 +96,7 @@ struct error *api_answer_info(struct api *api, struct parameters *parameters, st
     json_text(out, "name", profile_name(api->profile));
     json_text(out, "command", store_reader_property(first, PROPERTY_COMMAND));
     json_seconds(out, "duration_s", trust_run_ns(api->profile));
-    write_contents(out, api->profile);
+    write_contents(out, api->profile, api->setup.runs);
     CLEANUP(report_cleanup) struct report *doubts = report_create();
     trust_warn_if_incomplete(api->profile, doubts);
     api_write_warnings(out, doubts);

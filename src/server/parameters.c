@@ -44,7 +44,7 @@ struct error *parameters_parse(const char *encoded, struct parameters *out)
 
 void parameters_copy(const struct parameters *parameters, struct parameters *out)
 {
-    *out = (struct parameters){.rules = parameters->rules};
+    *out = (struct parameters){.setup = parameters->setup};
     VEC_EACH(parameter, &parameters->list)
         VEC_PUSH(&out->list, (struct parameter){arena_copy_string(&out->arena, parameter->name),
                                                 arena_copy_string(&out->arena, parameter->value)});
@@ -52,7 +52,7 @@ void parameters_copy(const struct parameters *parameters, struct parameters *out
 
 bool parameters_are_equal(const struct parameters *a, const struct parameters *b)
 {
-    if (a->list.count != b->list.count || a->rules != b->rules)
+    if (a->list.count != b->list.count || a->setup.rules != b->setup.rules)
         return false;
     for (size_t i = 0; i < a->list.count; i++) {
         if (strcmp(a->list.items[i].name, b->list.items[i].name) != 0 ||
@@ -132,8 +132,8 @@ static struct error *set_option(struct query *query, const struct parameter *par
 
 struct error *parameters_to_query(const struct parameters *parameters, struct query *query)
 {
-    for (size_t i = 0; parameters->rules && i < parameters->rules->list.count; i++)
-        VEC_PUSH(&query->rules.list, parameters->rules->list.items[i]);
+    for (size_t i = 0; parameters->setup.rules && i < parameters->setup.rules->list.count; i++)
+        VEC_PUSH(&query->rules.list, parameters->setup.rules->list.items[i]);
     VEC_EACH(parameter, &parameters->list)
         TRY(set_option(query, parameter));
     return NULL;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "query/query.h"
+#include "server/setup.h"
 
 struct parameter {
     const char *name, *value;
@@ -11,7 +11,7 @@ struct parameter {
 
 struct parameters {
     VEC(struct parameter) list;
-    const struct code_rules *rules; /* Those of the command line, or NULL. Borrowed. */
+    struct server_setup setup;
     struct arena arena;
 };
 

@@ -1,4 +1,5 @@
 /* report_api.c: /api/report: any view, with what a grid needs to show it. */
+#include "query/diff/diff.h"
 #include "query/key.h"
 #include "query/view.h"
 #include "render/data_text.h"
@@ -15,9 +16,13 @@ static struct error *make_report(const struct profile *profile, struct parameter
     const char *view = parameters_take(parameters, "view");
     if (view)
         TRY(view_find(view, &query.view));
-    unsigned format = 0, is_brief = false;
+    unsigned format = 0, is_brief = false, compares = false;
     TRY(parameters_take_choice(parameters, "format", "json", &format));
     TRY(parameters_take_choice(parameters, "brief", "off|on", &is_brief));
+    TRY(parameters_take_choice(parameters, "compare", "off|on", &compares));
+    if (compares && !parameters->setup.runs)
+        return error_new(ERROR_USAGE, "there is nothing to compare with; start the viewer with "
+                                      "'hotspur view AFTER --before BEFORE'");
     query.is_for_reading = is_brief;
     TRY(parameters_to_query(parameters, &query));
 
@@ -28,7 +33,8 @@ static struct error *make_report(const struct profile *profile, struct parameter
         query.limit = ROW_LIMIT + 1;
     }
     struct report *report = NULL;
-    TRY(query_run(profile, &query, &report));
+    TRY(compares ? diff_run(parameters->setup.runs, &query, &report)
+                 : query_run(profile, &query, &report));
     if (report->rows.count > ROW_LIMIT) {
         report->rows.count = ROW_LIMIT;
         report->notes.count = 0;

@@ -226,10 +226,10 @@ static struct error *listen_on(struct server *server, uint16_t port)
     return NULL;
 }
 
-struct error *server_start(struct profile *profile, const struct code_rules *rules, uint16_t port,
+struct error *server_start(struct profile *profile, struct server_setup setup, uint16_t port,
                            struct server **out)
 {
-    CLEANUP(editions_cleanup) struct editions *editions = editions_create(profile, rules);
+    CLEANUP(editions_cleanup) struct editions *editions = editions_create(profile, setup);
     CLEANUP(memory_cleanup) struct server *server = MEMORY_NEW(struct server);
     server->editions = editions;
     TRY(os_secret_make(server->token, sizeof server->token));

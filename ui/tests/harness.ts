@@ -32,8 +32,8 @@ export interface Server {
   stop: () => Promise<void>;
 }
 
-export async function serve(folder: string, result: string): Promise<Server> {
-  const child = spawn(HOTSPUR, ["view", "--no-open", result], { cwd: folder });
+export async function serve(folder: string, ...words: string[]): Promise<Server> {
+  const child = spawn(HOTSPUR, ["view", "--no-open", ...words], { cwd: folder });
   const ended = once(child, "close");
   const kill = () => child.kill();
   process.once("exit", kill);

@@ -380,6 +380,21 @@ void describe("the viewer", () => {
     assert.equal(await cellOf(selectedRow("Assembly"), "page-faults").innerText(), count);
   });
 
+  test("compares two results as the command line does, and in a flame graph", async () => {
+    run(folder, HOTSPUR, "record", "-q", "-o", "short.hsp", "--", "./engine", "20");
+    await server.stop();
+    server = await serve(folder, "engine.hsp", "--before", "short.hsp");
+    await act(page.goto(server.url));
+    await page.locator(".flame").hover({ position: { x: 30, y: 35 } });
+    assert.match(await page.locator(".tooltip").innerText(), /Before.*After.*\+.*More than noise/s);
+    await act(page.getByText("Table", { exact: true }).click());
+    const text = run(folder, HOTSPUR, "diff", "short.hsp", "engine.hsp", "--format", "json");
+    const expected = report(JSON.parse(text)).rows[0];
+    assert.equal((await namesIn("Changes"))[0], expected?.function);
+    const first = gridRows("Changes").first();
+    assertShows(await cellOf(first, "delta_s").innerText(), expected?.delta_s);
+  });
+
   test("warns of a cut result on the timeline, and gives its source one remedy", async () => {
     // A copy made during a recording is what a killed recorder leaves: names, but no lines.
     const script = './engine 20 && "$0" control live.hsp snapshot && cp live.hsp cut.hsp';

@@ -9,7 +9,7 @@ const info = object({
   command: or(text, ""),
   duration_s: number,
   warnings: list(text),
-  has: object({ tasks: flag, frames: flag, bursts: flag, waits: flag }),
+  has: object({ tasks: flag, frames: flag, bursts: flag, waits: flag, comparison: flag }),
   has_time: flag,
   events: list(text),
   views: list(

@@ -32,6 +32,7 @@ const lead = object({
   search: or(text, ""),
 });
 const table = object({
+  title: or(text, ""),
   columns: list(text),
   rows: list(dictionary(cell)),
   layout: list(column),

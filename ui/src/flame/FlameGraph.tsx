@@ -1,5 +1,5 @@
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { LeftOut, Tree, TreeView } from "../api/tree";
+import type { LeftOut, Tree, TreeNode, TreeView } from "../api/tree";
 import { Canvas, Highlight, type Surface } from "../canvas/Canvas";
 import { colourOf, hashOf } from "../canvas/palette";
 import {
@@ -27,9 +27,16 @@ const LEVEL_PX = 19;
 const MARGIN_PX = 8;
 const SHOWN_LEVELS_ABOVE = 5;
 
+/** In place of the usual colour and facts of a node's bar. */
+export interface Decoration {
+  colour: (node: TreeNode, surface: Surface) => string;
+  facts: (node: TreeNode) => Tip["facts"];
+}
+
 const smallerText = ({ count }: LeftOut) => `${formatNumber(count)} smaller`;
 
-function tipOf({ node, leftOut }: Bar, tree: Tree): Tip {
+function tipOf({ node, leftOut }: Bar, tree: Tree, decoration?: Decoration): Tip {
+  if (node && decoration) return { title: node.name, facts: decoration.facts(node) };
   const share = (amount: number | null, percent: number) =>
     amount ? `${formatAmount(amount, tree.event)} (${formatPercent(percent)})` : "";
   if (leftOut)
@@ -68,7 +75,13 @@ function colourOfBar({ node, leftOut }: Bar, isSearching: boolean, { palette }: 
   return `color-mix(in srgb, ${hue}, white ${15 + (hashOf(node.name) % 5) * 6}%)`;
 }
 
-export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
+interface Props {
+  tree: Tree;
+  view: TreeView;
+  decoration?: Decoration;
+}
+
+export function FlameGraph({ tree, view, decoration }: Props) {
   const { root, row, search, group } = useRoute();
   const ref = useRef<HTMLDivElement>(null);
   const size = useSize(ref);
@@ -91,7 +104,8 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
       const box = boxOf(bar);
       if (box.y < -LEVEL_PX || box.y > surface.height) continue;
       surface.context.globalAlpha = bar.isAbove ? 0.7 : 1;
-      fillBox(surface, box, colourOfBar(bar, search !== "", surface));
+      const decorated = bar.node && decoration?.colour(bar.node, surface);
+      fillBox(surface, box, decorated ?? colourOfBar(bar, search !== "", surface));
       surface.context.globalAlpha = 1;
       drawLabel(surface, box, bar);
     }
@@ -163,7 +177,7 @@ export function FlameGraph({ tree, view }: { tree: Tree; view: TreeView }) {
           {hover && bars.includes(hover.bar) && <Highlight box={boxOf(hover.bar)} />}
         </div>
       </div>
-      {hover && <Tooltip {...hover} tip={tipOf(hover.bar, tree)} />}
+      {hover && <Tooltip {...hover} tip={tipOf(hover.bar, tree, decoration)} />}
     </div>
   );
 }

@@ -27,6 +27,9 @@ function View({ view }: { view: string }) {
 export function Workspace() {
   const { view, dock } = useRoute();
   const { has, has_time } = useInfo();
+  useLayoutEffect(() => {
+    if (has.comparison && !location.hash) amend({ view: "compare" });
+  }, [has]);
   const hasDock = view !== "timeline" && has_time;
   useKeys({ t: () => amend({ dock: dock === "on" ? "off" : "on" }) });
   return (

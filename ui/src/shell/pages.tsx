@@ -2,6 +2,7 @@
 import type { ComponentType } from "preact";
 import type { Info } from "../api/info";
 import { CallersPage } from "../views/CallersPage";
+import { ComparePage } from "../views/ComparePage";
 import { FlamePage } from "../views/FlamePage";
 import { FramesPage } from "../views/FramesPage";
 import { HazardsPage } from "../views/HazardsPage";
@@ -30,4 +31,5 @@ export const PAGES: readonly Page[] = [
   { view: "tasks", title: "Tasks", Page: TasksPage },
   { view: "frames", title: "Frames", Page: FramesPage },
   { view: "hazards", title: "Memory", Page: HazardsPage, needs: "bursts" },
+  { view: "compare", title: "Compare", Page: ComparePage, needs: "comparison" },
 ];

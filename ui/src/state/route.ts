@@ -10,6 +10,7 @@ const VIEW_DEFAULTS = {
   open: [] as string[],
   root: "",
   inverted: "",
+  shape: "",
   file: "",
   line: "",
   address: "",
