@@ -49,9 +49,10 @@ static void arm(struct call_repair *repair, struct stopped_thread *thread)
     if (repair->moves_rest && !find_rest(thread, &further))
         return;
     const struct tracee_stop *stop = thread->stop;
-    bool may_run_handler =
-        stop->signal && (!tracee_find_handler(stop->tid, stop->signal, &has_handler) || has_handler);
-    if (may_run_handler || (thread->leaves_at_once && !repair->moves_rest)) {
+    /* In doubt, a restart may be armed, since a handler undoes it; changed arguments may not. */
+    if (stop->signal && !tracee_find_handler(stop->tid, stop->signal, &has_handler))
+        has_handler = repair->moves_rest;
+    if (has_handler || (thread->leaves_at_once && !repair->moves_rest)) {
         tracee_restart_call(stop->tid, &thread->registers);
         return;
     }
@@ -139,6 +140,8 @@ void call_repair_handle(struct call_repair *repair, struct stopped_thread *threa
 {
     enum tracee_stop_kind kind = thread->stop->kind;
     repair->has_asked_for_stop = false;
+    if (repair->phase == REPAIR_ARMED && thread->registers.rsp != repair->original.rsp)
+        repair->phase = REPAIR_IDLE; /* A handler runs instead. */
     if (kind == TRACEE_AT_CALL) {
         pass_call(repair, thread);
         return;

@@ -32,7 +32,7 @@ struct stopped_thread {
     struct user_regs_struct registers;
     uint64_t now_ns;
     uint64_t blocked_since_ns; /* At the latest; `now_ns` if it is not known to have been. */
-    bool leaves_at_once; /* It is not to stay traced for the sake of a timeout. */
+    bool leaves_at_once;       /* It is not to stay traced for the sake of a timeout. */
 };
 
 /* Call at every stop. */

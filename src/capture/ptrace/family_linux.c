@@ -198,14 +198,16 @@ static struct traced_thread *any_thread(const struct family *family, uint32_t pi
     return NULL;
 }
 
-static struct traced_thread *add_tracee(struct family *family, uint32_t pid, uint32_t tid, struct traced_thread *creator)
+static struct traced_thread *add_tracee(struct family *family, uint32_t pid, uint32_t tid,
+                                        struct traced_thread *creator)
 {
     struct traced_thread *thread = family_add_born(family, pid, tid, creator);
     thread->is_seized = thread->is_awaited = true;
     return thread;
 }
 
-struct traced_thread *family_adopt(struct family *family, uint32_t tid, struct traced_thread *creator)
+struct traced_thread *family_adopt(struct family *family, uint32_t tid,
+                                   struct traced_thread *creator)
 {
     /* The cheap way to learn that it is a thread of the same process. No signal is sent. */
     if (creator && syscall(SYS_tgkill, creator->process->pid, tid, 0) == 0)
@@ -237,9 +239,9 @@ void family_accept(struct family *family, struct traced_thread *thread,
                    const struct thread_reading *reading)
 {
     struct traced_process *process = thread->process;
-    /* Where turns are not counted, faults may not be either. */
-    process->maps.is_suspect |=
-        reading->fault_count != thread->reading.fault_count || !reading->turn_count;
+    /* gVisor counts no faults. */
+    process->maps.is_suspect |= reading->fault_count != thread->reading.fault_count ||
+                                reading->mapped_bytes != thread->reading.mapped_bytes;
     process->seen_cpu_ns += reading->times.cpu_ns - thread->reading.times.cpu_ns;
     if (strcmp(reading->name, thread->reading.name) != 0 && !process->is_held)
         tell_name(family, thread, CAPTURE_RENAME, reading->name);

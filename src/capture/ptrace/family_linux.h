@@ -17,7 +17,7 @@ struct traced_process {
     bool is_visited;
     uint64_t spared_until_ns;
     uint64_t guarded_until_ns, asked_ns; /* See guards_linux.h. */
-    uint64_t seen_cpu_ns; /* What looks have found of its CPU time. */
+    uint64_t seen_cpu_ns;                /* What looks have found of its CPU time. */
 };
 
 struct traced_thread {

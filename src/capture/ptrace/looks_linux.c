@@ -6,19 +6,19 @@
 #include "base/hash.h"
 #include "base/os_clock.h"
 #include "base/units.h"
-#include "capture/machine.h"
+#include "capture/ptrace/cost.h"
 #include "capture/ptrace/guards_linux.h"
 #include "capture/ptrace/stops_linux.h"
 #include "capture/ptrace/visits_linux.h"
 
 enum {
-    HOT_PART = 50,        /* A thread is hot while it runs for this part of the time. */
-    COLD_PART = 40,       /* The part of our time that the others may take. */
-    IDLE_COLD_PART = 150, /* And what they take while no time is missing. */
-    FREE_COLD_COUNT = 12, /* So many are looked at in each round anyway, if they are all. */
-    FEW_THREADS = 200,    /* With fewer, saving up is not worth the delay. */
+    HOT_PART = 50,          /* A thread is hot while it runs for this part of the time. */
+    COLD_PART = 40,         /* The part of our time that the others may take. */
+    IDLE_COLD_PART = 150,   /* And what they take while no time is missing. */
+    FREE_COLD_COUNT = 12,   /* So many are looked at in each round anyway, if they are all. */
+    FEW_THREADS = 200,      /* With fewer, saving up is not worth the delay. */
     WORTH_HUNTING_PART = 8, /* Of a core, which threads that we have not found must use. */
-    DOZING_PERIODS = 4, /* Between rounds, while none of many threads is hot. */
+    DOZING_PERIODS = 4,     /* Between rounds, while none of many threads is hot. */
     SEARCH_PART = 50,
 };
 #define LONGEST_HEAT_NS NS_PER_S
@@ -162,11 +162,13 @@ static void audit(struct looks *looks, uint64_t now_ns)
 {
     size_t thread_count = looks->family->threads.entries.count;
     uint64_t elapsed_ns = now_ns - looks->audit_ns;
-    if (elapsed_ns < MAX(AUDIT_EVERY_NS, thread_count * AUDIT_REST_PER_THREAD_NS) || looks->hunt_count)
+    if (elapsed_ns < MAX(AUDIT_EVERY_NS, thread_count * AUDIT_REST_PER_THREAD_NS) ||
+        looks->hunt_count)
         return;
     uint64_t missing_ns = missing_cpu_ns(looks->family);
     int64_t growth_ns = (int64_t)(missing_ns - looks->missing_ns);
-    if (looks->audit_ns && growth_ns > (int64_t)MAX(WORTH_HUNTING_NS, elapsed_ns / WORTH_HUNTING_PART))
+    if (looks->audit_ns &&
+        growth_ns > (int64_t)MAX(WORTH_HUNTING_NS, elapsed_ns / WORTH_HUNTING_PART))
         looks->hunt_count = thread_count;
     looks->audit_ns = now_ns;
     looks->missing_ns = missing_ns;
@@ -204,15 +206,15 @@ static void search(struct looks *looks, uint64_t now_ns)
 {
     if (!looks->family->has_visits || now_ns < looks->search_due_ns)
         return;
-    uint64_t used_ns = machine_own_cpu_ns();
+    struct cost cost = cost_start();
     visits_search(looks->family);
-    looks->search_due_ns =
-        now_ns + MAX(SEARCH_EVERY_NS, SEARCH_PART * (machine_own_cpu_ns() - used_ns));
+    looks->search_due_ns = now_ns + MAX(SEARCH_EVERY_NS, SEARCH_PART * cost_since_ns(cost));
 }
 
 static bool may_doze(const struct family *family)
 {
-    return !family->hot.entries.count && family->threads.entries.count >= FEW_THREADS && !family->tells_states;
+    return !family->hot.entries.count && family->threads.entries.count >= FEW_THREADS &&
+           !family->tells_states;
 }
 
 void looks_run_round(struct looks *looks)

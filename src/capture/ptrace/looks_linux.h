@@ -17,7 +17,7 @@ struct looks {
     int64_t savings_ns;
     uint64_t search_due_ns;
     uint64_t audit_ns, missing_ns; /* When the last audit was, and what it found. */
-    size_t hunt_count;   /* Threads to look at before the hunt for missing time ends. */
+    size_t hunt_count;             /* Threads to look at before the hunt for missing time ends. */
 };
 
 void looks_run_round(struct looks *looks);

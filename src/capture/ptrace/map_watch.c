@@ -5,11 +5,11 @@
 
 #include "base/units.h"
 #include "capture/live_process.h"
-#include "capture/machine.h"
+#include "capture/ptrace/cost.h"
 
 enum {
-    TIME_PART = 40, /* Listing takes at most this part of the time. */
- ROUTINE_TIME_PART = 400, /* And this part, where nothing suggests a change. */
+    TIME_PART = 40,          /* Listing takes at most this part of the time. */
+    ROUTINE_TIME_PART = 400, /* And this part, where nothing suggests a change. */
 };
 #define BURST_NS (30 * NS_PER_MS)
 #define URGENT_BURST_NS (500 * NS_PER_MS)
@@ -52,9 +52,10 @@ static void list(struct map_watch *watch, const struct capture_event *like,
                  const struct capture_sink *sink)
 {
     struct map_watch after = {0};
-    uint64_t used_ns = machine_own_cpu_ns();
-    live_process_list_maps(like, &(struct capture_sink){take_map, &(struct listing){watch, &after, sink}});
-    used_ns = machine_own_cpu_ns() - used_ns;
+    struct cost cost = cost_start();
+    live_process_list_maps(
+        like, &(struct capture_sink){take_map, &(struct listing){watch, &after, sink}});
+    uint64_t used_ns = cost_since_ns(cost);
     after.paid_until_ns = MAX(watch->paid_until_ns, like->time_ns) + TIME_PART * used_ns;
     after.trusted_until_ns = like->time_ns + MAX(TRUSTED_NS, ROUTINE_TIME_PART * used_ns);
     map_watch_release(watch);

@@ -84,9 +84,8 @@ static uint64_t blocked_since_ns(const struct traced_thread *thread,
 static void inspect(struct family *family, struct traced_thread *thread,
                     const struct tracee_stop *stop)
 {
-    struct stopped_thread stopped = {.pid = thread->process->pid,
-                                     .stop = stop,
-                                     .leaves_at_once = thread->process->is_visited};
+    struct stopped_thread stopped = {
+        .pid = thread->process->pid, .stop = stop, .leaves_at_once = thread->process->is_visited};
     if (!tracee_get_registers(thread->tid, &stopped.registers))
         return;
     struct thread_reading reading = thread->reading;

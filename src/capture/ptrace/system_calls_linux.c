@@ -18,6 +18,7 @@
 enum {
     PATH_BYTES = 48,
     NONE = -1,
+    GVISOR_RANDOM_BYTES = 256, /* All that it ever gives at once. */
     LARGEST_TRANSFER_BYTES = 0x7ffff000,
 };
 
@@ -229,7 +230,7 @@ bool system_call_rest(uint32_t tid, const struct user_regs_struct *call,
     switch (call->orig_rax) {
     case SYS_getrandom:
         out->rdi += call->rax;
-        return shorten(&out->rsi, call->rax);
+        return call->rax > GVISOR_RANDOM_BYTES && shorten(&out->rsi, call->rax);
     case SYS_sendfile: /* It moves its own offset, and into a pipe it stops short anyway. */
         return shorten(&out->r10, call->rax) && file_kind(tid, call->rdi) != FILE_PIPE_OR_TERMINAL;
     case SYS_copy_file_range:

@@ -16,6 +16,7 @@ enum {
     STAT_MAJOR_FAULTS = 12,
     STAT_USER_TICKS = 14,
     STAT_SYSTEM_TICKS = 15,
+    STAT_MAPPED_BYTES = 23,
     STAT_CODE_END = 27,
     STAT_STACK_START = 28,
     STAT_CPU = 39,
@@ -95,6 +96,7 @@ bool thread_probe_read_state(struct thread_probe *probe, struct thread_reading *
         reading->times.cpu_ns = fields[STAT_USER_TICKS] * tick_ns + reading->times.system_ns;
     reading->cpu = (uint32_t)fields[STAT_CPU];
     reading->fault_count = fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS];
+    reading->mapped_bytes = fields[STAT_MAPPED_BYTES];
     reading->first_stack_vaddr = fields[STAT_STACK_START];
     reading->layout = fields[STAT_STACK_START] + fields[STAT_CODE_END];
     reading->hides_layout = fields[STAT_CODE_END] == HIDDEN_ADDRESS;

@@ -17,7 +17,7 @@ struct thread_reading {
     char state; /* As ps shows it. */
     char name[THREAD_NAME_BYTES];
     uint32_t cpu;
-    uint64_t fault_count;
+    uint64_t fault_count, mapped_bytes;
     uint64_t first_stack_vaddr; /* Where the process's first stack began. */
     uint64_t layout;            /* An exec changes it. */
     bool hides_layout;

@@ -72,12 +72,15 @@ bool tracee_poll(uint32_t tid, struct tracee_stop *out)
 {
     siginfo_t news = {0};
     int status = 0;
-    if (waitid(tid ? P_PID : P_ALL, tid, &news, WEXITED | WSTOPPED | WNOWAIT | WNOHANG | __WALL) != 0 || !news.si_pid)
+    if (waitid(tid ? P_PID : P_ALL, tid, &news, WEXITED | WSTOPPED | WNOWAIT | WNOHANG | __WALL) !=
+            0 ||
+        !news.si_pid)
         return false;
     if (!is_end(&news) && waitpid(news.si_pid, &status, WNOHANG | __WALL) <= 0)
         return false;
     uint32_t found_tid = (uint32_t)news.si_pid;
-    *out = WIFSTOPPED(status) ? decode_stop(found_tid, status >> 8) : (struct tracee_stop){.kind = TRACEE_ENDED, .tid = found_tid};
+    *out = WIFSTOPPED(status) ? decode_stop(found_tid, status >> 8)
+                              : (struct tracee_stop){.kind = TRACEE_ENDED, .tid = found_tid};
     return true;
 }
 
