@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int open(const char *path, int flags, ...)
 {
     if (strstr(path, "/proc/") && (strstr(path, "/schedstat") || strstr(path, "/syscall"))) {
