@@ -6,6 +6,7 @@
 #include "base/cleanup.h"
 
 enum {
+    CALL_INSTRUCTION_BYTES = 2,
     /* Results by which the kernel asks itself to make a call again. */
     FIRST_RESTART_CODE = 512,
     LAST_RESTART_CODE = 516,
@@ -40,6 +41,14 @@ static void set_deadline(struct call_repair *repair, const struct stopped_thread
     repair->timeout_result = timeout.result;
 }
 
+/* What the kernel does for a restart. gVisor may be past that point when an interrupt stops it. */
+static void step_back_to_call(struct user_regs_struct *registers)
+{
+    registers->rip -= CALL_INSTRUCTION_BYTES;
+    registers->rax = registers->orig_rax;
+    registers->orig_rax = UINT64_MAX;
+}
+
 static void arm(struct call_repair *repair, struct stopped_thread *thread)
 {
     bool is_same_call = repair->phase != REPAIR_IDLE, has_handler = false;
@@ -62,7 +71,10 @@ static void arm(struct call_repair *repair, struct stopped_thread *thread)
         set_deadline(repair, thread);
     repair->phase = REPAIR_ARMED;
     repair->original = thread->registers;
-    further.rax = TRACEE_RESTART_RESULT;
+    if (stop->signal)
+        further.rax = TRACEE_RESTART_RESULT;
+    else
+        step_back_to_call(&further);
     set_registers(thread, &further);
 }
 

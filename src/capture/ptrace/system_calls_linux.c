@@ -110,6 +110,7 @@ enum file_kind {
     FILE_GENERATOR, /* Such as /dev/zero and /dev/urandom. */
     FILE_PIPE_OR_TERMINAL,
     FILE_STREAM_SOCKET,
+    FILE_SOCKET, /* Not known to be a stream, unless a write to it came up short. */
 };
 
 static bool is_stream_socket(const char *path)
@@ -133,7 +134,7 @@ static enum file_kind file_kind(uint32_t tid, uint64_t descriptor)
     if (stat(path, &file) != 0)
         return FILE_OTHER;
     if (S_ISSOCK(file.st_mode))
-        return is_stream_socket(path) ? FILE_STREAM_SOCKET : FILE_OTHER;
+        return is_stream_socket(path) ? FILE_STREAM_SOCKET : FILE_SOCKET;
     if (S_ISCHR(file.st_mode) && major(file.st_rdev) == MEM_MAJOR &&
         minor(file.st_rdev) <= 9) /* Later ones, such as the kernel's log, give records. */
         return FILE_GENERATOR;
