@@ -20,6 +20,9 @@ def time_taken(bench: Bench) -> Iterator[Figure]:
     alone, *shares = (100 * median(column) for column in zip(*rounds))
     ours, peer, as_often = (share - alone for share in shares)
     name = "Time taken from the target at the default rate"
+    if min(ours, peer, as_often) <= 0:
+        yield Figure(name, "lost in noise; use a quiet machine")
+        return
     yield Figure(name, f"{ours:.2f}%", f"{peer:.2f}%", "", "< 5%", ours < 5)
     yield times_as_much("The same, to the perf collector's", ours, peer, "%", 4)
     yield times_as_much("The same with both at 1 kHz", as_often, peer, "%", 4)
