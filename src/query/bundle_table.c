@@ -153,8 +153,10 @@ static void add_batch(struct bundle_table *table, const struct slot *batch, size
 
 void bundle_table_add(struct bundle_table *shared, const struct sample_run *run)
 {
+    if (run->count == 0)
+        return;
     struct bundle_table table = *shared; /* Its neighbours in memory belong to other threads. */
-    if (!table.slots && run->count > 0) {
+    if (table.capacity == 0) {
         table.usual_event = run->rows[0].event;
         grow(&table, MIN(run->count * 8, profile_count(run->profile, TABLE_STACKS)));
     }

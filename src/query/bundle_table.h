@@ -14,7 +14,7 @@ struct bundle_table {
     VEC(struct tally) tallies; /* What has left the slots. */
 };
 
-void bundle_table_add(struct bundle_table *table, const struct sample_run *run);
+void bundle_table_add(struct bundle_table *shared, const struct sample_run *run);
 /* Fills the selection's bundles, and releases the tables. The bundles are in order of context, and
  * then of stack, so that views walk the stack table from front to back. Which table had which
  * samples makes no difference. */
