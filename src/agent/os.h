@@ -26,7 +26,7 @@ void os_pages_destroy(void *pages, size_t size_bytes);
  * keeps a descriptor, by which a recorder finds it. One exists at a time. */
 const struct wire_doorbell *os_doorbell_create(void);
 void os_doorbell_destroy(const struct wire_doorbell *doorbell);
-void os_choose_recorder(const char recorder[WIRE_RECORDER_BYTES]);
+void os_choose_recorder(const char chosen[WIRE_RECORDER_BYTES]);
 /* Makes shared memory and sends it to the recorder. False if none takes it. */
 bool os_share_memory(struct wire_memory *out);
 

@@ -30,10 +30,9 @@ bool number_ranges_parse(struct number_ranges *ranges, const char *text)
 
 void number_ranges_add(struct number_ranges *ranges, uint32_t number)
 {
-    struct number_range *latest =
-        ranges->list.count ? &ranges->list.items[ranges->list.count - 1] : NULL;
-    if (latest && number - latest->last <= 1)
-        latest->last = number;
+    size_t count = ranges->list.count;
+    if (count && number - ranges->list.items[count - 1].last <= 1)
+        ranges->list.items[count - 1].last = number;
     else
         VEC_PUSH(&ranges->list, (struct number_range){number, number});
 }

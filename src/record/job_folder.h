@@ -7,5 +7,5 @@
 
 /* Makes the folder, or finds it this job's, and gives the path for this rank's part. Fails with
  * ERROR_EXISTS if it holds something else; with `replaces`, another job's parts are deleted. */
-struct error *job_folder_join(const char *folder, struct job_rank *rank, bool replaces,
+struct error *job_folder_join(const char *path, struct job_rank *rank, bool replaces,
                               struct text *part_path_out);

@@ -45,6 +45,7 @@ static uint32_t add_place(const struct profile *profile, bool of_files, uint32_t
 static void find_places(const struct profile *profile, bool of_files, struct interner *functions,
                         struct places *out)
 {
+    VEC_PUSH(&out->ids, 0);
     for (uint32_t id = 1; id <= profile_count(profile, of_files ? TABLE_FILES : TABLE_MODULES);
          id++)
         add_place(profile, of_files, id, out);
@@ -104,7 +105,7 @@ static void rename_places(struct renaming *renaming, bool of_files)
         if (of_files)
             VEC_PUSH(&renaming->renamed_files,
                      (struct renamed_file){name, from.ids.items[old],
-                                           .to_id = pairs[old] ? to.ids.items[pairs[old]] : 0});
+                                           .to_id = to.ids.items[pairs[old]]});
         else
             VEC_PUSH(&renaming->renamed_modules, name);
     }
