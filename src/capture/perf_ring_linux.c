@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 enum {
+    AHEAD_BYTES = 512,
     CONTROL_BYTES = 4096
 };
 
@@ -39,6 +40,8 @@ struct bytes perf_ring_peek(struct perf_ring *ring)
         return (struct bytes){0};
     /* Records are multiples of the header's size, so a header never wraps. */
     uint64_t offset = ring->tail & (ring->size_bytes - 1), until_end = ring->size_bytes - offset;
+    /* Another core wrote the small records that follow. */
+    __builtin_prefetch(ring->data + ((offset + AHEAD_BYTES) & (ring->size_bytes - 1)));
     memcpy(&header, ring->data + offset, sizeof header);
     if (header.size <= until_end)
         return (struct bytes){ring->data + offset, header.size};

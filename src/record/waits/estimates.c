@@ -9,6 +9,7 @@
 
 /* Shorter waits count as this long. Looks sample their time evenly, and can lengthen them. */
 #define SHORTEST_NS (64 * NS_PER_US)
+#define SHARED_SEARCH_NS (500 * NS_PER_US)
 /* Ratios of two lengths. */
 #define CLOSE_RATIO 1.08
 #define LARGEST_RATIO 3.0
@@ -20,6 +21,8 @@ enum {
 struct search {
     const example_list *examples;
     size_t position; /* Of the first example that starts after the wait. */
+    const struct example *shortest_like;
+    uint64_t shortest_until_ns;
 };
 
 static uint64_t length_ns(const struct absence *wait)
@@ -56,6 +59,18 @@ static const struct example *find_like(struct search *search, const struct absen
         }
     }
     return best;
+}
+
+/* In a flood, neighbours among the shortest waits share one search. */
+static const struct example *find_like_quickly(struct search *search, const struct absence *wait)
+{
+    if (length_ns(wait) > SHORTEST_NS)
+        return find_like(search, wait, NULL);
+    if (wait->start_ns >= search->shortest_until_ns) {
+        search->shortest_like = find_like(search, wait, NULL);
+        search->shortest_until_ns = wait->start_ns + SHARED_SEARCH_NS;
+    }
+    return search->shortest_like;
 }
 
 static void keep_latest(example_list *examples)
@@ -143,7 +158,7 @@ void estimates_fill(struct waits *waits, struct waiting_thread *thread)
     struct search search = {.examples = &thread->examples};
     VEC_EACH(wait, &thread->closed) {
         bool is_wanted = wait->is_blocked && !wait->seen_ns;
-        const struct example *like = is_wanted ? find_like(&search, wait, NULL) : NULL;
+        const struct example *like = is_wanted ? find_like_quickly(&search, wait) : NULL;
         if (like) {
             wait->cause = like->cause;
             wait->is_estimated = true;
