@@ -339,15 +339,16 @@ static void add_wild_rows(struct result_fixture *fixture, enum table table, uint
 static void wild_numbers_crash_no_view(void **state)
 {
     (void)state;
-    static const enum table tables[] = {TABLE_TRACKS,    TABLE_TASK_TYPES,     TABLE_TASK_STACKS,
-                                        TABLE_TASKS,     TABLE_FRAMES,         TABLE_MARKERS,
-                                        TABLE_COUNTERS,  TABLE_COUNTER_VALUES, TABLE_METADATA,
-                                        TABLE_RELATIONS, TABLE_PAUSES,         TABLE_SAMPLES};
+    static const enum table tables[] = {
+        TABLE_TRACKS,  TABLE_TASK_TYPES, TABLE_TASK_STACKS,    TABLE_TASKS,    TABLE_FRAMES,
+        TABLE_MARKERS, TABLE_COUNTERS,   TABLE_COUNTER_VALUES, TABLE_METADATA, TABLE_RELATIONS,
+        TABLE_PAUSES,  TABLE_SAMPLES,    TABLE_WAIT_OBJECTS,   TABLE_WAITS};
     static const char *const filters[] = {"process!=x", "task!=x",   "region!=x",
                                           "hitch!=x",   "domain!=x", "meta.batch!=x"};
     for (uint64_t first_seed = 1; first_seed <= 10; first_seed++) {
         struct result_fixture *fixture = jobs_fixture();
         result_fixture_add(fixture, "main;/usr/lib/libc.so.6!read", 1);
+        store_batch_set_statistic(fixture->batch, STATISTIC_THREADING, first_seed % 3);
         uint64_t seed = first_seed;
         for (size_t i = 0; i < COUNT_OF(tables); i++)
             add_wild_rows(fixture, tables[i], &seed);
