@@ -65,8 +65,8 @@ def switches(bench: Bench, program: Word, scenario: str, where: str) -> Iterator
         "≤ +5 points",
         (ours - peer) / bare <= 0.05,
     )
-    sizes = (bench.size_bytes(name) / count for name in ["r.hsp", "perf.data"])
-    yield Figure("File size for each switch", *(f"{size:.2f} B" for size in sizes))
+    size, peer_size = (bench.size_bytes(name) / count for name in ["r.hsp", "perf.data"])
+    yield Figure("File size for each switch", f"{size:.2f} B", f"{peer_size:.2f} B")
 
 
 def idle_threads(bench: Bench, program: Word) -> Iterator[Figure]:

@@ -60,7 +60,10 @@ void describe("the viewer's waits", () => {
 
     await page.mouse.down();
     await page.mouse.up();
-    await page.getByRole("region", { name: "Holder" }).getByRole("link", { name: /^blocking/ }).click();
+    await page
+      .getByRole("region", { name: "Holder" })
+      .getByRole("link", { name: /^blocking/ })
+      .click();
     await settle(page);
     assert.match(page.url(), /view=top-down.*filter=thread%3Dblocking.*time=wall/);
   });
