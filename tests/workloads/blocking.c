@@ -1,7 +1,9 @@
 /* blocking.c: threads that wait in known ways. Each function that waits reports "NAME.blocked",
  * "NAME.ready" and "NAME.count", by the scheduler's own account of its thread.
  * Usage: blocking SCENARIO [NUMBER] */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <alloca.h>
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
@@ -159,7 +161,7 @@ WAITER(on_alloca, ROUND_COUNT, sleep_in_alloca(3000 + 16 * round))
 
 static void reasons(void)
 {
-    heap_mutex = calloc(1, sizeof *heap_mutex);
+    heap_mutex = calloc(1, sizeof(pthread_mutex_t));
 #ifdef WITH_ITT
     __itt_sync_create(heap_mutex, "mutex", "asset cache", 0);
 #endif
@@ -356,9 +358,9 @@ static void idle(void)
 
 static pthread_mutex_t left = PTHREAD_MUTEX_INITIALIZER, right = PTHREAD_MUTEX_INITIALIZER;
 
-#define EMBRACE(name, first, second)                                            \
-    WAITER(name, 1, pthread_mutex_lock(&first); pthread_barrier_wait(&meeting); \
-           pthread_mutex_lock(&second))
+#define EMBRACE(name, first, second)                                              \
+    WAITER(name, 1, pthread_mutex_lock(&(first)); pthread_barrier_wait(&meeting); \
+           pthread_mutex_lock(&(second)))
 
 EMBRACE(left_first, left, right)
 EMBRACE(right_first, right, left)

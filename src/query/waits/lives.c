@@ -72,8 +72,8 @@ struct error *lives_find(const struct profile *profile, const struct query *quer
     const struct thread_row *threads = profile_rows(profile, TABLE_THREADS);
     size_t span_count = 0;
     const struct paused_span *spans = paused_spans(profile, &report->arena, &span_count);
-    const struct profile_part *part = NULL;
-    struct pause_totals pauses = {0};
+    const struct profile_part *part = profile_part_of(profile, TABLE_THREADS, 0);
+    struct pause_totals pauses = pauses_of(profile, part, spans, &report->arena);
     for (uint32_t id = 1; id <= count; id++) {
         if (part != profile_part_of(profile, TABLE_THREADS, id)) {
             part = profile_part_of(profile, TABLE_THREADS, id);

@@ -35,24 +35,25 @@ static uint64_t lock_key(const struct process *process, uint64_t vaddr)
     return hash_u64(vaddr) + process->row.id;
 }
 
+/* True if `hold` only carries the last one on. Otherwise that ends halfway between the two. */
+static bool follow_hold(struct hold *last, struct hold *hold)
+{
+    if (last->thread == hold->thread && !((last->flags ^ hold->flags) & WAIT_HOLDER_BLOCKED)) {
+        hold->stack = hold->stack ? hold->stack : last->stack;
+        last->stack = last->stack ? last->stack : hold->stack;
+    }
+    hold->end_ns = MAX(hold->end_ns, last->end_ns);
+    bool is_same =
+        last->thread == hold->thread && last->stack == hold->stack && last->flags == hold->flags;
+    last->end_ns += (hold->end_ns - last->end_ns) / (is_same ? 1 : 2);
+    return is_same;
+}
+
 static void add_hold(struct waiting_thread *waiter, struct hold hold)
 {
-    struct hold *last =
-        waiter->open.hold_count ? &waiter->holds.items[waiter->holds.count - 1] : NULL;
-    if (last && last->thread == hold.thread &&
-        !((last->flags ^ hold.flags) & WAIT_HOLDER_BLOCKED)) {
-        hold.stack = hold.stack ? hold.stack : last->stack;
-        last->stack = last->stack ? last->stack : hold.stack;
-    }
-    if (last)
-        hold.end_ns = MAX(hold.end_ns, last->end_ns);
-    if (last && last->thread == hold.thread && last->stack == hold.stack &&
-        last->flags == hold.flags) {
-        *last = hold;
+    if (waiter->open.hold_count &&
+        follow_hold(&waiter->holds.items[waiter->holds.count - 1], &hold))
         return;
-    }
-    if (last)
-        last->end_ns += (hold.end_ns - last->end_ns) / 2;
     VEC_PUSH(&waiter->holds, hold);
     waiter->open.hold_count++;
 }

@@ -16,7 +16,8 @@ void waits_destroy(struct waits *waits);
 /* Call with every event, after `processes` has had it. */
 void waits_apply(struct waits *waits, const struct capture_event *event);
 /* Call with each sample of CPU time. */
-void waits_add_sample(struct waits *waits, struct thread *thread, uint64_t time_ns, uint32_t stack);
+void waits_add_sample(struct waits *waits, struct thread *sampled, uint64_t time_ns,
+                      uint32_t stack);
 
 /* Writes what is known up to that time, waits that go on included. Call before each commit. */
 void waits_mark_progress(struct waits *waits, uint64_t time_ns);
