@@ -14,7 +14,8 @@ static const struct column columns[] = {
     {"line", "Line", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING, "Its source line"},
     {"other_line", "Other line", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING,
      "That of the store, or of the other thread's access; empty for a split"},
-    {"self_s", "Self", STYLE_SHARE, COLUMN_BAR, "All CPU time sampled at the instruction"},
+    {"self_s", "Self", STYLE_SHARE, COLUMN_BAR,
+     "All CPU time sampled at the instruction and its copies"},
     {"evidence", "Evidence", STYLE_TEXT, COLUMN_DATA_ONLY, "What the model saw, in words"},
     {"remedy", "Remedy", STYLE_TEXT, COLUMN_DATA_ONLY, "What to change"},
     {"held_percent", "Held %", STYLE_NUMBER, COLUMN_DATA_ONLY, "hits as a share of accesses"},
@@ -24,6 +25,9 @@ static const struct column columns[] = {
     {"module", "Module", STYLE_TEXT, COLUMN_DATA_ONLY, "The file that holds the code"},
     {"address", "Address", STYLE_NUMBER, COLUMN_DATA_ONLY | COLUMN_RISING, "Of the instruction"},
     {"instruction", "Instruction", STYLE_CODE, COLUMN_DATA_ONLY, "Its text"},
+    {"copies", "Copies", STYLE_NUMBER, COLUMN_DATA_ONLY,
+     "How many instructions unrolling made of it"},
+    {"addresses", "Addresses", STYLE_TEXT, COLUMN_DATA_ONLY, "Of them all, joined by blanks"},
     {"access", "Access", STYLE_TEXT, COLUMN_DATA_ONLY, "load, store or update"},
     {"size_bytes", "Size", STYLE_NUMBER, COLUMN_DATA_ONLY, "Of the access"},
     {"alignment_bytes", "Alignment", STYLE_NUMBER, COLUMN_DATA_ONLY, "Of its hits, up to 64"},
@@ -59,7 +63,7 @@ struct sheet {
     struct subject subject;
     struct findings findings;
     struct report *report;
-    struct interner told; /* Each kind with its two lines. */
+    struct hazards hazards;
 };
 
 /* One of a finding's two accesses. */
@@ -73,7 +77,7 @@ struct side {
 
 static void sheet_release(struct sheet *sheet)
 {
-    interner_release(&sheet->told);
+    hazards_release(&sheet->hazards);
     findings_release(&sheet->findings);
     subject_release(&sheet->subject);
 }
@@ -162,20 +166,24 @@ static void fill_host(const struct sheet *sheet, const struct finding *finding,
     }
 }
 
-/* Unrolling makes many rows that are alike, and a reader needs their words once. */
-static bool is_first_of_its_lines(struct sheet *sheet, const struct finding *finding)
+static void fill_copies(const struct sheet *sheet, const struct hazard *hazard, struct text *note)
 {
-    const struct evidence *evidence = &sheet->findings.evidence;
-    struct frame own = evidence_frame(evidence, finding->instruction->address);
-    struct frame other = evidence_frame(evidence, finding->other ? finding->other->address : 0);
-    const uint32_t key[] = {finding->kind, own.function,   own.line,
-                            own.host,      other.function, other.line};
-    uint32_t count = interner_count(&sheet->told);
-    return interner_add(&sheet->told, key, sizeof key) > count || !own.line;
+    CLEANUP(text_release) struct text addresses = {0};
+    VEC_EACH(instruction, &hazard->instructions)
+        text_printf(&addresses, "%s0x%" PRIx64, addresses.length ? " " : "",
+                    evidence_frame(&sheet->findings.evidence, (*instruction)->address).offset);
+    *cell_of(sheet, "", "self_s") = cell_duration((int64_t)hazard->self_ns);
+    *cell_of(sheet, "", "copies") = cell_integer((int64_t)hazard->instructions.count);
+    *cell_of(sheet, "", "addresses") =
+        cell_text(arena_copy_string(&sheet->report->arena, text_string(&addresses)));
+    if (hazard->instructions.count > 1)
+        text_printf(note, "This is the hottest of %zu copies, whose times and counts are added.\n",
+                    hazard->instructions.count);
 }
 
-static void add_row(struct sheet *sheet, const struct finding *finding)
+static void add_row(struct sheet *sheet, const struct hazard *hazard)
 {
+    const struct finding *finding = &hazard->sum;
     const struct evidence *evidence = &sheet->findings.evidence;
     const struct met_pattern *pattern = finding->pattern;
     const struct burst_hit_row *example = &pattern->example;
@@ -193,6 +201,7 @@ static void add_row(struct sheet *sheet, const struct finding *finding)
                                 example->other_size_bytes, example->other_data,
                                 pattern->other_address_bits, pattern->other_code},
                   &note);
+    fill_copies(sheet, hazard, &note);
     fill_host(sheet, finding, row, &note);
     double percent = report_percent(finding->hit_count, finding->count);
     const char *words = wording_evidence(evidence, finding, arena);
@@ -205,8 +214,7 @@ static void add_row(struct sheet *sheet, const struct finding *finding)
     *cell_of(sheet, "", "hits") = cell_integer((int64_t)finding->hit_count);
     *cell_of(sheet, "", "accesses") = cell_integer((int64_t)finding->count);
     *cell_of(sheet, "", "page_splits") = cell_integer((int64_t)finding->page_count);
-    if (is_first_of_its_lines(sheet, finding))
-        row->note = arena_printf(arena, "%s%s\n%s", text_string(&note), words, remedy);
+    row->note = arena_printf(arena, "%s%s\n%s", text_string(&note), words, remedy);
 }
 
 static void tell_basis(const struct sheet *sheet)
@@ -234,16 +242,14 @@ static struct error *run(const struct profile *profile, const struct query *quer
     struct evidence *evidence = &sheet.findings.evidence;
     bool shows_all = !query->is_for_reading || report->shows_every_row || query->sort;
     size_t left_out_count = 0;
-    VEC_EACH(finding, &sheet.findings.all) {
-        if (!evidence_shows(evidence, finding->instruction->address))
-            continue;
-        bool is_small =
-            query->has_min_percent &&
-            report_percent(finding->instruction->self_ns, report->whole_ns) < query->min_percent;
+    findings_list_hazards(&sheet.findings, &sheet.hazards);
+    VEC_EACH(hazard, &sheet.hazards) {
+        bool is_small = query->has_min_percent &&
+                        report_percent(hazard->self_ns, report->whole_ns) < query->min_percent;
         if (is_small || (!shows_all && report->rows.count == READABLE_ROW_LIMIT))
             left_out_count++;
         else
-            add_row(&sheet, finding);
+            add_row(&sheet, hazard);
     }
     if (evidence_was_recorded(profile))
         tell_basis(&sheet);

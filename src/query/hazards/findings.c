@@ -8,8 +8,10 @@ enum {
     /* A pattern needs this many bursts, and this fraction of all. */
     LEAST_BURST_COUNT = 4,
     HOT_DIVISOR = 500,
-    /* Its instruction must run this often in a burst, or have that fraction of the time. */
+    /* Its instruction, or its copies together, must run this often in a burst, or have that
+     * fraction of the time. */
     LEAST_REPEAT_COUNT = 2,
+    LEAST_COPIES_REPEAT_COUNT = 4,
     /* Memory that was read late can belong to the program's next phase, but only for a moment. */
     LATE_BURST_PERCENT = 25,
     /* This share of the time around it shows that an instruction runs, and stalls. */
@@ -67,24 +69,32 @@ static bool has_run(struct evidence *evidence, uint32_t position)
     return false;
 }
 
-static bool moves(const struct evidence *evidence, uint32_t position)
+static bool passes(const struct met_instruction *mover, const struct met_instruction *other)
 {
-    return stride_of(&evidence->instructions.items[position]).pattern > STRIDE_FIXED;
+    enum stride_pattern pattern = stride_of(other).pattern;
+    return stride_of(mover).pattern > STRIDE_FIXED &&
+           (pattern == STRIDE_FIXED ||
+            (pattern == STRIDE_UNKNOWN && other->count * LEAST_COPIES_REPEAT_COUNT < mover->count));
 }
 
 /* An address that stands still is passed by any that moves, wherever the two are put. */
 static bool is_chance(const struct evidence *evidence, const struct met_pattern *pattern)
 {
-    return pattern->kind == HAZARD_4K_ALIAS &&
-           moves(evidence, pattern->instruction) != moves(evidence, pattern->other);
+    const struct met_instruction *load = &evidence->instructions.items[pattern->instruction];
+    const struct met_instruction *store = &evidence->instructions.items[pattern->other];
+    return pattern->kind == HAZARD_4K_ALIAS && (passes(load, store) || passes(store, load));
 }
 
 /* Bursts also run through the cold code between two hot loops. */
-static bool is_hot(const struct evidence *evidence, const struct met_instruction *instruction)
+static bool is_hot(const struct findings *findings, uint32_t position)
 {
+    const struct evidence *evidence = &findings->evidence;
+    const struct met_instruction *instruction = &evidence->instructions.items[position];
+    const struct copy_group *group =
+        &findings->copies.groups.items[findings->copies.group_of.items[position]];
     return instruction->count >= LEAST_REPEAT_COUNT * instruction->burst_count ||
-           instruction->self_ns >=
-               MAX(LEAST_TIME_NS, evidence->subject->selection.time_ns / HOT_DIVISOR);
+           group->count >= LEAST_COPIES_REPEAT_COUNT * group->burst_count ||
+           group->self_ns >= MAX(LEAST_TIME_NS, evidence->subject->selection.time_ns / HOT_DIVISOR);
 }
 
 /* After a guess, a burst may have followed code that never runs. Corrected attribution guesses too,
@@ -98,12 +108,6 @@ static bool is_on_real_path(struct evidence *evidence, const struct met_pattern 
     return pattern->guessed_burst_count < pattern->burst_count ||
            100 * time_percent >= STALL_PERCENT * nearby_percent ||
            (has_run(evidence, pattern->instruction) && has_run(evidence, pattern->other));
-}
-
-static bool is_candidate(struct evidence *evidence, const struct met_pattern *pattern)
-{
-    return is_hot(evidence, &evidence->instructions.items[pattern->instruction]) &&
-           !is_chance(evidence, pattern) && is_on_real_path(evidence, pattern);
 }
 
 static uint64_t line_of(const struct evidence *evidence, uint32_t position)
@@ -164,11 +168,14 @@ static bool is_enough(const struct evidence *evidence, enum hazard_kind kind,
     struct finding finding = finding_of(evidence, kind, tally);
     uint64_t least_count = MAX(LEAST_BURST_COUNT, evidence->totals.count / HOT_DIVISOR);
     bool rests_on_late_memory = tally->burst_count - tally->late_burst_count < LEAST_BURST_COUNT;
+    /* Threads that take turns on a CPU meet in only some of their bursts. */
+    unsigned late_percent =
+        finding_is_sharing(&finding) ? least_percents[kind] : LATE_BURST_PERCENT;
     return tally->burst_count >= least_count &&
            report_percent(finding.hit_count, finding.count) >= least_percents[kind] &&
            (!rests_on_late_memory ||
             report_percent(tally->burst_count, finding.instruction->known_burst_count) >=
-                LATE_BURST_PERCENT);
+                late_percent);
 }
 
 /* The candidates are those of one kind at one instruction. Each other line that is enough gives a
@@ -229,9 +236,11 @@ struct error *findings_make(const struct subject *subject, struct report *report
 {
     struct evidence *evidence = &out->evidence;
     TRY(evidence_gather(subject, report, evidence));
+    copies_find(evidence, &out->copies);
     CLEANUP(vec_release) VEC(struct candidate) candidates = {0};
     VEC_EACH(pattern, &evidence->patterns) {
-        if (is_candidate(evidence, pattern))
+        if (is_hot(out, pattern->instruction) && !is_chance(evidence, pattern) &&
+            is_on_real_path(evidence, pattern))
             VEC_PUSH(&candidates,
                      (struct candidate){pattern, pattern->kind, line_of(evidence, pattern->other)});
     }
@@ -251,5 +260,43 @@ struct error *findings_make(const struct subject *subject, struct report *report
 void findings_release(struct findings *findings)
 {
     evidence_release(&findings->evidence);
+    copies_release(&findings->copies);
     vec_release(&findings->all);
+}
+
+static int compare_hazards(const void *left, const void *right)
+{
+    const struct hazard *a = left, *b = right;
+    return a->self_ns != b->self_ns ? COMPARE(b->self_ns, a->self_ns)
+                                    : compare_findings(&a->sum, &b->sum);
+}
+
+void findings_list_hazards(struct findings *findings, struct hazards *out)
+{
+    CLEANUP(interner_release) struct interner seen = {0};
+    VEC_EACH(finding, &findings->all) {
+        if (!evidence_shows(&findings->evidence, finding->instruction->address))
+            continue;
+        const uint64_t key[] = {finding->kind,
+                                findings->copies.group_of.items[finding->pattern->instruction],
+                                line_of(&findings->evidence, finding->pattern->other)};
+        size_t position = interner_add(&seen, key, sizeof key) - 1;
+        if (position == out->count) {
+            VEC_PUSH(out, (struct hazard){.sum = *finding});
+        } else {
+            out->items[position].sum.hit_count += finding->hit_count;
+            out->items[position].sum.page_count += finding->page_count;
+            out->items[position].sum.count += finding->count;
+        }
+        out->items[position].self_ns += finding->instruction->self_ns;
+        VEC_PUSH(&out->items[position].instructions, finding->instruction);
+    }
+    VEC_SORT(out, compare_hazards);
+}
+
+void hazards_release(struct hazards *hazards)
+{
+    VEC_EACH(hazard, hazards)
+        vec_release(&hazard->instructions);
+    vec_release(hazards);
 }

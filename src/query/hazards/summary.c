@@ -18,15 +18,14 @@ struct error *hazard_summary_add_rows(const struct profile *profile, const struc
     CLEANUP(findings_release) struct findings findings = {0};
     TRY(subject_select(profile, query, scratch, &subject));
     TRY(findings_make(&subject, scratch, &findings));
-    uint64_t hazard_count = 0;
-    VEC_EACH(finding, &findings.all)
-        hazard_count += evidence_shows(&findings.evidence, finding->instruction->address);
+    CLEANUP(hazards_release) struct hazards hazards = {0};
+    findings_list_hazards(&findings, &hazards);
     const struct burst_totals *totals = &findings.evidence.totals;
     const struct {
         const char *name;
         uint64_t count;
     } rows[] = {
-        {"hazards", hazard_count},
+        {"hazards", hazards.count},
         {"bursts", totals->count},
         {"cut_bursts", totals->cut_count},
         {"guessed_bursts", totals->guessed_count},

@@ -3,7 +3,7 @@
  * A comment "@NAME" marks a line for the tests. It prints a checksum of all that it computed. */
 #include <stdint.h>
 
-#include "../workload.h"
+#include "repeat.h"
 
 #ifndef CALL_COUNT
 #define CALL_COUNT 500
@@ -95,6 +95,18 @@ KEEP static uint64_t dependent(char *data)
     return sum;
 }
 
+/* A burst meets each copy about once, and few copies have a sample. */
+KEEP static uint64_t unrolled(char *data)
+{
+    wide sum = {0};
+#pragma GCC unroll 128
+    for (uint32_t i = 0; i < 1024; i++) {
+        NARROW(data) = i;  /* @unrolled-other */
+        sum += LOAD(data); /* @unrolled */
+    }
+    return FIRST(sum);
+}
+
 /* The narrow store never runs, which only a comparison of floats tells. */
 KEEP static uint64_t unreached_twin(char *data)
 {
@@ -153,11 +165,11 @@ KEEP static uint64_t split_twin(char *data)
 static uint64_t run(uint64_t (*kernel)(char *), char *data, double seconds)
 {
     uint64_t checksum = 0;
-    double until = thread_seconds() + seconds;
     memset(data, 1, sizeof table);
     for (int i = 0; i < CALL_COUNT; i++)
         checksum = checksum * 31 + kernel(data);
-    while (thread_seconds() < until) {
+    REPEAT(seconds)
+    {
         for (int i = 0; i < 200; i++)
             kernel(data);
     }
@@ -174,6 +186,7 @@ int main(int argc, char **argv)
     checksum += run(distant_twin, heap, seconds);
     checksum += run(straddle, heap, seconds);
     checksum += run(dependent, table, seconds);
+    checksum += run(unrolled, table, seconds);
     checksum += run(unreached_twin, table, seconds);
     checksum += run(alias, heap, seconds);
     checksum += run(alias_twin, heap, seconds);

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "../workload.h"
+#include "repeat.h"
 
 namespace shared
 {
@@ -86,8 +86,8 @@ KEEP static void handover_twin(int thread)
 
 template <typename Work> static void repeat(Work work, int thread)
 {
-    for (double until = thread_seconds() + seconds; thread_seconds() < until;)
-        work(thread);
+    REPEAT(seconds)
+    work(thread);
 }
 
 // Each goes on until both have had their time, so that they overlap on any machine.

@@ -31,6 +31,7 @@ function Access({ row, prefix }: { row: ReportRow; prefix: "" | "other_" }) {
             </Link>,
           ],
           ["Instruction", text("instruction") && <code>{text("instruction")}</code>],
+          ["Copies", text("copies") !== "1" && text("copies")],
           ["Size", `${text("size_bytes")} B${alignment}`],
           ["Data", text("data")],
         ]}
