@@ -52,7 +52,7 @@ static struct error *add_file(struct merge *merge, const char *path)
         return error_new(ERROR_FAILED, "%s is still being recorded; merge it when that has ended",
                          path);
     CLEANUP(members_release) struct members members = {0};
-    TRY_CONTEXT(members_add(&members, path), "nothing is written; move the file away to go on");
+    TRY_CONTEXT(members_add(&members, path), "nothing is merged");
     if (members.problems.count)
         return error_new(ERROR_CORRUPT, "%s", members.problems.items[0]);
     VEC_EACH(member, &members.list) {
