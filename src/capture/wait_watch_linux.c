@@ -44,7 +44,7 @@ struct wait_watch {
     size_t next_mutex;
     uint64_t cpus_due_ns;
     uint64_t looked_ns;
-    bool is_flooded;
+    bool is_flooded, has_switches;
     struct time_budget look_budget, holder_budget, account_budget;
     VEC(struct finding) findings; /* Those past `finding_count` only keep their memory. */
     size_t finding_count, emitted_count;
@@ -103,6 +103,9 @@ static void receive(void *context, const struct capture_event *event)
         watched_meet(&watch->threads, event);
     else if (event->kind == CAPTURE_THREAD_END)
         watched_forget(&watch->threads, event->tid);
+    else if (event->kind == CAPTURE_SAMPLE && !watch->has_switches) /* It may have been ready. */
+        watched_want_account(&watch->threads, thread);
+    watch->has_switches |= event->kind == CAPTURE_STATE && !event->state.is_sampled;
     capture_emit(watch->next, event);
 }
 

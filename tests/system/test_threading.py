@@ -271,6 +271,11 @@ def test_the_ptrace_collector_finds_the_same_waits(hotspur, program):
     assert "samples the states" in result.warnings("waits")
 
 
+def test_the_ptrace_collector_finds_oversubscription(hotspur, program):
+    result = hotspur.record(program, "crowd", options=[*THREADING, "--collector", "ptrace"])
+    assert result.summary()["oversubscribed_s"] >= 0.06
+
+
 def test_waits_keep_their_times_where_memory_cannot_be_read(hotspur, workloads, program):
     prefix = [workloads.build("refuse.c"), "process_vm_readv"]
     result = hotspur.record(program, "reasons", options=THREADING, prefix=prefix)
