@@ -6,6 +6,7 @@
 
 enum {
     AHEAD_BYTES = 512,
+    FREED_PARTS = 64,
     CONTROL_BYTES = 4096
 };
 
@@ -55,5 +56,10 @@ struct bytes perf_ring_peek(struct perf_ring *ring)
 void perf_ring_consume(struct perf_ring *ring, struct bytes record)
 {
     ring->tail += record.size_bytes;
+    /* The kernel writes to the same cache line for each record, so small ones are freed together.
+     */
+    if (ring->tail - ring->freed_tail < ring->size_bytes / FREED_PARTS)
+        return;
+    ring->freed_tail = ring->tail;
     __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 }

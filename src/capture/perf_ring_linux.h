@@ -8,7 +8,7 @@ struct perf_ring {
     struct perf_event_mmap_page *control;
     uint8_t *data;
     uint64_t size_bytes; /* A power of two. */
-    uint64_t head, tail;
+    uint64_t head, tail, freed_tail;
     struct text unwrapped;
 };
 
