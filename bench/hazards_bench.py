@@ -13,7 +13,7 @@ LIMIT = 0.10
 
 
 def slowdown(bench: Bench, measure: str, script: str) -> Figure:
-    """`script` is for the shell. It is timed from inside, so without the recorder's start and end."""
+    """`script` is for the shell. It is timed from inside, without the recorder's start."""
     timed: list[Word] = [
         "bash",
         "-c",

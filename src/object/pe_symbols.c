@@ -20,45 +20,88 @@ enum {
 };
 
 /* A short name fills its field, and may have no NUL. */
-static const char *coff_name(struct symbol_table *table, const struct pe_image *pe,
-                             struct bytes field)
+static const char *coff_name(struct arena *names, const struct pe_image *pe, struct bytes field)
 {
     struct cursor in = cursor_over(field);
     if (cursor_u32(&in))
-        return arena_copy(&table->own_names, field.data, field.size_bytes);
+        return arena_copy(names, field.data, field.size_bytes);
     struct cursor strings = cursor_over(pe->strings);
     cursor_seek(&strings, cursor_u32(&in));
     return cursor_string(&strings);
 }
 
-static bool add_coff_symbol(struct symbol_table *table, const struct object_file *object,
-                            struct cursor *in)
+struct coff_symbol {
+    struct bytes name_field;
+    const struct object_section *section;
+    uint32_t offset_bytes;
+    bool is_function, is_static;
+};
+
+/* False for one that names no place in a section. */
+static bool read_coff_symbol(const struct object_file *object, struct cursor *in,
+                             struct coff_symbol *out)
 {
-    struct bytes name_field = cursor_bytes(in, COFF_SHORT_NAME_BYTES);
-    uint32_t offset_bytes = cursor_u32(in);
+    out->name_field = cursor_bytes(in, COFF_SHORT_NAME_BYTES);
+    out->offset_bytes = cursor_u32(in);
     uint16_t number = cursor_u16(in);
-    bool is_function = cursor_u16(in) == COFF_TYPE_FUNCTION;
+    out->is_function = cursor_u16(in) == COFF_TYPE_FUNCTION;
     uint8_t class = cursor_u8(in);
     cursor_bytes(in, (uint64_t)cursor_u8(in) * PE_COFF_SYMBOL_BYTES);
 
     size_t section_count = 0;
     const struct object_section *sections = object_file_sections(object, &section_count);
-    const struct object_section *section = &sections[number < section_count ? number : 0];
-    if (in->failed || !(section->flags & SHF_EXECINSTR) || offset_bytes >= section->size_bytes ||
-        (class != COFF_CLASS_EXTERNAL && class != COFF_CLASS_STATIC))
+    out->section = &sections[number < section_count ? number : 0];
+    out->is_static = class == COFF_CLASS_STATIC;
+    return !in->failed && out->offset_bytes < out->section->size_bytes &&
+           (class == COFF_CLASS_EXTERNAL || out->is_static);
+}
+
+/* The pieces of a section, and the linker's marks, have symbols too. */
+static bool is_mark(const struct coff_symbol *symbol, const char *name)
+{
+    return !symbol->is_function && (name[0] == '.' || text_ends_with(name, "__"));
+}
+
+static bool add_coff_symbol(struct symbol_table *table, const struct object_file *object,
+                            struct cursor *in)
+{
+    struct coff_symbol symbol;
+    if (!read_coff_symbol(object, in, &symbol) || !(symbol.section->flags & SHF_EXECINSTR))
         return !in->failed;
-    const char *name = coff_name(table, object_file_pe(object), name_field);
-    /* The pieces of a section, and the linker's marks, have symbols too. */
-    bool is_mark = !is_function && (name[0] == '.' || text_ends_with(name, "__"));
-    if (*name && !is_mark)
+    const char *name = coff_name(&table->own_names, object_file_pe(object), symbol.name_field);
+    if (*name && !is_mark(&symbol, name))
         VEC_PUSH(&table->symbols,
                  (struct symbol){
-                     .start_vaddr = section->vaddr + offset_bytes,
-                     .end_vaddr = section->vaddr + section->size_bytes,
+                     .start_vaddr = symbol.section->vaddr + symbol.offset_bytes,
+                     .end_vaddr = symbol.section->vaddr + symbol.section->size_bytes,
                      .name = name + (object_file_is_32_bit(object) && name[0] == '_'),
-                     .flags = SYMBOL_UNSIZED | (class == COFF_CLASS_STATIC ? SYMBOL_LOCAL : 0),
+                     .flags = SYMBOL_UNSIZED | (symbol.is_static ? SYMBOL_LOCAL : 0),
                  });
     return *name;
+}
+
+static void add_coff_variables(struct variable_table *table, const struct object_file *object,
+                               bool wants_marks)
+{
+    for (struct cursor in = cursor_over(object_file_pe(object)->symbols); cursor_left(&in);) {
+        struct coff_symbol symbol;
+        if (!read_coff_symbol(object, &in, &symbol) || symbol.section->flags & SHF_EXECINSTR)
+            continue;
+        const char *name = coff_name(&table->own_names, object_file_pe(object), symbol.name_field);
+        if (*name && is_mark(&symbol, name) == wants_marks)
+            VEC_PUSH(&table->variables,
+                     (struct variable){
+                         symbol.section->vaddr + symbol.offset_bytes,
+                         wants_marks ? 0 : symbol.section->size_bytes - symbol.offset_bytes, name});
+    }
+}
+
+void pe_symbols_add_variables(struct variable_table *table, const struct object_file *object)
+{
+    /* A variable has no size, so it ends at the next one or at a mark. At one address, the later
+     * entry counts. */
+    add_coff_variables(table, object, true);
+    add_coff_variables(table, object, false);
 }
 
 struct error *pe_symbols_add_coff(struct symbol_table *table, const struct object_file *object)

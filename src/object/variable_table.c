@@ -3,7 +3,7 @@
 #include <elf.h>
 
 #include "base/key_sort.h"
-#include "object/symbol_table.h"
+#include "object/pe_symbols.h"
 
 static void add_section(struct variable_table *table, const struct object_file *object,
                         const char *name)
@@ -25,6 +25,8 @@ void variable_table_add(struct variable_table *table, const struct object_file *
 {
     if (!object)
         return;
+    if (object_file_pe(object))
+        pe_symbols_add_variables(table, object);
     /* Of two names for one address the later is found, and an exported one is better known. */
     add_section(table, object, ".symtab");
     add_section(table, object, ".dynsym");
@@ -41,4 +43,5 @@ const struct variable *variable_table_at(const struct variable_table *table, uin
 void variable_table_release(struct variable_table *table)
 {
     vec_release(&table->variables);
+    arena_release(&table->own_names);
 }

@@ -2,6 +2,7 @@
  * Threads: no locking. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/vec.h"
 #include "object/object_file.h"
 
@@ -12,6 +13,7 @@ struct variable {
 
 struct variable_table {
     VEC(struct variable) variables;
+    struct arena own_names; /* Those that a file does not hold as strings. */
 };
 
 /* Adds the variables of an object, which may be NULL, and borrows their names. */

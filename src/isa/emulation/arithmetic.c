@@ -40,7 +40,7 @@ static void put_register(const struct work *work, enum general_register number, 
 
 static bool top_bit(const struct work *work, uint64_t bits)
 {
-    return bits >> (8 * work->size_bytes - 1) & 1;
+    return bits & ~(machine_mask(work->size_bytes) >> 1) & machine_mask(work->size_bytes);
 }
 
 static struct value with_flags(const struct work *work, struct value result, bool carry,

@@ -84,7 +84,8 @@ static const char *data_phrase(const struct telling *telling, uint32_t place)
     const char *region = wording_region(profile, place);
     const char *variable = variable_at(profile, place, telling->arena);
     if (!*variable)
-        return arena_printf(telling->arena, "%s%s%sdata", telling->is_remedy ? "this " : "", region, *region ? " " : "");
+        return arena_printf(telling->arena, "%s%s%sdata", telling->is_remedy ? "this " : "", region,
+                            *region ? " " : "");
     if (telling->is_remedy || telling->finding->pattern->moves_in_data)
         variable = wording_data(profile, place, telling->arena);
     return arena_printf(telling->arena, "the global %s", variable);
@@ -131,13 +132,13 @@ static void tell_store(struct telling *telling)
 static void tell_split(struct telling *telling)
 {
     const struct finding *finding = telling->finding;
-    text_printf(&telling->text, "crosses a %d-byte cache line (for example from its byte %" PRIu64 ")",
+    text_printf(&telling->text,
+                "crosses a %d-byte cache line (for example from its byte %" PRIu64 ")",
                 BURST_LINE_BYTES, telling->example->vaddr % BURST_LINE_BYTES);
     if (finding->page_count == finding->hit_count)
         text_append_string(&telling->text, ", and each time a page too");
     else if (finding->page_count)
-        text_printf(&telling->text, ", and %" PRIu64 " times a page too",
-                    finding->page_count);
+        text_printf(&telling->text, ", and %" PRIu64 " times a page too", finding->page_count);
 }
 
 static void tell_sharing(struct telling *telling)

@@ -5,6 +5,9 @@
 
 #include "repeat.h"
 
+#ifndef WIDTH
+#define WIDTH 16
+#endif
 #ifndef CALL_COUNT
 #define CALL_COUNT 500
 #endif
