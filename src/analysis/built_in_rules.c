@@ -87,6 +87,7 @@ const struct code_rule built_in_rules[] = {
 
     /* What runtimes call on their own behalf. */
     {RULE_HELPER, "*", "*@plt"},
+    {RULE_HELPER, "*", "*@thunk"},
     {RULE_HELPER, "libc.so*", "*"},
     {RULE_HELPER, "libc-2.*", "*"},
     {RULE_HELPER, "libpthread*", "*"},

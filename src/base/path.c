@@ -23,6 +23,19 @@ bool path_is_absolute(const char *path)
     return root_length(path) > 0;
 }
 
+bool path_is_remote(const char *path)
+{
+    return strspn(path, "/\\") >= 2;
+}
+
+void path_use_slashes(struct text *path)
+{
+    for (size_t i = root_length(text_string(path)) == 2 ? 2 : 0; i < path->length; i++) {
+        if (path->data[i] == '\\')
+            path->data[i] = '/';
+    }
+}
+
 void path_append(struct text *path, const char *next)
 {
     if (path_is_absolute(next))
@@ -38,11 +51,11 @@ void path_normalise(struct text *path)
     *path = (struct text){0};
     const char *at = text_string(&old);
     size_t root = root_length(at);
-    bool is_absolute = root > 0, is_network = root == 2;
+    bool is_absolute = root > 0;
     /* Elsewhere a backslash may be part of a name. */
-    for (char *slash = old.data; root > 1 && (slash = strchr(slash, '\\'));)
-        *slash = '/';
-    text_append(path, is_network ? "\\\\" : at, root);
+    if (root > 1)
+        path_use_slashes(&old);
+    text_append(path, at, root);
     at += root;
     size_t fixed_length = path->length; /* What ".." cannot take away. */
     for (size_t length; *(at += strspn(at, "/")); at += length) {
@@ -74,6 +87,49 @@ const char *path_below(const char *folder, const char *path)
         return NULL;
     const char *rest = path + strlen(folder);
     return !*rest || *rest == '/' || rest[-1] == '/' ? rest + strspn(rest, "/") : NULL;
+}
+
+const char *path_below_any_case(const char *folder, const char *path)
+{
+    CLEANUP(text_release) struct text start = {0};
+    text_append(&start, path, MIN(strlen(folder), strlen(path)));
+    bool is_alike = text_equal_ignoring_case(text_string(&start), folder);
+    return is_alike ? path_below(text_string(&start), path) : NULL;
+}
+
+/* Only the case of the name's letters changes. */
+static void take_spelling(void *name, const char *actual)
+{
+    if (text_equal_ignoring_case(name, actual))
+        memcpy(name, actual, strlen(actual));
+}
+
+/* Makes the last name in the path that of something in its folder. False if there is none. */
+static bool respell_last(char *path, struct arena *arena)
+{
+    struct os_file_info info;
+    if (os_file_info(path, &info))
+        return true;
+    const char *folder = path_beside(path, ".", arena);
+    error_destroy(os_file_list(folder, take_spelling, path + (text_base_name(path) - path)));
+    return os_file_info(path, &info);
+}
+
+const char *path_find_any_case(const char *path, struct arena *arena)
+{
+    struct os_file_info info;
+    if (os_file_info(path, &info))
+        return arena_copy_string(arena, path);
+    CLEANUP(text_release) struct text own = {0};
+    text_append_string(&own, path + (has_drive(path) && strchr("Zz", path[0]) ? strlen("Z:") : 0));
+    path_use_slashes(&own);
+    char *found = arena_copy_string(arena, text_string(&own));
+    for (char *end = found + root_length(found); (end = strchr(end, '/')); *end++ = '/') {
+        *end = 0;
+        if (!respell_last(found, arena))
+            return NULL;
+    }
+    return respell_last(found, arena) ? found : NULL;
 }
 
 struct listing {

@@ -84,6 +84,13 @@ bool text_ends_with(const char *string, const char *suffix)
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+bool text_equal_ignoring_case(const char *a, const char *b)
+{
+    for (; *a && tolower((unsigned char)*a) == tolower((unsigned char)*b); a++)
+        b++;
+    return *a == *b;
+}
+
 bool text_contains_ignoring_case(const char *text, const char *part)
 {
     for (; *text; text++) {

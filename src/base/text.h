@@ -28,6 +28,7 @@ void text_release(struct text *text);
 
 bool text_starts_with(const char *string, const char *prefix);
 bool text_ends_with(const char *string, const char *suffix);
+bool text_equal_ignoring_case(const char *a, const char *b);
 bool text_contains_ignoring_case(const char *text, const char *part);
 /* What follows the last slash or backslash. */
 const char *text_base_name(const char *path);

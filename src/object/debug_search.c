@@ -8,6 +8,7 @@
 #include "base/cursor.h"
 #include "base/path.h"
 #include "object/pe.h"
+#include "object/symbol_store.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
@@ -232,11 +233,30 @@ static struct error *finish(struct hunt *hunt, struct object_file **out)
     return hunt->found ? NULL : TAKE(refusal);
 }
 
+/* A result names a PE file as Windows does, on whichever system it is resolved. */
+static void consider_as_windows(struct hunt *hunt)
+{
+    const char *path = hunt->wanted.path, *name = text_base_name(path);
+    if (!hunt->wanted.distrusts_path)
+        consider(hunt, path_find_any_case(path, &hunt->arena));
+    CLEANUP(vec_release) struct path_list stored = {0};
+    if (!is_satisfied(hunt))
+        symbol_store_find(name, NULL, &hunt->arena, &stored);
+    VEC_EACH(file, &stored.paths)
+        consider(hunt, *file);
+    size_t position = 0;
+    while (!is_satisfied(hunt) &&
+           (path = file_index_next_any_case(hunt->search->files, name, &position)))
+        consider(hunt, path);
+}
+
 struct error *debug_search_binary(const struct debug_search *search,
                                   const struct binary_identity *binary, struct object_file **out)
 {
     struct hunt hunt = {.search = search, .wanted = *binary, .wants_code = true};
-    if (!binary->distrusts_path)
+    if (binary->is_pe)
+        consider_as_windows(&hunt);
+    else if (!binary->distrusts_path)
         consider(&hunt, binary->path);
     consider_build_id(&hunt, "");
     consider_named(&hunt, text_base_name(binary->path));

@@ -20,6 +20,8 @@ struct binary_identity {
     struct bytes build_id;
     uint64_t size_bytes, modified_ns;
     bool distrusts_path; /* Nothing identifies it, so only the user's folders are searched. */
+    bool is_pe;
+    const char *pdb_path; /* As in a PE file, or empty. */
 };
 
 /* The caller owns `*out`, which is NULL if nothing was found. These fail only then, and only to say

@@ -6,11 +6,12 @@
 #include "base/interner.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "object/object_file.h"
+#include "object/msf.h"
 
 struct indexed_file {
     const char *path;
     uint32_t name, build_id; /* In `keys`. */
+    bool is_pdb;
 };
 
 struct file_index {
@@ -46,9 +47,9 @@ static void add_path(struct file_index *index, const char *path, struct interner
     if (!os_file_info(path, &info))
         return;
     if (info.is_regular)
-        VEC_PUSH(&index->files,
-                 (struct indexed_file){path,
-                                       interner_add_string(&index->keys, text_base_name(path)), 0});
+        VEC_PUSH(&index->files, (struct indexed_file){.path = path,
+                                                      .name = interner_add_string(
+                                                          &index->keys, text_base_name(path))});
     uint64_t identity[] = {info.device, info.inode}; /* Links may lead in a circle. */
     if (!info.is_folder || interner_find(visited, identity, sizeof identity))
         return;
@@ -80,7 +81,13 @@ static void read_build_ids(struct file_index *index)
     VEC_EACH(file, &index->files) {
         CLEANUP(object_file_cleanup) struct object_file *object = NULL;
         error_destroy(object_file_open(file->path, &object));
-        struct bytes id = object ? object_file_build_id(object) : (struct bytes){0};
+        CLEANUP(msf_cleanup) struct msf *pdb = NULL;
+        if (!object)
+            error_destroy(msf_open(file->path, &pdb));
+        file->is_pdb = pdb != NULL;
+        struct bytes id = object ? object_file_build_id(object)
+                          : pdb  ? msf_id(pdb)
+                                 : (struct bytes){0};
         if (id.size_bytes)
             file->build_id = interner_add(&index->keys, id.data, id.size_bytes);
     }
@@ -104,11 +111,40 @@ const char *file_index_next_named(struct file_index *index, const char *base_nam
     return next_match(index, interner_find(&index->keys, base_name, strlen(base_name)), position);
 }
 
-const char *file_index_next_built(struct file_index *index, struct bytes build_id, size_t *position)
+const char *file_index_next_any_case(struct file_index *index, const char *base_name,
+                                     size_t *position)
+{
+    if (!index)
+        return NULL;
+    list_files(index);
+    while (*position < index->files.count) {
+        const struct indexed_file *file = &index->files.items[(*position)++];
+        if (text_equal_ignoring_case(interner_key(&index->keys, file->name), base_name))
+            return file->path;
+    }
+    return NULL;
+}
+
+static const char *next_with_id(struct file_index *index, struct bytes build_id, bool is_pdb,
+                                size_t *position)
 {
     if (!index || !build_id.size_bytes)
         return NULL;
     read_build_ids(index);
-    return next_match(index, interner_find(&index->keys, build_id.data, build_id.size_bytes),
-                      position);
+    uint32_t key = interner_find(&index->keys, build_id.data, build_id.size_bytes);
+    const char *path = NULL;
+    do
+        path = next_match(index, key, position);
+    while (path && index->files.items[*position - 1].is_pdb != is_pdb);
+    return path;
+}
+
+const char *file_index_next_pdb(struct file_index *index, struct bytes build_id, size_t *position)
+{
+    return next_with_id(index, build_id, true, position);
+}
+
+const char *file_index_next_built(struct file_index *index, struct bytes build_id, size_t *position)
+{
+    return next_with_id(index, build_id, false, position);
 }

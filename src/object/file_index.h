@@ -16,5 +16,10 @@ DEFINE_CLEANUP(file_index, file_index_destroy)
 /* Each gives the next path that fits, or NULL. `*position` starts at 0. A NULL index is empty. */
 const char *file_index_next_named(struct file_index *index, const char *base_name,
                                   size_t *position);
+/* As Windows compares names. */
+const char *file_index_next_any_case(struct file_index *index, const char *base_name,
+                                     size_t *position);
+/* PDBs have the build id of their binary, and only this finds them by it. */
+const char *file_index_next_pdb(struct file_index *index, struct bytes build_id, size_t *position);
 const char *file_index_next_built(struct file_index *index, struct bytes build_id,
                                   size_t *position);

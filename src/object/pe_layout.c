@@ -23,6 +23,7 @@ enum {
     DIRECTORY_COUNT_AT_64 = 108,
 
     DIRECTORY_EXPORTS = 0,
+    DIRECTORY_IMPORTS = 1,
     DIRECTORY_EXCEPTIONS = 3,
     DIRECTORY_DEBUG = 6,
     DIRECTORY_COUNT = 7,
@@ -190,6 +191,7 @@ struct error *pe_layout_read(struct object_file *object)
         object->is_damaged |= !read_section(object, &in);
     object->is_foreign = machine != MACHINE_AMD64 && machine != MACHINE_I386;
     pe->exports = directories[DIRECTORY_EXPORTS];
+    pe->imports = directories[DIRECTORY_IMPORTS];
     if (machine == MACHINE_AMD64)
         pe->functions = directory_contents(object, directories[DIRECTORY_EXCEPTIONS]);
     find_pdb(object, pe, directory_contents(object, directories[DIRECTORY_DEBUG]));

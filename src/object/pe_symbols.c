@@ -3,7 +3,7 @@
 #include <elf.h>
 
 #include "base/cursor.h"
-#include "object/pe.h"
+#include "object/pe_stubs.h"
 
 enum {
     COFF_SHORT_NAME_BYTES = 8,
@@ -203,34 +203,47 @@ static bool is_code(const struct object_file *object, uint64_t vaddr)
     return false;
 }
 
-static void add_export(struct symbol_table *table, const struct object_file *object,
-                       const char *name, uint32_t rva)
+uint64_t pe_symbols_leaf_end(const struct object_file *object, uint64_t vaddr)
 {
     const struct pe_image *pe = object_file_pe(object);
+    uint32_t rva = (uint32_t)(vaddr - pe->base_vaddr);
     struct bytes code = pe_bytes_at(object, rva);
     size_t next = pe_functions_up_to(pe, rva);
-    bool has_entry = next && rva < pe_function(pe, next - 1).end_rva;
-    if (!has_entry && next < pe_function_count(pe))
+    if (next && rva < pe_function(pe, next - 1).end_rva)
+        return 0;
+    if (next < pe_function_count(pe))
         code.size_bytes = MIN(code.size_bytes, pe_function(pe, next).start_rva - rva);
-    uint64_t vaddr = pe->base_vaddr + rva;
+    return vaddr + leaf_size_bytes(code, rva);
+}
+
+static void add_export(struct symbol_table *table, const struct pe_stubs *stubs, const char *name,
+                       uint64_t vaddr)
+{
+    const struct object_file *object = stubs->object;
+    struct pe_stub jump = pe_stubs_jump_at(stubs, vaddr);
+    vaddr = jump.target_vaddr ? jump.target_vaddr : vaddr;
+    if (!is_code(object, vaddr))
+        return;
+    uint64_t leaf_end_vaddr = pe_symbols_leaf_end(object, vaddr);
+    uint64_t end_vaddr =
+        leaf_end_vaddr ? leaf_end_vaddr : vaddr + object_file_bytes_at(object, vaddr).size_bytes;
     /* Weak, because several names for one export are aliases, and not functions that were folded.
      */
-    VEC_PUSH(&table->symbols,
-             (struct symbol){vaddr,
-                             vaddr + (has_entry ? code.size_bytes : leaf_size_bytes(code, rva)),
-                             name, has_entry ? SYMBOL_UNSIZED : SYMBOL_WEAK, 0});
+    VEC_PUSH(&table->symbols, (struct symbol){vaddr, end_vaddr, name,
+                                              leaf_end_vaddr ? SYMBOL_WEAK : SYMBOL_UNSIZED, 0});
 }
 
 struct error *pe_symbols_add_exports(struct symbol_table *table, const struct object_file *object)
 {
     struct exports exports = open_exports(object);
+    struct pe_stubs stubs = pe_stubs_open(object);
     for (uint32_t i = 0; i < exports.name_count; i++) {
         const char *name = export_name(exports, i);
         uint32_t rva = export_rva(exports, i);
         if (!*name)
             return object_file_section_damaged(object, "of exports");
-        if (rva && is_code(object, object_file_pe(object)->base_vaddr + rva))
-            add_export(table, object, name, rva);
+        if (rva)
+            add_export(table, &stubs, name, object_file_pe(object)->base_vaddr + rva);
     }
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "object/pdb_search.h"
 #include "symbols/kernel_symbols.h"
 
 enum {
@@ -18,6 +19,7 @@ struct module_symbols *module_symbols_create(uint32_t id, const struct module_ro
     struct module_symbols *module = MEMORY_NEW(struct module_symbols);
     *module = (struct module_symbols){.id = id, .row = *row, .object = object};
     module->row.path = arena_copy_string(&module->arena, row->path ? row->path : "");
+    module->row.pdb_path = arena_copy_string(&module->arena, row->pdb_path ? row->pdb_path : "");
     if (row->build_id.size_bytes)
         module->row.build_id.data =
             arena_copy(&module->arena, row->build_id.data, row->build_id.size_bytes);
@@ -28,6 +30,8 @@ void module_symbols_destroy(struct module_symbols *module)
 {
     function_symbols_destroy(module->functions);
     unwind_table_destroy(module->unwind);
+    pdb_close(module->pdb);
+    pdb_close(module->stale_pdb);
     object_file_close(module->found_object);
     object_file_close(module->debug_file);
     object_file_close(module->embedded_symbols);
@@ -52,6 +56,11 @@ const struct object_file *module_symbols_dwarf_file(const struct module_symbols 
     return file && debug_search_has_dwarf(file) ? file : NULL;
 }
 
+bool module_symbols_have_debug_info(const struct module_symbols *module)
+{
+    return module->pdb || module_symbols_dwarf_file(module);
+}
+
 static bool is_image(const struct module_symbols *module)
 {
     return module->row.kind == MODULE_FILE || module->row.kind == MODULE_VDSO;
@@ -59,8 +68,27 @@ static bool is_image(const struct module_symbols *module)
 
 static struct binary_identity identity_of(const struct module_row *row)
 {
-    return (struct binary_identity){row->path, row->build_id, row->size_bytes, row->modified_ns,
-                                    row->flags & MODULE_UNPROVEN};
+    return (struct binary_identity){.path = row->path,
+                                    .build_id = row->build_id,
+                                    .size_bytes = row->size_bytes,
+                                    .modified_ns = row->modified_ns,
+                                    .distrusts_path = row->flags & MODULE_UNPROVEN,
+                                    .is_pe = row->image_base != 0,
+                                    .pdb_path = row->pdb_path};
+}
+
+static struct error *open_pdb(struct module_symbols *module, const struct debug_search *search)
+{
+    const struct module_row *row = &module->row;
+    struct binary_identity identity = identity_of(row);
+    struct msf *file = NULL;
+    if (*row->pdb_path)
+        TRY(pdb_search(search, &identity, module->object, &file));
+    if (!file)
+        return NULL;
+    TRY(pdb_open(file, module->object, row->image_base, row->flags & MODULE_32_BIT, &module->pdb));
+    module->state_flags |= MODULE_STATE_SYMBOLS;
+    return NULL;
 }
 
 static bool add_full_table(struct module_symbols *module, const struct object_file *file,
@@ -81,6 +109,8 @@ static void read_file_symbols(struct module_symbols *module, const struct debug_
     bool has_vaddrs = object || !(module->row.flags & MODULE_UNREAD);
     struct binary_identity identity = identity_of(&module->row);
     if (has_vaddrs && !module_symbols_dwarf_file(module))
+        module_symbols_add_problem(module, open_pdb(module, search));
+    if (has_vaddrs && !module_symbols_have_debug_info(module))
         module_symbols_add_problem(
             module, debug_search_debug_file(search, &identity, object, &module->debug_file));
 
@@ -112,7 +142,7 @@ static void load(struct module_symbols *module, const struct debug_search *searc
         }
         module->state_flags = table.symbols.count ? MODULE_STATE_SYMBOLS : 0;
     }
-    module->functions = function_symbols_create(&table, module->object);
+    module->functions = function_symbols_create(&table, module->object, module->pdb);
     module->unwind = module->object ? unwind_table_create(module->object) : NULL;
     module->is_loaded = true;
 }
@@ -124,7 +154,8 @@ static bool was_overwritten(const struct object_file *file)
 
 void module_symbols_load_live(struct module_symbols *module, const struct debug_search *search)
 {
-    if (was_overwritten(module->object) || was_overwritten(module->debug_file)) {
+    if (was_overwritten(module->object) || was_overwritten(module->debug_file) ||
+        (module->pdb && os_mapping_changed(msf_mapping(pdb_file(module->pdb))))) {
         module_symbols_add_problem(
             module,
             error_new(ERROR_FAILED,
@@ -135,6 +166,7 @@ void module_symbols_load_live(struct module_symbols *module, const struct debug_
             function_symbols_freeze(module->functions);
         unwind_table_destroy(TAKE(module->unwind));
         object_file_close(TAKE(module->debug_file));
+        module->stale_pdb = TAKE(module->pdb);
         module->object = NULL;
     }
     if (!module->is_loaded)
@@ -151,7 +183,7 @@ void module_symbols_load_recorded(struct module_symbols *module, const struct de
                                    debug_search_binary(search, &identity, &module->found_object));
     module->object = module->found_object;
     load(module, search, false);
-    if (module->row.kind == MODULE_FILE && !module->object && !module->debug_file &&
+    if (module->row.kind == MODULE_FILE && !module->object && !module->debug_file && !module->pdb &&
         !module->problems.length)
         module_symbols_add_problem(module,
                                    error_new(ERROR_NOT_FOUND,

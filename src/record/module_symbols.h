@@ -5,6 +5,7 @@
 #include "object/debug_search.h"
 #include "record/symbol_rows.h"
 #include "symbols/function_symbols.h"
+#include "symbols/pdb/pdb.h"
 #include "unwind/unwind_table.h"
 
 /* A run of code with one name. */
@@ -24,6 +25,7 @@ struct module_symbols {
 
     /* Set by loading. */
     struct object_file *found_object, *debug_file, *embedded_symbols;
+    struct pdb *pdb, *stale_pdb; /* The latter was overwritten, but names still point into it. */
     struct text kernel_symbols;
     struct function_symbols *functions;
     struct unwind_table *unwind; /* NULL without an object. */
@@ -49,6 +51,8 @@ void module_symbols_load_recorded(struct module_symbols *module, const struct de
 void module_symbols_add_problem(struct module_symbols *module, struct error *error);
 /* The file with the module's DWARF, or NULL. */
 const struct object_file *module_symbols_dwarf_file(const struct module_symbols *module);
+/* Whether it has DWARF or a PDB. */
+bool module_symbols_have_debug_info(const struct module_symbols *module);
 /* Where in the module's code to look an address up. */
 uint64_t module_symbols_vaddr(const struct module_symbols *module,
                               const struct address_row *address);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "capture/live_process.h"
+#include "object/pe.h"
 #include "record/notes.h"
 #include "unwind/known_code.h"
 
@@ -32,6 +33,21 @@ struct module *modules_add(struct modules *modules, enum module_kind kind, const
     return module;
 }
 
+void modules_describe_file(const struct object_file *object, struct module_row *row)
+{
+    row->build_id = object_file_build_id(object);
+    row->flags = object_file_is_32_bit(object) ? MODULE_32_BIT : 0;
+    row->flags |= object_file_is_foreign(object) ? MODULE_FOREIGN : 0;
+    const struct os_mapping *mapping = object_file_mapping(object);
+    if (mapping) {
+        row->size_bytes = os_mapping_info(mapping)->size_bytes;
+        row->modified_ns = os_mapping_info(mapping)->modified_ns;
+    }
+    const struct pe_image *pe = object_file_pe(object);
+    row->image_base = pe ? pe->base_vaddr : 0;
+    row->pdb_path = pe ? pe->pdb_path : NULL;
+}
+
 static void describe_object(struct modules *modules, struct module *module, struct error *failure)
 {
     if (failure) {
@@ -40,14 +56,7 @@ static void describe_object(struct modules *modules, struct module *module, stru
         error_destroy(failure);
         return;
     }
-    module->row.build_id = object_file_build_id(module->object);
-    module->row.flags = object_file_is_32_bit(module->object) ? MODULE_32_BIT : 0;
-    module->row.flags |= object_file_is_foreign(module->object) ? MODULE_FOREIGN : 0;
-    const struct os_mapping *mapping = object_file_mapping(module->object);
-    if (mapping) {
-        module->row.size_bytes = os_mapping_info(mapping)->size_bytes;
-        module->row.modified_ns = os_mapping_info(mapping)->modified_ns;
-    }
+    modules_describe_file(module->object, &module->row);
 }
 
 static struct error *open_file(const struct capture_event *event, struct object_file **out)

@@ -80,3 +80,6 @@ uint32_t modules_id(struct modules *modules, struct module *module);
 uint32_t modules_address_id(struct modules *modules, struct site *site);
 /* Records a new address that belongs to no module. */
 uint32_t modules_add_pseudo_address(struct modules *modules, enum address_kind kind);
+
+/* Fills in what identifies the file. The row borrows from it. */
+void modules_describe_file(const struct object_file *object, struct module_row *row);

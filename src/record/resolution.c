@@ -69,7 +69,7 @@ const char *resolution_name_at(struct resolution *resolution, uint32_t module, u
 
 bool resolution_has_debug_info(struct resolution *resolution, uint32_t module)
 {
-    return module_symbols_dwarf_file(resolution->modules.items[module].symbols) != NULL;
+    return module_symbols_have_debug_info(resolution->modules.items[module].symbols);
 }
 
 void resolution_want(struct resolution *resolution, uint32_t module, uint64_t vaddr)
@@ -130,7 +130,7 @@ static uint32_t choose_location(struct resolution *resolution, const struct modu
 {
     const struct module_symbols *symbols = module->symbols;
     bool may_know_more = resolution->resolver->options.is_later
-                             ? symbols->object || symbols->debug_file
+                             ? symbols->object || symbols->debug_file || symbols->pdb
                              : module->located.count;
     if (old && !may_know_more)
         return old;
@@ -174,7 +174,7 @@ static void resolution_release(struct resolution *resolution)
         variable_table_release(&module->variables);
     }
     vec_release(&resolution->modules);
-    vec_release(&resolution->digests);
+    vec_release(&resolution->checksums);
 }
 
 static void begin(struct resolution *resolution, struct store_batch *batch)

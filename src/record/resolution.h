@@ -8,6 +8,7 @@
 #pragma once
 
 #include "record/resolver.h"
+#include "symbols/debug_source.h"
 
 struct resolution;
 
@@ -71,8 +72,9 @@ const struct location_row *resolution_location_row(const struct resolution *reso
 const struct function_row *resolution_function_row(const struct resolution *resolution,
                                                    uint32_t function);
 const char *resolution_file_path(const struct resolution *resolution, uint32_t file);
-/* The 16 bytes of the MD5 that the compiler took of the file, or NULL. */
-const uint8_t *resolution_file_md5(const struct resolution *resolution, uint32_t file);
+/* The checksum that the compiler took of the file, or NULL. */
+const struct debug_checksum *resolution_file_checksum(const struct resolution *resolution,
+                                                      uint32_t file);
 /* Where a source file of the module can be read: by the source maps, at its own path, in the source
  * folders, or from debuginfod. NULL if nowhere. Valid for as long as the resolver. */
 const char *resolution_find_source(struct resolution *resolution, uint32_t module, uint32_t file);

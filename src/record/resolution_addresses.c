@@ -115,11 +115,15 @@ bool resolution_variable_at(struct resolution *resolution, uint32_t module, uint
         variable_table_add(&pass->variables, pass->symbols->object);
     }
     const struct variable *variable = variable_table_at(&pass->variables, vaddr);
-    if (!variable)
-        return false;
     CLEANUP(arena_release) struct arena scratch = {0};
-    text_append_string(out, demangle(variable->name, &scratch).name);
-    if (vaddr > variable->start_vaddr)
-        text_printf(out, "+0x%" PRIx64, vaddr - variable->start_vaddr);
+    const char *name = variable ? demangle(variable->name, &scratch).name : NULL;
+    uint64_t start_vaddr = variable ? variable->start_vaddr : 0;
+    if (module && pass->symbols->pdb)
+        name = pdb_variable_at(pass->symbols->pdb, vaddr, &start_vaddr);
+    if (!name)
+        return false;
+    text_append_string(out, name);
+    if (vaddr > start_vaddr)
+        text_printf(out, "+0x%" PRIx64, vaddr - start_vaddr);
     return true;
 }

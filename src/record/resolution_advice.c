@@ -31,6 +31,30 @@ static struct error *advise_on_symbols(const char *path)
         text_base_name(path), text_string(&hint));
 }
 
+static struct error *advise_on_pe_symbols(const struct module_symbols *symbols)
+{
+    const char *path = symbols->row.path, *pdb_path = symbols->row.pdb_path;
+    if (symbols->pdb)
+        return error_new(
+            ERROR_NOT_FOUND,
+            "%s does not describe all functions, so some are named by address; compile "
+            "every file with /Zi or /Z7 and link with /DEBUG:FULL",
+            msf_path(pdb_file(symbols->pdb)));
+    if (*pdb_path)
+        return error_new(
+            ERROR_NOT_FOUND,
+            "The PDB of %s (%s) was not found, so only its exported functions are named; "
+            "give its folder or symbol store to 'hotspur resolve --search-dir', or list "
+            "that in _NT_SYMBOL_PATH",
+            text_base_name(path), pdb_path);
+    return error_new(
+        ERROR_NOT_FOUND,
+        "%s has no symbols, so only its exported functions are named; compile it with "
+        "/Zi or /Z7, and /Zo, and link it with /DEBUG (with MinGW, build it with -g and "
+        "do not strip it)",
+        path);
+}
+
 static bool lacks_names(const struct resolution *resolution, const struct module_pass *module)
 {
     const struct module_symbols *symbols = module->symbols;
@@ -68,8 +92,12 @@ static void tell_outcome(const struct resolution *resolution, const struct modul
 void resolution_write_state(struct resolution *resolution, struct module_pass *module)
 {
     struct module_symbols *symbols = module->symbols;
+    if (symbols->pdb)
+        module_symbols_add_problem(symbols, pdb_check(symbols->pdb));
     if (!symbols->problems.length && lacks_names(resolution, module))
-        module_symbols_add_problem(symbols, advise_on_symbols(symbols->row.path));
+        module_symbols_add_problem(symbols, symbols->row.image_base
+                                                ? advise_on_pe_symbols(symbols)
+                                                : advise_on_symbols(symbols->row.path));
     if (resolution->resolver->options.is_later)
         tell_outcome(resolution, module);
 

@@ -28,11 +28,9 @@ static uint32_t file_id(struct transcript *transcript, const struct debug_source
         return id;
     id = symbol_rows_file(transcript->rows, source->path);
     id_map_put(&transcript->files, (uintptr_t)source, id);
-    if (source->has_md5) {
-        VEC_EXTEND(&transcript->resolution->digests, id + 1ULL);
-        struct source_digest *digest = &transcript->resolution->digests.items[id];
-        digest->is_known = true;
-        memcpy(digest->md5, source->md5, sizeof digest->md5);
+    if (source->checksum.size_bytes) {
+        VEC_EXTEND(&transcript->resolution->checksums, id + 1ULL);
+        transcript->resolution->checksums.items[id] = source->checksum;
     }
     return id;
 }
@@ -40,6 +38,8 @@ static uint32_t file_id(struct transcript *transcript, const struct debug_source
 static struct function_name stated_name(struct transcript *transcript,
                                         const struct debug_function *function)
 {
+    if (function->parameters)
+        return (struct function_name){function->name, function->parameters, "", false};
     /* A name without scopes may be a symbol, with aliases. Fortran's is one only for a region that
      * the compiler outlined. */
     const char *name = function->name;
@@ -86,14 +86,16 @@ static uint32_t add_function(struct transcript *transcript, const struct debug_f
 {
     static const uint32_t compiler_flags[] = {[DEBUG_COMPILER_GCC] = FUNCTION_BY_GCC,
                                               [DEBUG_COMPILER_CLANG] = FUNCTION_BY_CLANG,
-                                              [DEBUG_COMPILER_RUSTC] = FUNCTION_BY_RUSTC};
+                                              [DEBUG_COMPILER_RUSTC] = FUNCTION_BY_RUSTC,
+                                              [DEBUG_COMPILER_MSVC] = FUNCTION_BY_MSVC};
     struct function_name name = best_name(transcript, function, code, is_inlined);
     struct function_row row = module_symbols_function(
         transcript->module, &name, code ? code->entry_vaddr : function->code_vaddr);
     row.file = file_id(transcript, function->source);
     row.line = function->line;
     row.flags |= compiler_flags[function->build.compiler] |
-                 (function->build.is_unoptimised ? FUNCTION_UNOPTIMISED : 0);
+                 (function->build.is_unoptimised ? FUNCTION_UNOPTIMISED : 0) |
+                 (function->build.omits_inlines ? FUNCTION_OMITS_INLINES : 0);
     return symbol_rows_function(transcript->rows, &row);
 }
 
@@ -167,7 +169,7 @@ void resolution_locate(struct resolution *resolution, struct module_pass *module
 {
     struct module_symbols *symbols = module->symbols;
     const struct object_file *file = module_symbols_dwarf_file(symbols);
-    if (!file || can_wait(resolution, module, file)) {
+    if (file ? can_wait(resolution, module, file) : !symbols->pdb) {
         symbols->state_flags |= file ? MODULE_STATE_LINES_PUT_OFF : 0;
         module->located.count = 0;
         return;
@@ -177,11 +179,15 @@ void resolution_locate(struct resolution *resolution, struct module_pass *module
     CLEANUP(memory_cleanup) struct debug_query *queries = memory_alloc(count, sizeof *queries);
     for (size_t i = 0; i < count; i++)
         queries[i].vaddr = module->located.items[i].vaddr;
-    CLEANUP(debug_info_cleanup)
-    struct debug_info *info = debug_info_create(
-        file, symbols->found_object ? object_file_name(symbols->found_object) : symbols->row.path,
-        &resolution->resolver->options.search);
-    module_symbols_add_problem(symbols, debug_info_answer(info, queries, count));
+    CLEANUP(debug_info_cleanup) struct debug_info *info = NULL;
+    if (file) {
+        const struct object_file *found = symbols->found_object;
+        info = debug_info_create(file, found ? object_file_name(found) : symbols->row.path,
+                                 &resolution->resolver->options.search);
+        module_symbols_add_problem(symbols, debug_info_answer(info, queries, count));
+    } else {
+        pdb_answer(symbols->pdb, queries, count);
+    }
 
     CLEANUP(transcript_release)
     struct transcript transcript = {

@@ -1,4 +1,5 @@
 /* resolution_sources.c: finds the source file that the debug info names. */
+#include <ctype.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -10,26 +11,32 @@ struct source_hunt {
     struct resolver *resolver;
     const struct module_row *module;
     const struct object_file *object;
-    const uint8_t *md5;
+    const struct debug_checksum *checksum;
+    bool is_of_windows; /* Then a path may have either slash, and any case. */
     const char *best;
     bool is_certain; /* `best` is the text that was compiled, as far as anyone can tell. */
 };
 
-const uint8_t *resolution_file_md5(const struct resolution *resolution, uint32_t file)
+const struct debug_checksum *resolution_file_checksum(const struct resolution *resolution,
+                                                      uint32_t file)
 {
-    bool is_known = file < resolution->digests.count && resolution->digests.items[file].is_known;
-    return is_known ? resolution->digests.items[file].md5 : NULL;
+    bool is_known =
+        file < resolution->checksums.count && resolution->checksums.items[file].size_bytes;
+    return is_known ? &resolution->checksums.items[file] : NULL;
 }
 
 /* A file that changed after the build is kept only until a better one turns up. */
 static void consider(struct source_hunt *hunt, const char *path, bool is_chosen_by_user)
 {
+    CLEANUP(arena_release) struct arena scratch = {0};
+    if (hunt->is_of_windows && !hunt->is_certain && path)
+        path = path_find_any_case(path, &scratch);
     struct os_file_info info;
     if (hunt->is_certain || !path || !os_file_info(path, &info) || !info.is_regular)
         return;
     CLEANUP(text_release) struct text text = {0};
-    hunt->is_certain = hunt->md5
-                           ? source_check_read(path, hunt->md5, 0, &text) == SOURCE_CURRENT
+    hunt->is_certain = hunt->checksum
+                           ? source_check_read(path, hunt->checksum, 0, &text) == SOURCE_CURRENT
                            : is_chosen_by_user || info.modified_ns <= hunt->module->modified_ns;
     if (hunt->is_certain || !hunt->best)
         hunt->best = arena_copy_string(&hunt->resolver->arena, path);
@@ -41,8 +48,11 @@ static void consider_mapped(struct source_hunt *hunt, const char *path, const ch
     CLEANUP(text_release) struct text mapped = {0};
     text_append(&old, map, strcspn(map, "="));
     text_append_string(&mapped, map + old.length + 1);
+    if (hunt->is_of_windows)
+        path_use_slashes(&old);
     path_normalise(&old);
-    const char *rest = path_below(text_string(&old), path);
+    const char *rest =
+        (hunt->is_of_windows ? path_below_any_case : path_below)(text_string(&old), path);
     if (rest) {
         path_append(&mapped, rest);
         consider(hunt, mapped.data, true);
@@ -52,7 +62,8 @@ static void consider_mapped(struct source_hunt *hunt, const char *path, const ch
 static size_t common_end_length(const char *a, const char *b)
 {
     size_t a_length = strlen(a), b_length = strlen(b), length = 0;
-    while (length < MIN(a_length, b_length) && a[a_length - 1 - length] == b[b_length - 1 - length])
+    while (length < MIN(a_length, b_length) && tolower((unsigned char)a[a_length - 1 - length]) ==
+                                                   tolower((unsigned char)b[b_length - 1 - length]))
         length++;
     return length;
 }
@@ -65,8 +76,8 @@ static const char *find_in_folders(const struct source_hunt *hunt, const char *p
     size_t best_length =
         package_owner_is_likely(hunt->module->path) ? strlen(name) + strlen("ab/") : 0;
     size_t position = 0;
-    for (const char *next;
-         (next = file_index_next_named(hunt->resolver->options.source_files, name, &position));) {
+    __auto_type find = hunt->is_of_windows ? file_index_next_any_case : file_index_next_named;
+    for (const char *next; (next = find(hunt->resolver->options.source_files, name, &position));) {
         if (common_end_length(next, path) > best_length) {
             best = next;
             best_length = common_end_length(next, path);
@@ -99,7 +110,8 @@ const char *resolution_find_source(struct resolution *resolution, uint32_t modul
     struct source_hunt hunt = {.resolver = resolver,
                                .module = &resolution->modules.items[module].symbols->row,
                                .object = resolution->modules.items[module].symbols->object,
-                               .md5 = resolution_file_md5(resolution, file)};
+                               .checksum = resolution_file_checksum(resolution, file)};
+    hunt.is_of_windows = hunt.module->image_base != 0;
     for (size_t i = 0; i < resolver->options.source_maps.count; i++)
         consider_mapped(&hunt, path, resolver->options.source_maps.items[i]);
     consider_own_path(&hunt, path, store_reader_property(resolution->result, PROPERTY_DIRECTORY));

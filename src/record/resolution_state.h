@@ -23,17 +23,12 @@ struct module_pass {
     size_t improved_count; /* Of addresses that got another location. */
 };
 
-struct source_digest {
-    bool is_known;
-    uint8_t md5[DEBUG_MD5_BYTES];
-};
-
 struct resolution {
     struct resolver *resolver;
     const struct store_reader *result;
     uint64_t sample_count;
-    VEC(struct module_pass) modules;   /* By id. */
-    VEC(struct source_digest) digests; /* By file. */
+    VEC(struct module_pass) modules;      /* By id. */
+    VEC(struct debug_checksum) checksums; /* By file. */
 };
 
 /* Fills each module's addresses and counts, and loads the modules that have any. */

@@ -2,6 +2,8 @@
 #include "record/source_check.h"
 
 #include <md5.h>
+#include <sha1.h>
+#include <sha2.h>
 #include <string.h>
 
 #include "base/os_file.h"
@@ -9,18 +11,45 @@
 
 static const uint64_t SOURCE_LIMIT_BYTES = 16 * MIB;
 
-static bool has_digest(const struct text *text, const uint8_t *md5)
+static bool has_checksum(const struct text *text, const struct debug_checksum *checksum)
 {
-    MD5_CTX context;
-    uint8_t digest[MD5_DIGEST_LENGTH];
-    MD5Init(&context);
-    MD5Update(&context, (const uint8_t *)text_string(text), text->length);
-    MD5Final(digest, &context);
-    return memcmp(digest, md5, sizeof digest) == 0;
+    const uint8_t *bytes = (const uint8_t *)text_string(text);
+    uint8_t digest[DEBUG_SHA256_BYTES];
+    if (checksum->size_bytes == DEBUG_MD5_BYTES) {
+        MD5_CTX context;
+        MD5Init(&context);
+        MD5Update(&context, bytes, text->length);
+        MD5Final(digest, &context);
+    } else if (checksum->size_bytes == DEBUG_SHA1_BYTES) {
+        SHA1_CTX context;
+        SHA1Init(&context);
+        SHA1Update(&context, bytes, text->length);
+        SHA1Final(digest, &context);
+    } else {
+        SHA2_CTX context;
+        SHA256Init(&context);
+        SHA256Update(&context, bytes, text->length);
+        SHA256Final(digest, &context);
+    }
+    return memcmp(digest, checksum->bytes, checksum->size_bytes) == 0;
 }
 
-enum source_state source_check_read(const char *path, const uint8_t *md5, uint64_t built_ns,
-                                    struct text *out)
+/* A checkout on the other system has the same lines, with that system's line ends. */
+static bool has_checksum_elsewhere(const struct text *text, const struct debug_checksum *checksum)
+{
+    CLEANUP(text_release) struct text other = {0};
+    const char *end = strstr(text_string(text), "\r\n") ? "\r\n" : "\n";
+    const char *at = text_string(text);
+    for (const char *found; (found = strstr(at, end)); at = found + strlen(end)) {
+        text_append(&other, at, (size_t)(found - at));
+        text_append_string(&other, end[1] ? "\n" : "\r\n");
+    }
+    text_append_string(&other, at);
+    return has_checksum(&other, checksum);
+}
+
+enum source_state source_check_read(const char *path, const struct debug_checksum *checksum,
+                                    uint64_t built_ns, struct text *out)
 {
     struct os_file_info info;
     if (!os_file_info(path, &info))
@@ -34,7 +63,8 @@ enum source_state source_check_read(const char *path, const uint8_t *md5, uint64
         return SOURCE_NOT_FOUND;
     if (strlen(text_string(out)) != out->length)
         return SOURCE_NOT_TEXT;
-    if (!md5)
+    if (!checksum)
         return built_ns && info.modified_ns > built_ns ? SOURCE_NEWER : SOURCE_CURRENT;
-    return has_digest(out, md5) ? SOURCE_CURRENT : SOURCE_CHANGED;
+    bool is_same = has_checksum(out, checksum) || has_checksum_elsewhere(out, checksum);
+    return is_same ? SOURCE_CURRENT : SOURCE_CHANGED;
 }

@@ -5,7 +5,8 @@
 
 #include "base/text.h"
 #include "store/values.h"
+#include "symbols/debug_source.h"
 
-/* `md5` is the compiler's, or NULL. `built_ns` is when the module was made, or 0. */
-enum source_state source_check_read(const char *path, const uint8_t *md5, uint64_t built_ns,
-                                    struct text *out);
+/* `checksum` is the compiler's, or NULL. `built_ns` is when the module was made, or 0. */
+enum source_state source_check_read(const char *path, const struct debug_checksum *checksum,
+                                    uint64_t built_ns, struct text *out);

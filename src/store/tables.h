@@ -117,13 +117,15 @@
     X(row, TEXT, name, NONE)
 
 /* One build of one file, or other code: enum module_kind, enum module_flag. */
-#define MODULES_COLUMNS(X, row)   \
-    X(row, TEXT, path, NONE)      \
-    X(row, BLOB, build_id, NONE)  \
-    X(row, U32, kind, NONE)       \
-    X(row, U32, flags, NONE)      \
-    X(row, U64, size_bytes, NONE) \
-    X(row, U64, modified_ns, NONE)
+#define MODULES_COLUMNS(X, row)    \
+    X(row, TEXT, path, NONE)       \
+    X(row, BLOB, build_id, NONE)   \
+    X(row, U32, kind, NONE)        \
+    X(row, U32, flags, NONE)       \
+    X(row, U64, size_bytes, NONE)  \
+    X(row, U64, modified_ns, NONE) \
+    X(row, U64, image_base, NONE)  \
+    X(row, TEXT, pdb_path, NONE)
 
 /* `offset` is the address as the module's file states it, before loading. enum address_kind. */
 #define ADDRESSES_COLUMNS(X, row) \

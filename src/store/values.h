@@ -257,6 +257,8 @@ enum function_flag {
     FUNCTION_BY_GCC = 1 << 3,
     FUNCTION_BY_CLANG = 1 << 4,
     FUNCTION_BY_RUSTC = 1 << 5,
+    FUNCTION_BY_MSVC = 1 << 6,
+    FUNCTION_OMITS_INLINES = 1 << 7, /* MSVC optimised it without /Zo. */
     /* JIT code that shared its address with other code, at times that are not known. `aliases`
      * names that code, unless `name` is "ONE or OTHER". */
     FUNCTION_CLASHED = 1 << 12,
@@ -274,8 +276,8 @@ enum source_state {
     SOURCE_NOT_FOUND = 2,
     SOURCE_NOT_TEXT = 3,
     SOURCE_TOO_LARGE = 4,
-    SOURCE_CHANGED = 5, /* Its MD5 is not the one that the compiler took. */
-    SOURCE_NEWER = 6,   /* There is no MD5, and it was modified after its module. */
+    SOURCE_CHANGED = 5, /* Its checksum is not the one that the compiler took. */
+    SOURCE_NEWER = 6,   /* There is no checksum, and it was modified after its module. */
     SOURCE_CURRENT = 7,
 };
 

@@ -1,35 +1,29 @@
-/* debug_info.h: from addresses to inline chains, files and lines, by a module's DWARF.
+/* debug_info.h: from addresses to inline chains, files and lines, by a module's DWARF. A PDB
+ * gives the same answers through pdb/pdb.h.
  * Threads: one caller, for which it works on several. */
 #pragma once
 
 #include "object/debug_search.h"
-
-enum {
-    DEBUG_MD5_BYTES = 16
-};
-
-struct debug_source {
-    const char *path; /* Absolute where the debug info allows, and without "." and "..". */
-    bool has_md5;
-    uint8_t md5[DEBUG_MD5_BYTES];
-    bool holds_intrinsics; /* It is the compiler's own, such as avxintrin.h. */
-};
+#include "symbols/debug_source.h"
 
 enum debug_compiler {
     DEBUG_COMPILER_OTHER,
     DEBUG_COMPILER_GCC,
     DEBUG_COMPILER_CLANG,
     DEBUG_COMPILER_RUSTC,
+    DEBUG_COMPILER_MSVC,
 };
 
 struct debug_build {
     enum debug_compiler compiler;
     bool is_unoptimised, is_fortran;
+    bool omits_inlines; /* The compiler inlined calls without describing them. */
 };
 
 struct debug_function {
     const char *symbol;                /* Its linkage name, or NULL. */
     const char *name;                  /* With its scopes; may be NULL where there is a symbol. */
+    const char *parameters;            /* NULL unless `name` is just as users should see it. */
     uint64_t code_vaddr;               /* The start of a copy that was not inlined, or 0. */
     const struct debug_source *source; /* Where it is defined, or NULL. */
     uint32_t line;

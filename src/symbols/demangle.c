@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "symbols/msvc/undecorate.h"
 
 enum {
     /* The demangler works on the stack, and needs a few hundred bytes of it for each of these. */
@@ -176,8 +177,37 @@ static bool demangle_mangled(char *symbol, struct arena *arena, struct function_
     return is_cpp;
 }
 
+static struct function_name demangle_msvc(const char *symbol, struct arena *arena)
+{
+    CLEANUP(speller_release) struct speller speller = {0};
+    const char *name = symbol, *parameters = "";
+    if (strlen(symbol) >= SYMBOL_LIMIT_BYTES ||
+        !msvc_undecorate(&speller, symbol, &name, &parameters)) {
+        name = symbol;
+        parameters = "";
+    }
+    bool is_cut = strlen(name) > DEMANGLE_NAME_LIMIT_BYTES;
+    return (struct function_name){demangle_copy_plain(name, strlen(name), arena),
+                                  demangle_copy_plain(parameters, strlen(parameters), arena),
+                                  is_cut ? arena_copy_string(arena, symbol) : "", false};
+}
+
+/* stdcall makes _NAME@BYTES of a name, and fastcall @NAME@BYTES. The end goes as a version does. */
+static const char *without_convention(const char *symbol)
+{
+    const char *size = strrchr(symbol, '@');
+    bool is_decorated = size && size > symbol + 1 && size[1] && size[-1] != '@' &&
+                        !size[1 + strspn(size + 1, "0123456789")];
+    bool is_mangled =
+        text_starts_with(symbol, "_Z") && (symbol[2] == 'N' || isdigit((unsigned char)symbol[2]));
+    return symbol + (is_decorated && !is_mangled && (symbol[0] == '_' || symbol[0] == '@'));
+}
+
 struct function_name demangle(const char *symbol, struct arena *arena)
 {
+    if (symbol[0] == '?')
+        return demangle_msvc(symbol, arena);
+    symbol = without_convention(symbol);
     if (text_starts_with(symbol, "__GI_")) /* glibc's names for its calls to itself. */
         symbol += strlen("__GI_");
     size_t length = demangle_stem_length(symbol);

@@ -1,5 +1,6 @@
-/* demangle.h: turns a linker's symbol into the name that a programmer knows: C++, Rust and Fortran.
- * Time and memory are bounded, whatever the symbol. */
+/* demangle.h: turns a linker's symbol into the name that a programmer knows: C++ of either
+ * ABI, Rust, Fortran and the C of 32-bit Windows. Time and memory are bounded, whatever the symbol.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -6,7 +6,10 @@
 #include "base/interner.h"
 #include "base/key_sort.h"
 #include "base/memory.h"
+#include "object/pe_stubs.h"
+#include "object/pe_symbols.h"
 #include "object/plt.h"
+#include "symbols/pdb/pdb.h"
 
 enum {
     /* Folding can put thousands of small functions in one place. */
@@ -16,18 +19,23 @@ enum {
 struct function_symbols {
     struct arena arena;
     const struct object_file *object;
+    struct pdb *pdb;
     struct symbol_table table, stubs;
+    struct pe_stubs pe_stubs; /* Zeroed for an ELF file. */
     bool has_locals; /* A cold part is one, so a stripped file need not be searched for any. */
     bool is_frozen;
-    struct id_map positions_by_start;
-    VEC(struct named_code *) named;
+    struct id_map positions_by_start, positions_by_stub;
+    VEC(struct named_code *) named, named_stubs;
 };
 
 struct function_symbols *function_symbols_create(struct symbol_table *table,
-                                                 const struct object_file *object)
+                                                 const struct object_file *object, struct pdb *pdb)
 {
     struct function_symbols *symbols = MEMORY_NEW(struct function_symbols);
     symbols->object = object;
+    symbols->pdb = pdb;
+    if (object && object_file_pe(object))
+        symbols->pe_stubs = pe_stubs_open(object);
     symbols->table = *table;
     *table = (struct symbol_table){0};
     symbol_table_sort(&symbols->table);
@@ -43,7 +51,9 @@ void function_symbols_destroy(struct function_symbols *symbols)
     symbol_table_release(&symbols->table);
     symbol_table_release(&symbols->stubs);
     id_map_release(&symbols->positions_by_start);
+    id_map_release(&symbols->positions_by_stub);
     vec_release(&symbols->named);
+    vec_release(&symbols->named_stubs);
     arena_release(&symbols->arena);
     free(symbols);
 }
@@ -51,6 +61,8 @@ void function_symbols_destroy(struct function_symbols *symbols)
 void function_symbols_freeze(struct function_symbols *symbols)
 {
     symbols->is_frozen = true;
+    symbols->pdb = NULL;
+    symbols->pe_stubs = (struct pe_stubs){0};
 }
 
 static bool is_mangled(const char *symbol)
@@ -142,7 +154,7 @@ static struct symbol_group group_at(struct function_symbols *symbols, uint64_t v
     return symbol_table_at(&symbols->stubs, vaddr);
 }
 
-const struct named_code *function_symbols_at(struct function_symbols *symbols, uint64_t vaddr)
+static const struct named_code *listed_at(struct function_symbols *symbols, uint64_t vaddr)
 {
     struct symbol_group group = group_at(symbols, vaddr);
     if (!group.count)
@@ -156,6 +168,49 @@ const struct named_code *function_symbols_at(struct function_symbols *symbols, u
     return *VEC_PUSH(&symbols->named, name_group(symbols, group));
 }
 
+static const struct named_code *name_pe_stub(struct function_symbols *symbols, struct pe_stub stub,
+                                             struct function_name target)
+{
+    uint32_t position = id_map_intern(&symbols->positions_by_stub, stub.start_vaddr);
+    if (position <= symbols->named_stubs.count)
+        return symbols->named_stubs.items[position - 1];
+    struct named_code code = {target, stub.start_vaddr, stub.end_vaddr, stub.start_vaddr, false};
+    if (!text_ends_with(target.name, "@thunk"))
+        code.function.name =
+            arena_printf(&symbols->arena, "%s@%s", target.name, stub.is_slot ? "iat" : "thunk");
+    return *VEC_PUSH(&symbols->named_stubs, arena_copy(&symbols->arena, &code, sizeof code));
+}
+
+/* A function that only passes its call on to an imported one keeps its own name. */
+static const struct named_code *function_or_import_at(struct function_symbols *symbols,
+                                                      uint64_t vaddr)
+{
+    const struct named_code *code = symbols->pdb ? pdb_procedure_at(symbols->pdb, vaddr) : NULL;
+    if (code)
+        return code;
+    code = symbols->pdb ? pdb_public_at(symbols->pdb, vaddr) : NULL;
+    code = code ? code : listed_at(symbols, vaddr);
+    if (!symbols->pe_stubs.object || (code && code->start_vaddr != vaddr))
+        return code;
+    struct pe_stub stub = pe_stubs_import_at(&symbols->pe_stubs, vaddr);
+    if (!stub.symbol)
+        return code;
+    struct function_name import = demangle(stub.symbol, &symbols->arena);
+    bool is_thunk = code ? strcmp(code->function.name, import.name) == 0
+                         : stub.is_slot || pe_symbols_leaf_end(symbols->object, vaddr);
+    return is_thunk ? name_pe_stub(symbols, stub, import) : code;
+}
+
+const struct named_code *function_symbols_at(struct function_symbols *symbols, uint64_t vaddr)
+{
+    struct pe_stub jump = pe_stubs_jump_at(&symbols->pe_stubs, vaddr);
+    if (!jump.target_vaddr)
+        return function_or_import_at(symbols, vaddr);
+    const struct named_code *target = function_or_import_at(symbols, jump.target_vaddr);
+    bool is_named = target && target->start_vaddr == jump.target_vaddr;
+    return is_named ? name_pe_stub(symbols, jump, target->function) : NULL;
+}
+
 uint64_t function_symbols_next_start(const struct function_symbols *symbols, uint64_t vaddr)
 {
     size_t index = VEC_COUNT_UP_TO(&symbols->table.symbols, vaddr);
@@ -166,6 +221,8 @@ uint64_t function_symbols_next_start(const struct function_symbols *symbols, uin
 const struct named_code *function_symbols_cold_part(struct function_symbols *symbols,
                                                     const struct named_code *code)
 {
+    if (symbols->pdb)
+        return pdb_cold_part(symbols->pdb, code);
     if (symbols->is_frozen || !symbols->has_locals)
         return NULL;
     CLEANUP(text_release) struct text name = {0};

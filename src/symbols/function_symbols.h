@@ -15,10 +15,12 @@ struct named_code {
 };
 
 struct function_symbols;
+struct pdb;
 
-/* Takes the contents of `table`. Borrows `object`, whose stubs it names too, or NULL. */
+/* Takes the contents of `table`. Borrows `object`, whose stubs it names too, and `pdb`, which
+ * goes before the table. Either may be NULL. */
 struct function_symbols *function_symbols_create(struct symbol_table *table,
-                                                 const struct object_file *object);
+                                                 const struct object_file *object, struct pdb *pdb);
 void function_symbols_destroy(struct function_symbols *symbols);
 
 /* After this, nothing more is read from the files, and only code that was named before is found. */

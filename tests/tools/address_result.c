@@ -5,18 +5,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "object/object_file.h"
+#include "record/modules.h"
 #include "store/writer.h"
 
 static struct error *add_module(const char *path, struct store_batch *batch)
 {
     CLEANUP(object_file_cleanup) struct object_file *object = NULL;
     TRY(object_file_open(path, &object));
-    const struct os_file_info *info = os_mapping_info(object_file_mapping(object));
-    struct module_row module = {.path = path,
-                                .build_id = object_file_build_id(object),
-                                .size_bytes = info->size_bytes,
-                                .modified_ns = info->modified_ns};
+    struct module_row module = {.path = path};
+    modules_describe_file(object, &module);
     store_batch_add(batch, TABLE_MODULES, &module);
     return NULL;
 }

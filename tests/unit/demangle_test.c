@@ -79,6 +79,46 @@ static void deep_or_long_symbols_give_short_names(void **state)
     }
 }
 
+static void microsofts_symbols_read_like_the_others(void **state)
+{
+    (void)state;
+    assert_demangles("?at@Grid@ns@@QEBAHHH@Z", "ns::Grid::at", "(int, int) const");
+    assert_demangles("??$sum@N@@YANPEBN@Z", "sum<double>", "(double const*)");
+    assert_demangles("?step@?A0x1b2c3d4e@@YAXXZ", "(anonymous namespace)::step", "()");
+    assert_demangles("??__Etable@ns@@YAXXZ", "`dynamic initializer for 'ns::table''", "()");
+    assert_demangles("??_GShape@@UEAAPEAXI@Z", "Shape::`scalar deleting destructor'",
+                     "(unsigned int)");
+    assert_demangles("?cut@short@@YAXPE", "short::cut", "");
+    assert_demangles("?unended", "?unended", "");
+    assert_demangles("_draw@8", "draw", "");
+    assert_demangles("@draw@8", "draw", "");
+    assert_demangles("_ZwClose@4", "ZwClose", "");
+    assert_demangles("_exit@GLIBC_2.2.5", "_exit", "");
+}
+
+static void deep_or_repeating_symbols_of_microsoft_give_short_names(void **state)
+{
+    (void)state;
+    /* The first only nests. In the second, each level names the one inside it three times. */
+    static const char *const ends[] = {"@@", "V1@V1@@@"};
+    for (size_t end = 0; end < COUNT_OF(ends); end++) {
+        for (size_t depth = 1; depth < 1000; depth *= 3) {
+            CLEANUP(arena_release) struct arena arena = {0};
+            CLEANUP(text_release) struct text symbol = {0};
+            text_append_string(&symbol, "??$f@");
+            for (size_t i = 0; i < depth; i++)
+                text_append_string(&symbol, "V?$a@");
+            text_append_string(&symbol, "Vb@@");
+            for (size_t i = 0; i < depth; i++)
+                text_append_string(&symbol, ends[end]);
+            text_append_string(&symbol, "@@YAXXZ");
+            const char *name = demangle(symbol.data, &arena).name;
+            assert_in_range(strlen(name), 1, DEMANGLE_NAME_LIMIT_BYTES);
+            assert_true(depth > 3 || text_starts_with(name, "f<a<"));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +128,8 @@ int main(void)
         cmocka_unit_test(rust_and_fortran_names_read_as_in_the_source),
         cmocka_unit_test(a_symbol_that_makes_no_sense_stays_as_it_is),
         cmocka_unit_test(deep_or_long_symbols_give_short_names),
+        cmocka_unit_test(microsofts_symbols_read_like_the_others),
+        cmocka_unit_test(deep_or_repeating_symbols_of_microsoft_give_short_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

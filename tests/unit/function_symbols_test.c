@@ -8,7 +8,7 @@ static struct function_symbols *symbols_of(const struct symbol *list, size_t cou
     struct symbol_table table = {0};
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(&table.symbols, list[i]);
-    return function_symbols_create(&table, NULL);
+    return function_symbols_create(&table, NULL, NULL);
 }
 
 static const char *name_at(struct function_symbols *symbols, uint64_t vaddr)
@@ -89,7 +89,7 @@ static void kernel_symbols_end_at_the_next(void **state)
     const char *path = file_with("ffffffff81000000 T schedule\nffffffffc0000000 t submit\t[nvme]\n"
                                  "ffffffff81000100 t idle.isra.0\nffffffff82000000 D jiffies\n");
     assert_ok(kernel_symbols_read(path, &storage, &table));
-    struct function_symbols *symbols = function_symbols_create(&table, NULL);
+    struct function_symbols *symbols = function_symbols_create(&table, NULL, NULL);
     assert_string_equal(name_at(symbols, 0xffffffff810000ff), "schedule");
     assert_string_equal(name_at(symbols, 0xffffffff81000100), "idle");
     assert_string_equal(name_at(symbols, 0xffffffff82000000), "none");

@@ -29,8 +29,12 @@ static void finder_release(struct finder *finder)
 
 static size_t length_without_stub(const char *name)
 {
-    bool is_stub = text_ends_with(name, "@plt") || text_ends_with(name, "@got");
-    return strlen(name) - (is_stub ? strlen("@plt") : 0);
+    static const char *const suffixes[] = {"@plt", "@got", "@thunk", "@iat"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (text_ends_with(name, suffixes[i]))
+            return strlen(name) - strlen(suffixes[i]);
+    }
+    return strlen(name);
 }
 
 /* Calls to one address are one site, so what a sample shows of one holds for the others. */

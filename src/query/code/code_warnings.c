@@ -11,6 +11,9 @@ const char *code_warnings_finer_lines(const struct profile *profile, uint32_t fu
     const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
     if (modules[functions[function].module].kind == MODULE_ANONYMOUS)
         return "To tell them apart, spread the statement over several lines.";
+    if (modules[functions[function].module].image_base)
+        return "To tell them apart, spread the statement or macro over several lines or inline "
+               "functions, and build with full debug info (/Zi or /Z7, and /Zo; with MinGW, -g).";
     return "To tell them apart, spread the statement or macro over several lines or inline "
            "functions, and build with full debug info (gcc -g, clang -g "
            "-fdebug-info-for-profiling, "
@@ -77,6 +80,12 @@ static void warn_of_no_lines(const struct subject *subject, const struct functio
     if (state->flags & MODULE_STATE_LINES_PUT_OFF || (is_file && !state->module))
         report_warn(report, "The lines of %s were not read yet; run 'hotspur resolve %s'.",
                     text_base_name(modules[function->module].path), profile_name(profile));
+    else if (modules[function->module].image_base)
+        report_warn(report,
+                    "%s has no line information. Compile with /Zi or /Z7, and /Zo, and link with "
+                    "/DEBUG (with MinGW, build with -g), or give the folder of its full PDB to "
+                    "'hotspur resolve %s --search-dir'.",
+                    name, profile_name(profile));
     else if (is_file)
         report_warn(
             report,
@@ -88,6 +97,27 @@ static void warn_of_no_lines(const struct subject *subject, const struct functio
         report_warn(report, "%s has no line information.", name);
 }
 
+static void warn_of_build(const struct profile *profile, const struct function_row *function,
+                          struct report *report)
+{
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    bool has_pdb = *modules[function->module].pdb_path;
+    if (function->flags & FUNCTION_UNOPTIMISED)
+        report_warn(report,
+                    "%s was built without optimisation, so its times say little about a release "
+                    "build. Build with %s.",
+                    function->name,
+                    has_pdb ? "/O2 /Zi, and link with /DEBUG"
+                            : "-O2 -g (gcc, clang) or -C opt-level=3 -C debuginfo=1 (rustc; in "
+                              "Cargo, --release)");
+    if (function->flags & FUNCTION_OMITS_INLINES)
+        report_warn(
+            report,
+            "The debug info of %s leaves out inlined functions, so their time stands on the "
+            "lines that call them. Compile with /Zo.",
+            function->name);
+}
+
 static void warn_of_change(const char *path, enum source_state state, struct report *report)
 {
     if (state == SOURCE_CHANGED || state == SOURCE_NEWER)
@@ -96,7 +126,7 @@ static void warn_of_change(const char *path, enum source_state state, struct rep
                     "Rebuild and record again, or give 'hotspur resolve' the compiled version with "
                     "--source-dir.",
                     path,
-                    state == SOURCE_CHANGED ? "its MD5 is not the one that the compiler took"
+                    state == SOURCE_CHANGED ? "its MD5 or SHA is not the one that the compiler took"
                                             : "it is newer than the binary");
 }
 
@@ -119,13 +149,7 @@ void code_warnings_add(const struct subject *subject, struct report *report)
             continue;
         if (census.lineless_ns[id] == census.function_ns[id] && !functions[id].file)
             warn_of_no_lines(subject, &functions[id], report);
-        if (functions[id].flags & FUNCTION_UNOPTIMISED)
-            report_warn(
-                report,
-                "%s was built without optimisation, so its times say little about a release "
-                "build. Build with -O2 -g (gcc, clang) or -C opt-level=3 -C debuginfo=1 "
-                "(rustc; in Cargo, --release).",
-                functions[id].name);
+        warn_of_build(profile, &functions[id], report);
     }
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
     const struct source_row *sources = profile_rows(profile, TABLE_SOURCES);

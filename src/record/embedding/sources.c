@@ -78,7 +78,7 @@ static enum source_state read_source(struct resolution *resolution,
     const char *path = resolution_find_source(resolution, candidate->module, candidate->file);
     const struct module_row *modules =
         store_reader_rows(resolution_result(resolution), TABLE_MODULES);
-    return path ? source_check_read(path, resolution_file_md5(resolution, candidate->file),
+    return path ? source_check_read(path, resolution_file_checksum(resolution, candidate->file),
                                     modules[candidate->module].modified_ns, text)
                 : SOURCE_NOT_FOUND;
 }
@@ -96,7 +96,8 @@ static size_t embed(struct resolution *resolution, const struct candidate *candi
         row.state = read_source(resolution, candidate, &text);
     if (row.state >= SOURCE_CHANGED)
         row.text = (struct bytes){(const uint8_t *)text.data, text.length};
-    /* Without its MD5 at hand, a text that is known to differ must not pass for a better one. */
+    /* Without its checksum at hand, a text that is known to differ must not pass for a better one.
+     */
     bool is_same_text = text.length > 0 && text.length == old->text.size_bytes &&
                         memcmp(text.data, old->text.data, text.length) == 0;
     if (row.state <= old->state || (old->state == SOURCE_CHANGED && is_same_text))

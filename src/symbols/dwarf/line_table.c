@@ -129,13 +129,6 @@ void dwarf_line_table_destroy(struct dwarf_line_table *table)
     free(table);
 }
 
-static bool holds_intrinsics(const char *path)
-{
-    bool is_compilers = strstr(path, "/gcc/") || strstr(path, "/clang/");
-    return (is_compilers && text_ends_with(path, "intrin.h")) ||
-           strstr(path, "/stdarch/crates/core_arch/");
-}
-
 /* A prefix map may have made both relative, and then `path` starts with `folder` already. */
 static void step_into(struct text *folder, const char *path)
 {
@@ -160,15 +153,8 @@ const struct debug_source *dwarf_line_table_source(struct dwarf_unit *unit, uint
         step_into(&path, table->folders.list.items[file->folder].name);
     }
     step_into(&path, file->name);
-    path_normalise(&path);
-
-    struct debug_source *source = ARENA_ARRAY(arena, struct debug_source, 1);
-    source->path = arena_copy_string(arena, text_string(&path));
-    source->holds_intrinsics = holds_intrinsics(source->path);
-    source->has_md5 = file->md5;
-    if (file->md5)
-        memcpy(source->md5, file->md5, sizeof source->md5);
-    return file->source = source;
+    struct bytes md5 = {file->md5, file->md5 ? DEBUG_MD5_BYTES : 0};
+    return file->source = debug_source_create(&path, md5, arena);
 }
 
 /* Of several rows at one address, the last describes the instruction. */
