@@ -21,6 +21,7 @@ enum {
     AT_WAIT_S,
     AT_COUNT,
     AT_HOLDER_STATE,
+    AT_HOLDER_READY_S,
     AT_ESTIMATED_S,
 };
 
@@ -33,8 +34,10 @@ static const struct column columns[] = {
     [AT_WAIT_S] = {"wait_s", "Wait", STYLE_SHARE, COLUMN_BAR, "Time blocked"},
     [AT_COUNT] = {"count", "Count", STYLE_NUMBER, COLUMN_OPTIONAL,
                   "The waits that spent time in this row"},
-    [AT_HOLDER_STATE] = {"holder_state", "Holder was", STYLE_TEXT, 0,
-                         "running, ready (it had lost its CPU) or blocked"},
+    [AT_HOLDER_STATE] = {"holder_state", "Holder was", STYLE_TEXT, 0, "running or blocked"},
+    [AT_HOLDER_READY_S] = {"holder_ready_s", "Holder ready", STYLE_NUMBER,
+                           COLUMN_OPTIONAL | COLUMN_BLANK_ZERO,
+                           "The part of the time in which a running holder had lost its CPU"},
     [AT_ESTIMATED_S] = {"estimated_s", "Estimated", STYLE_NUMBER,
                         COLUMN_OPTIONAL | COLUMN_BLANK_ZERO,
                         "The part of the time whose holder was not seen, but estimated or guessed"},
@@ -47,7 +50,7 @@ struct pairing {
 
 struct sum {
     struct pairing pairing;
-    uint64_t wait_ns, estimated_ns, count;
+    uint64_t wait_ns, holder_ready_ns, estimated_ns, count;
 };
 
 struct tally {
@@ -102,14 +105,17 @@ static void add_wait(void *context, const struct wait_row *row)
     struct tally *tally = context;
     if (row->reason != REASON_MUTEX || !wait_rows_is_wait(row))
         return;
+    struct wait_row unpreempted = *row;
+    unpreempted.flags &= ~(uint32_t)WAIT_HOLDER_READY;
     struct pairing pairing = {object_text(tally, row->object), stack_text(tally, row->stack),
                               stack_text(tally, row->holder_stack),
-                              interner_add_string(&tally->texts, wait_holder_state(row))};
+                              interner_add_string(&tally->texts, wait_holder_state(&unpreempted))};
     uint32_t position = interner_add(&tally->pairings, &pairing, sizeof pairing);
     if (position > tally->sums.count)
         VEC_PUSH(&tally->sums, (struct sum){.pairing = pairing});
     struct sum *sum = &tally->sums.items[position - 1];
     sum->wait_ns += row->wait_ns;
+    sum->holder_ready_ns += row->flags & WAIT_HOLDER_READY ? row->wait_ns : 0;
     if (row->flags & (WAIT_HOLDER_ESTIMATED | WAIT_HOLDER_GUESSED) && row->holder_stack)
         sum->estimated_ns += row->wait_ns;
 
@@ -181,6 +187,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
         cells[AT_WAIT_S] = cell_duration(sum->wait_ns);
         cells[AT_COUNT] = cell_integer(sum->count);
         cells[AT_HOLDER_STATE] = text_cell(&tally, sum->pairing.holder_state, report);
+        cells[AT_HOLDER_READY_S] = cell_duration(sum->holder_ready_ns);
         cells[AT_ESTIMATED_S] = cell_duration(sum->estimated_ns);
     }
     small_rows_drop_from(query, AT_WAIT_S, report);

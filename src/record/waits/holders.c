@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "record/waits/state.h"
 
+#define LONGEST_LOOK_NS (500 * NS_PER_US)
 #define LEAST_MARGIN_NS (100 * NS_PER_US)
 /* Each waiter gets a row for each change, so a crowd is told less often. */
 #define TELL_EVERY_NS_PER_WAITER (100 * NS_PER_US)
@@ -26,6 +27,7 @@ struct lock {
     uint32_t holder_tid, holder_flags;
     uint64_t unchanged_ns; /* Since when the holder, whoever it is, has held it. */
     uint64_t seen_ns, told_ns;
+    uint64_t preempted_ns; /* The holder's total at `seen_ns`. */
     bool names_holder;
     uint32_t woken_tids[2]; /* The waiters that were last let through, latest first. */
 };
@@ -74,10 +76,24 @@ static struct hold sampled_hold(const struct lock *lock, const struct waiting_th
                          lock->holder_flags};
 }
 
+/* The look itself may have taken the holder's CPU, so its state at that moment says little. */
+static bool was_mostly_ready(struct lock *lock, const struct waiting_thread *holder,
+                             uint64_t time_ns)
+{
+    bool is_ready = holder->has_state && holder->state == THREAD_READY;
+    uint64_t lately_ns = is_ready ? time_ns - MIN(time_ns, holder->changed_ns) : 0;
+    uint64_t before_ns = lock->preempted_ns;
+    lock->preempted_ns = holder->preempted_ns + lately_ns;
+    if (lock->holder_tid != holder->thread->row.tid)
+        return lately_ns > LONGEST_LOOK_NS;
+    return 2 * (lock->preempted_ns - before_ns) > time_ns - lock->seen_ns;
+}
+
 static void see_holder(struct lock *lock, const struct waiting_thread *holder, uint32_t flags,
                        uint64_t time_ns)
 {
     uint32_t tid = holder ? holder->thread->row.tid : 0;
+    bool was_ready = holder && was_mostly_ready(lock, holder, time_ns);
     if (!tid || (lock->holder_tid && lock->holder_tid != tid))
         lock->unchanged_ns = time_ns;
     lock->holder_tid = tid;
@@ -93,7 +109,7 @@ static void see_holder(struct lock *lock, const struct waiting_thread *holder, u
     } else if (holder->sample_ns >= MAX(lock->unchanged_ns, holder->woken_ns)) {
         hold = sampled_hold(lock, holder);
     }
-    if (holder->has_state && holder->state == THREAD_READY) {
+    if (was_ready && !waits_is_blocked(holder)) {
         hold.end_ns = time_ns;
         hold.flags |= WAIT_HOLDER_READY;
     }

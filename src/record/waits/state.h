@@ -50,7 +50,8 @@ struct waiting_thread {
     bool has_state, is_newborn;
     enum thread_state state;
     uint64_t changed_ns, woken_ns;
-    uint64_t sample_ns; /* Of its last sample. */
+    uint64_t preempted_ns; /* In all, up to `changed_ns`. */
+    uint64_t sample_ns;    /* Of its last sample. */
     uint32_t sample_stack;
 
     struct absence open; /* Unless it is running. */

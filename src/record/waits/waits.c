@@ -80,10 +80,13 @@ static void change_state(struct waits *waits, struct waiting_thread *thread,
     }
     if (is_absent(thread))
         close_absence(waits, thread, time_ns);
-    if (!is_absent(thread))
-        thread->balance.cpu_ns -= (int64_t)(time_ns - thread->changed_ns);
-    else if (thread->state == THREAD_READY)
-        thread->balance.ready_ns -= (int64_t)(time_ns - thread->changed_ns);
+    uint64_t length_ns = time_ns - thread->changed_ns;
+    if (!is_absent(thread)) {
+        thread->balance.cpu_ns -= (int64_t)length_ns;
+    } else if (thread->state == THREAD_READY) {
+        thread->balance.ready_ns -= (int64_t)length_ns;
+        thread->preempted_ns += length_ns;
+    }
     if (thread->closed.count >= CLOSED_LIMIT)
         write_closed(waits, thread);
 
