@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "query/code/code_warnings.h"
+#include "query/hazards/hazard_keys.h"
 #include "query/hazards/wording.h"
 #include "query/view.h"
 
@@ -60,6 +61,7 @@ enum {
 };
 
 struct sheet {
+    struct hazard_keys keys;
     struct subject subject;
     struct findings findings;
     struct report *report;
@@ -80,6 +82,7 @@ static void sheet_release(struct sheet *sheet)
     hazards_release(&sheet->hazards);
     findings_release(&sheet->findings);
     subject_release(&sheet->subject);
+    hazard_keys_release(&sheet->keys);
 }
 
 /* Of the latest row. */
@@ -232,31 +235,41 @@ static void tell_basis(const struct sheet *sheet)
                                           : "");
 }
 
+/* Gives the number that are left out. */
+static size_t add_rows(struct sheet *sheet, const struct query *query)
+{
+    struct report *report = sheet->report;
+    bool shows_all = !query->is_for_reading || report->shows_every_row || query->sort;
+    report_add_columns(report, columns);
+    VEC_EACH(hazard, &sheet->hazards) {
+        bool is_small = query->has_min_percent &&
+                        report_percent(hazard->self_ns, report->whole_ns) < query->min_percent;
+        if (!is_small && (shows_all || report->rows.count < READABLE_ROW_LIMIT))
+            add_row(sheet, hazard);
+    }
+    return sheet->hazards.count - report->rows.count;
+}
+
 static struct error *run(const struct profile *profile, const struct query *query,
                          struct report *report)
 {
     CLEANUP(sheet_release) struct sheet sheet = {.report = report};
-    report_add_columns(report, columns);
-    TRY(subject_select(profile, query, report, &sheet.subject));
+    TRY(hazard_keys_start(profile, query, report, &sheet.keys));
+    TRY(subject_select(profile, &sheet.keys.query, report, &sheet.subject));
     TRY(findings_make(&sheet.subject, report, &sheet.findings));
-    struct evidence *evidence = &sheet.findings.evidence;
-    bool shows_all = !query->is_for_reading || report->shows_every_row || query->sort;
-    size_t left_out_count = 0;
     findings_list_hazards(&sheet.findings, &sheet.hazards);
-    VEC_EACH(hazard, &sheet.hazards) {
-        bool is_small = query->has_min_percent &&
-                        report_percent(hazard->self_ns, report->whole_ns) < query->min_percent;
-        if (is_small || (!shows_all && report->rows.count == READABLE_ROW_LIMIT))
-            left_out_count++;
-        else
-            add_row(&sheet, hazard);
-    }
+    hazard_keys_filter(&sheet.keys, &sheet.hazards, report);
+    size_t left_out_count = 0;
+    if (sheet.keys.groups.count)
+        hazard_keys_tabulate(&sheet.keys, &sheet.findings.evidence, &sheet.hazards, report);
+    else
+        left_out_count = add_rows(&sheet, query);
     if (evidence_was_recorded(profile))
         tell_basis(&sheet);
     if (left_out_count)
         report_note(report, "%zu with less time are left out; --limit all shows every row.",
                     left_out_count);
-    evidence_warn(evidence, report);
+    evidence_warn(&sheet.findings.evidence, report);
     code_warnings_add(&sheet.subject, report);
     return NULL;
 }
@@ -264,6 +277,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
 const struct view hazards_view = {
     .name = "hazards",
     .summary = "Blocked store forwarding, 4K aliasing, splits and sharing, by instruction",
+    .default_keys = "",
     .columns = columns,
     .run = run,
 };

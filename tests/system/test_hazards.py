@@ -155,9 +155,18 @@ def test_filters_choose_instructions_and_bursts(kernels):
         return {row["function"] for row in own_rows(kernels, *options)}
 
     assert functions("--filter", "function~split") == {"split", "page_split"}
+    assert functions("--filter", "kind=4k-alias") == {"alias"}
     assert functions("--under", "alias") == {"alias"}
     assert functions("--filter", "thread~kernels") == set(PLANTED)
     assert functions("--from", "1000") == set()
+
+
+def test_groups_add_up_their_hazards(kernels):
+    splits = own_rows(kernels, "--filter", "kind=line-split")
+    groups = own_rows(kernels, "--group-by", "kind,module")
+    (group,) = [row for row in groups if row["kind"] == "line-split"]
+    assert group["hazards"] == len(splits) == 2
+    assert group["self_s"] == pytest.approx(sum(row["self_s"] for row in splits))
 
 
 def test_the_summary_counts_and_lists_hazards(kernels):

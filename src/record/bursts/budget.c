@@ -3,9 +3,11 @@
 #include "base/units.h"
 
 enum {
-    /* Bursts get this fraction of a thread's time, and all together this fraction of one core. */
+    /* Bursts get this fraction of a thread's time, and all together at most these fractions of
+     * one core and of the machine, whose cores the target may need. */
     THREAD_DIVISOR = 25,
     RECORDER_DIVISOR = 8,
+    MACHINE_DIVISOR = 40,
     /* A long run needs no more evidence than a short one, so it slows to a fraction of that. */
     SLOWING_BURST_COUNT = 2000,
     SLOWING_LIMIT = 8,
@@ -33,7 +35,9 @@ bool budget_allows(struct burst_budget *budget, struct thread_budget *thread, ui
         ((GAP_SMOOTHING - 1) * budget->usual_gap_ns + take_gap_ns(&budget->sampled_ns, time_ns)) /
         GAP_SMOOTHING;
     uint64_t own_gap_ns = take_gap_ns(&thread->sampled_ns, time_ns);
-    uint64_t earned_ns = MIN(own_gap_ns / THREAD_DIVISOR, budget->usual_gap_ns / RECORDER_DIVISOR) /
+    uint64_t common_ns = MIN(budget->usual_gap_ns / RECORDER_DIVISOR,
+                             budget->usual_gap_ns * budget->cpu_count / MACHINE_DIVISOR);
+    uint64_t earned_ns = MIN(own_gap_ns / THREAD_DIVISOR, common_ns) /
                          MIN(1 + budget->burst_count / SLOWING_BURST_COUNT, SLOWING_LIMIT);
     thread->credit_ns = MIN(thread->credit_ns, 0) + (int64_t)earned_ns;
     return thread->credit_ns > 0;

@@ -1,6 +1,6 @@
 /* budget.h: decides which samples start a burst, so that bursts take a small share of the CPU.
- * Costs are estimated and not measured, so that a busy machine changes nothing. A zeroed budget is
- * ready. */
+ * Costs are estimated and not measured, so that a busy machine changes nothing. Set `cpu_count`,
+ * and leave the rest zeroed. */
 #pragma once
 
 #include "isa/emulation/emulator.h"
@@ -14,6 +14,7 @@ struct burst_budget {
     uint64_t sampled_ns;
     uint64_t usual_gap_ns; /* Between samples of any thread. */
     uint64_t burst_count;
+    unsigned cpu_count;
 };
 
 /* Call for each sample. Each thread earns its own bursts, so that none crowds another out. */

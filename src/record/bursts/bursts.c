@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/os_clock.h"
+#include "base/os_thread.h"
 #include "capture/live_process.h"
 #include "record/bursts/budget.h"
 #include "record/bursts/burst_rows.h"
@@ -49,6 +50,7 @@ struct bursts *bursts_create(struct store_batch *batch)
 {
     struct bursts *bursts = MEMORY_NEW(struct bursts);
     bursts->emulator = emulator_create();
+    bursts->budget.cpu_count = os_thread_cpu_count();
     bursts->rows.places.batch = batch;
     store_batch_set_statistic(batch, STATISTIC_MEMORY_ACCESS, 1);
     return bursts;

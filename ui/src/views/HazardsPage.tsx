@@ -55,7 +55,7 @@ function Hazard({ row }: { row: ReportRow }) {
 }
 
 export function HazardsPage() {
-  const rows = useReportRows("hazards");
+  const rows = useReportRows("hazards", { "group-by": "" });
   const selected = rows.rows[rows.selected];
   return (
     <>
