@@ -94,7 +94,7 @@ void os_doorbell_destroy(const struct wire_doorbell *doorbell)
     UnmapViewOfFile(doorbell);
 }
 
-static bool send_mail(HANDLE section)
+static bool send_mail(HANDLE object, bool is_thread)
 {
     char name[WIRE_OBJECT_NAME_BYTES], digits[WIRE_PID_DIGITS + 1] = "";
     snprintf(name, sizeof name, WIRE_MAILSLOT_FORMAT, recorder);
@@ -108,12 +108,13 @@ static bool send_mail(HANDLE section)
     CLEANUP(close_handle)
     HANDLE process = OpenProcess(PROCESS_DUP_HANDLE, FALSE, strtoul(digits, NULL, 16));
     HANDLE copy = NULL;
-    if (!process || !DuplicateHandle(GetCurrentProcess(), section, process, &copy, 0, FALSE,
+    if (!process || !DuplicateHandle(GetCurrentProcess(), object, process, &copy, 0, FALSE,
                                      DUPLICATE_SAME_ACCESS))
         return false;
     struct wire_mail mail = {
         {.version = WIRE_VERSION, .pid = GetCurrentProcessId(), .time_ns = os_now_ns()},
-        (uintptr_t)copy};
+        (uintptr_t)copy,
+        is_thread};
     memcpy(mail.greeting.secret, recorder + WIRE_ADDRESS_BYTES, WIRE_SECRET_BYTES);
     return WriteFile(mailslot, &mail, sizeof mail, &(DWORD){0}, NULL);
 }
@@ -127,7 +128,7 @@ bool os_share_memory(struct wire_memory *out)
     HANDLE section = CreateFileMappingW(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0,
                                         WIRE_MAILED_MEMORY_BYTES, NULL);
     void *memory = section ? MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, 0) : NULL;
-    if (memory && send_mail(section)) {
+    if (memory && send_mail(section, false)) {
         *out = wire_memory_at(memory, WIRE_MAILED_MEMORY_BYTES);
         return true;
     }
@@ -211,4 +212,5 @@ void os_want_thread_end(void)
 {
     UNNOTICED();
     TlsSetValue(wants_thread_end, &wants_thread_end);
+    send_mail(GetCurrentThread(), true);
 }

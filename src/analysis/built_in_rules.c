@@ -21,6 +21,7 @@ const struct code_rule built_in_rules[] = {
     {RULE_SWITCH, "*", "boost::fibers::detail::spinlock*"},
     {RULE_SWITCH, "*", "SwitchToFiber"},
     {RULE_SWITCH, "*", "switch_fiber"}, /* Wine's. */
+    {RULE_SWITCH, "*", "SwitchToFiberContext"},
 
     /* Spin locks and yields. */
     {RULE_SPIN, "*", "pthread_spin_lock"},

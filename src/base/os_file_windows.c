@@ -122,6 +122,14 @@ struct error *os_file_list(const char *folder, void (*visit)(void *context, cons
     return NULL;
 }
 
+struct error *os_file_make_folder(const char *path)
+{
+    CLEANUP(memory_cleanup) wchar_t *wide = os_wide_path(path);
+    if (CreateDirectoryW(wide, NULL) || GetLastError() == ERROR_ALREADY_EXISTS)
+        return NULL;
+    return os_error(GetLastError(), "cannot make the folder %s", path);
+}
+
 /* Unlike DeleteFileW(), this also takes a file that is mapped, once its last user is done. */
 void os_file_remove(const char *path)
 {
@@ -179,6 +187,12 @@ void os_mapping_close(struct os_mapping *mapping)
 struct bytes os_mapping_bytes(const struct os_mapping *mapping)
 {
     return mapping->bytes;
+}
+
+/* Handles are plentiful, and a file that was removed goes only if its handle outlasts its view. */
+void os_mapping_close_descriptor(struct os_mapping *mapping)
+{
+    (void)mapping;
 }
 
 /* Unlocking pages that are not locked takes them out of the working set. */

@@ -9,11 +9,20 @@
 #include "base/os_secret.h"
 #include "base/os_windows.h"
 #include "base/path.h"
+#include "base/units.h"
 #include "wire/mail.h"
+
+/* By then the collector has searched for threads. */
+#define HOLD_THREAD_NS NS_PER_S
 
 enum {
     /* Anyone may send to the mailslot, so one call looks at no more messages than this. */
-    MESSAGE_LIMIT = 64
+    MESSAGE_LIMIT = 1024
+};
+
+struct held_thread {
+    HANDLE handle;
+    uint64_t since_ns;
 };
 
 struct agent_link {
@@ -22,6 +31,7 @@ struct agent_link {
     const char *agent_path;
     uint64_t refused_count;
     VEC(HANDLE) doorbells; /* Kept open for agents that are yet to be loaded. */
+    VEC(struct held_thread) threads;
     VEC(char *) settings;
     struct arena arena;
 };
@@ -83,6 +93,17 @@ struct error *agent_link_open(struct agent_link **out)
     return NULL;
 }
 
+static void let_go_of_threads(struct agent_link *link, uint64_t now_ns)
+{
+    for (size_t i = link->threads.count; i-- > 0;) {
+        struct held_thread *thread = &link->threads.items[i];
+        if (now_ns - thread->since_ns > HOLD_THREAD_NS) {
+            CloseHandle(thread->handle);
+            *thread = link->threads.items[--link->threads.count];
+        }
+    }
+}
+
 void agent_link_close(struct agent_link *link)
 {
     if (!link)
@@ -91,6 +112,8 @@ void agent_link_close(struct agent_link *link)
     VEC_EACH(doorbell, &link->doorbells)
         CloseHandle(*doorbell);
     vec_release(&link->doorbells);
+    let_go_of_threads(link, UINT64_MAX);
+    vec_release(&link->threads);
     vec_release(&link->settings);
     arena_release(&link->arena);
     free(link);
@@ -162,7 +185,7 @@ bool agent_link_is_agent(const char *path)
 static bool map_memory(const struct wire_mail *mail, struct agent_memory *out)
 {
     const struct wire_greeting *greeting = &mail->greeting;
-    HANDLE section = (HANDLE)mail->memory_handle;
+    HANDLE section = (HANDLE)mail->handle;
     void *start = greeting->version == WIRE_VERSION && greeting->time_ns <= os_clock_monotonic_ns()
                       ? MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, WIRE_MAILED_MEMORY_BYTES)
                       : NULL;
@@ -178,14 +201,19 @@ bool agent_link_accept(struct agent_link *link, struct agent_memory *out)
 {
     struct wire_mail mail;
     DWORD count = 0;
+    uint64_t now_ns = os_clock_monotonic_ns();
+    let_go_of_threads(link, now_ns);
     for (int i = 0; i < MESSAGE_LIMIT && ReadFile(link->mailslot, &mail, sizeof mail, &count, NULL);
          i++) {
         bool is_ours = count == sizeof mail &&
                        memcmp(mail.greeting.secret, link->address_and_secret + WIRE_ADDRESS_BYTES,
                               WIRE_SECRET_BYTES) == 0;
-        if (is_ours && map_memory(&mail, out))
+        if (is_ours && mail.is_of_thread)
+            VEC_PUSH(&link->threads, (struct held_thread){(HANDLE)mail.handle, now_ns});
+        else if (is_ours && map_memory(&mail, out))
             return true;
-        link->refused_count += is_ours;
+        else
+            link->refused_count += is_ours;
     }
     return false;
 }

@@ -48,7 +48,9 @@ void live_process_list_maps(const struct capture_event *like, const struct captu
 {
     CLEANUP(os_handle_cleanup)
     HANDLE process = OpenProcess(REMOTE_PROCESS_ACCESS, FALSE, like->pid);
-    CLEANUP(images_release) struct images images = images_open(process);
+    CLEANUP(images_release) struct images images = {0};
+    if (!images_open(process, &images))
+        return;
     images_refresh(&images);
     images_announce(&images, like, sink);
 }
@@ -77,6 +79,14 @@ bool live_process_command(uint32_t pid, struct text *words_out)
         return false;
     text_append_char(words_out, '\0');
     return true;
+}
+
+uint32_t live_process_parent(uint32_t pid)
+{
+    CLEANUP(os_handle_cleanup)
+    HANDLE process =
+        OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, pid ? pid : GetCurrentProcessId());
+    return process ? remote_parent_pid(process) : 0;
 }
 
 void live_process_birth(uint32_t pid, uint64_t *time_ns)

@@ -53,3 +53,8 @@ struct bytes machine_vdso(void)
 {
     return (struct bytes){0};
 }
+
+uint64_t machine_clock_error_ns(void)
+{
+    return 0;
+}

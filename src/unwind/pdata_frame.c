@@ -77,7 +77,7 @@ bool pdata_frame_find(const struct pe_image *pe, uint32_t rva, struct pe_functio
     /* LLVM puts a chained entry inside the range of its parent, which goes on after it. */
     for (size_t back = 2; rva >= out->end_rva && back <= MIN(count, CHAIN_LIMIT); back++)
         *out = pe_function(pe, count - back);
-    return rva < out->end_rva;
+    return rva >= out->start_rva && rva < out->end_rva;
 }
 
 struct pe_function pdata_frame_primary(const struct object_file *object, struct pe_function entry)

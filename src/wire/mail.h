@@ -1,5 +1,7 @@
 /* mail.h: how an agent on Windows finds the recorder. It copies the handle of its memory into the
- * recorder's process, where that outlives the agent, and says so through a mailslot. */
+ * recorder's process, where that outlives the agent, and says so through a mailslot. It does the
+ * same for each thread that makes a record, or a short one would be gone before the recorder looks.
+ */
 #pragma once
 
 #include "wire/memory.h"
@@ -19,5 +21,6 @@ enum {
 
 struct wire_mail {
     struct wire_greeting greeting;
-    uint64_t memory_handle;
+    uint64_t handle;
+    uint64_t is_of_thread;
 };

@@ -26,6 +26,18 @@ void backlog_add(struct backlog *backlog, const struct capture_event *event)
         text_append(&backlog->data, entry->sample.stack.data, entry->sample.stack.size_bytes);
 }
 
+void backlog_insert(struct backlog *backlog, const struct capture_event *event)
+{
+    backlog_add(backlog, event);
+    struct backlog_entry *first = backlog->entries.items,
+                         *place = first + backlog->entries.count - 1;
+    struct backlog_entry entry = *place;
+    entry.event.time_ns = event->time_ns;
+    for (; place > first && place[-1].event.time_ns > event->time_ns; place--)
+        place[0] = place[-1];
+    *place = entry;
+}
+
 static const struct capture_event *event_of(const struct backlog *backlog,
                                             struct backlog_entry *entry)
 {

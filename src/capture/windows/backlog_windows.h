@@ -14,6 +14,8 @@ struct backlog {
 
 /* An event that is earlier than the one before it takes that one's time. */
 void backlog_add(struct backlog *backlog, const struct capture_event *event);
+/* Puts it before those that are later. It must be no earlier than what has been taken. */
+void backlog_insert(struct backlog *backlog, const struct capture_event *event);
 /* Moves the events up to that time into the empty `out`. */
 void backlog_take(struct backlog *backlog, uint64_t until_ns, struct backlog *out);
 /* Leaves it empty. */

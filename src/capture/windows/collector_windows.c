@@ -25,12 +25,10 @@ enum {
 
 struct windows_collector {
     struct collector base;
-    struct target *target;
     HANDLE timer, stop_request;
     struct os_thread *thread;
     struct backlog due;
     struct os_monitor *monitor; /* Held for a whole tick, so a drain misses no earlier event. */
-    bool has_started;
     struct family family;
     struct sampler sampler;
 };
@@ -43,9 +41,7 @@ static struct windows_collector *own(struct collector *collector)
 static void tick(struct windows_collector *collector)
 {
     os_monitor_lock(collector->monitor);
-    for (uint32_t pid; collector->has_started && (pid = target_next_child(collector->target));)
-        family_add(&collector->family, &collector->sampler, pid, true);
-    family_tick(&collector->family, &collector->sampler);
+    family_tick(&collector->family);
     os_monitor_unlock(collector->monitor);
 }
 
@@ -76,20 +72,14 @@ static void run_ticks(void *context)
 static void start(struct collector *base)
 {
     struct windows_collector *collector = own(base);
-    size_t count = 0;
-    const uint32_t *pids = target_attached_pids(collector->target, &count);
     os_monitor_lock(collector->monitor);
-    collector->has_started = true;
-    for (size_t i = 0; i < count; i++)
-        family_add(&collector->family, &collector->sampler, pids[i], false);
-    if (target_pid(collector->target))
-        family_add(&collector->family, &collector->sampler, target_pid(collector->target), true);
+    family_start(&collector->family);
     os_monitor_unlock(collector->monitor);
 }
 
 static bool wait_for_news(struct collector *base, uint64_t timeout_ns)
 {
-    return target_wait_for_news(own(base)->target, timeout_ns);
+    return target_wait_for_news(own(base)->family.target, timeout_ns);
 }
 
 static void drain(struct collector *base, uint64_t until_ns, const struct capture_sink *sink)
@@ -97,6 +87,8 @@ static void drain(struct collector *base, uint64_t until_ns, const struct captur
     struct windows_collector *collector = own(base);
     struct sampler *sampler = &collector->sampler;
     os_monitor_lock(collector->monitor);
+    if (collector->family.searched_ns < until_ns)
+        family_search(&collector->family);
     backlog_take(&sampler->backlog, until_ns, &collector->due);
     if (sampler->lost_count && sampler->lost_since_ns <= until_ns) {
         backlog_add(&collector->due,
@@ -118,7 +110,7 @@ static void finish(struct collector *base, const struct capture_sink *sink)
 {
     struct windows_collector *collector = own(base);
     stop_ticks(collector);
-    family_finish(&collector->family, &collector->sampler);
+    family_finish(&collector->family);
     drain(base, os_clock_monotonic_ns(), sink);
 }
 
@@ -203,7 +195,7 @@ struct error *collector_open(struct target *target, const struct collector_optio
         .finish = finish,
         .destroy = destroy,
     };
-    collector->target = target;
+    collector->family = (struct family){.target = target, .sampler = &collector->sampler};
     collector->monitor = os_monitor_create();
     collector->sampler.period_ns = collector->base.period_ns;
     collector->sampler.wants_waits = options->analyses & ANALYSIS_THREADING;

@@ -8,6 +8,7 @@
 #include "base/os_clock.h"
 #include "base/units.h"
 #include "capture/windows/remote_windows.h"
+#include "capture/windows/target_windows.h"
 
 #define REVIEW_EVERY_NS (10 * NS_PER_MS)
 #define LONGEST_NAME_WAIT_NS (500 * NS_PER_MS)
@@ -27,51 +28,67 @@ struct member {
     HANDLE newest_thread; /* The search for threads goes on from it, also once it has ended. */
 };
 
+static struct capture_event event_of(const struct sampled_thread *thread, enum capture_kind kind,
+                                     uint64_t time_ns, const char *name)
+{
+    return (struct capture_event){kind, thread->pid, thread->watched.tid, time_ns, .name = name};
+}
+
 static void emit(struct sampler *sampler, const struct sampled_thread *thread,
                  enum capture_kind kind, const char *name)
 {
-    backlog_add(&sampler->backlog, &(struct capture_event){kind, thread->pid, thread->watched.tid,
-                                                           os_clock_monotonic_ns(), .name = name});
+    struct capture_event event = event_of(thread, kind, os_clock_monotonic_ns(), name);
+    backlog_add(&sampler->backlog, &event);
 }
 
-static void announce(struct member *member, struct sampler *sampler,
+static void insert_in_backlog(void *context, const struct capture_event *event)
+{
+    backlog_insert(context, event);
+}
+
+static void announce(struct family *family, struct member *member,
                      const struct sampled_thread *thread)
 {
+    struct backlog *backlog = &family->sampler->backlog;
+    struct capture_event event = event_of(thread, CAPTURE_THREAD_FOUND, family->searched_ns, NULL);
     if (member->is_announced) {
-        emit(sampler, thread, CAPTURE_THREAD_FOUND, NULL);
+        backlog_insert(backlog, &event);
         return;
     }
     member->is_announced = true;
     CLEANUP(text_release) struct text path = {0};
-    remote_append_path(&path, member->process);
-    emit(sampler, thread, CAPTURE_EXEC, path.length ? text_base_name(path.data) : "?");
-    struct capture_sink sink = sampler_sink(sampler);
+    event.kind = CAPTURE_EXEC;
+    event.name = remote_append_path(&path, member->process) ? text_base_name(path.data) : "?";
+    backlog_insert(backlog, &event);
     images_refresh(&member->images);
-    images_announce(&member->images,
-                    &(struct capture_event){.pid = member->pid, .tid = thread->watched.tid}, &sink);
+    images_announce(&member->images, &event, &(struct capture_sink){insert_in_backlog, backlog});
 }
 
-static void find_new_threads(struct member *member, struct sampler *sampler)
+static void find_new_threads(struct family *family, struct member *member)
 {
+    /* Wine tells of a child before it has made it. */
+    if (!member->images.peb_vaddr && !images_open(member->process, &member->images))
+        return;
     for (HANDLE next; (next = remote_next_thread(member->process, member->newest_thread));) {
         os_handle_close(member->newest_thread);
         member->newest_thread = next;
         struct member_thread thread = {.sampled.pid = member->pid,
                                        .found_ns = os_clock_monotonic_ns()};
         struct watched_thread *watched = &thread.sampled.watched;
-        *watched = (struct watched_thread){NULL, GetThreadId(next), remote_teb_vaddr(next)};
+        *watched = (struct watched_thread){.tid = GetThreadId(next)};
         /* Of a running process, the list also has ended threads that somebody still holds. */
         if ((!member->is_new && remote_has_ended(next)) ||
             !DuplicateHandle(GetCurrentProcess(), next, GetCurrentProcess(), &watched->handle, 0,
                              FALSE, DUPLICATE_SAME_ACCESS))
             continue;
-        sampler_adopt(sampler, &thread.sampled, member->is_new);
-        announce(member, sampler, &VEC_PUSH(&member->threads, thread)->sampled);
+        sampler_adopt(family->sampler, &thread.sampled, member->is_new);
+        announce(family, member, &VEC_PUSH(&member->threads, thread)->sampled);
     }
     member->is_new = true;
 }
 
-void family_add(struct family *family, struct sampler *sampler, uint32_t pid, bool is_new)
+/* All the CPU time of a new one counts. */
+static void add_member(struct family *family, uint32_t pid, bool is_new)
 {
     VEC_EACH(member, &family->members) {
         if ((*member)->pid == pid)
@@ -81,8 +98,31 @@ void family_add(struct family *family, struct sampler *sampler, uint32_t pid, bo
     if (!process)
         return;
     struct member *member = *VEC_PUSH(&family->members, MEMORY_NEW(struct member));
-    *member = (struct member){process, pid, is_new, .images = images_open(process)};
-    find_new_threads(member, sampler);
+    *member = (struct member){.process = process, .pid = pid, .is_new = is_new};
+}
+
+void family_search(struct family *family)
+{
+    if (!family->searched_ns)
+        return;
+    uint64_t now_ns = os_clock_monotonic_ns();
+    for (uint32_t pid; (pid = target_next_child(family->target));)
+        add_member(family, pid, true);
+    VEC_EACH(member, &family->members)
+        find_new_threads(family, *member);
+    family->searched_ns = now_ns;
+}
+
+void family_start(struct family *family)
+{
+    size_t count = 0;
+    const uint32_t *pids = target_attached_pids(family->target, &count);
+    for (size_t i = 0; i < count; i++)
+        add_member(family, pids[i], false);
+    if (target_pid(family->target))
+        add_member(family, target_pid(family->target), true);
+    family->searched_ns = os_clock_monotonic_ns();
+    family_search(family);
 }
 
 /* Nothing tells of a new name. Most threads get theirs early, so the looks grow rarer. */
@@ -106,13 +146,12 @@ static void settle_thread(struct member_thread *thread, struct sampler *sampler)
         emit(sampler, &thread->sampled, CAPTURE_THREAD_END, NULL);
 }
 
-static void drop_ended_threads(struct member *member, struct sampler *sampler)
+static void drop_ended_threads(struct member *member)
 {
     for (size_t i = member->threads.count; i-- > 0;) {
         struct member_thread *thread = &member->threads.items[i];
         if (!thread->has_ended)
             continue;
-        settle_thread(thread, sampler);
         CloseHandle(thread->sampled.watched.handle);
         *thread = member->threads.items[--member->threads.count];
     }
@@ -124,14 +163,14 @@ static void tick_member(struct member *member, struct sampler *sampler, bool rev
     VEC_EACH(thread, &member->threads) {
         if (!sampler_visit(sampler, &thread->sampled, &member->images))
             thread->has_ended = remote_has_ended(thread->sampled.watched.handle);
-        if (reviews)
+        if (thread->has_ended) {
+            settle_thread(thread, sampler);
+        } else if (reviews) {
             sampler_report(sampler, &thread->sampled, false);
-        if (reviews && now_ns >= thread->next_naming_ns)
-            review_name(thread, sampler, MAX(now_ns, thread->found_ns));
+            if (now_ns >= thread->next_naming_ns)
+                review_name(thread, sampler, now_ns);
+        }
     }
-    /* In this order, because the recorder takes a process without threads for ended. */
-    find_new_threads(member, sampler);
-    drop_ended_threads(member, sampler);
 }
 
 static void destroy_member(struct member *member)
@@ -145,15 +184,20 @@ static void destroy_member(struct member *member)
     free(member);
 }
 
-void family_tick(struct family *family, struct sampler *sampler)
+void family_tick(struct family *family)
 {
     uint64_t now_ns = os_clock_monotonic_ns();
     bool reviews = now_ns - family->reviewed_ns >= REVIEW_EVERY_NS;
     if (reviews)
         family->reviewed_ns = now_ns;
+    VEC_EACH(member, &family->members)
+        tick_member(*member, family->sampler, reviews);
+    family_search(family);
+    /* Only now, because a closed handle frees its id for one that would count as started earlier.
+     */
     for (size_t i = family->members.count; i-- > 0;) {
         struct member *member = family->members.items[i];
-        tick_member(member, sampler, reviews);
+        drop_ended_threads(member);
         if (!member->threads.count && (member->is_announced || remote_has_ended(member->process))) {
             destroy_member(member);
             family->members.items[i] = family->members.items[--family->members.count];
@@ -161,15 +205,17 @@ void family_tick(struct family *family, struct sampler *sampler)
     }
 }
 
-void family_finish(struct family *family, struct sampler *sampler)
+void family_finish(struct family *family)
 {
+    family_search(family);
     VEC_EACH(member, &family->members) {
         bool has_ended = remote_has_ended((*member)->process);
         VEC_EACH(thread, &(*member)->threads) {
             thread->has_ended = has_ended || remote_has_ended(thread->sampled.watched.handle);
-            settle_thread(thread, sampler);
+            settle_thread(thread, family->sampler);
         }
     }
+    family->searched_ns = 0;
 }
 
 void family_release(struct family *family)

@@ -6,9 +6,12 @@
 #include "base/cursor.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/units.h"
 #include "capture/windows/remote_windows.h"
 
 #include <psapi.h>
+
+#define REFRESH_EVERY_NS (10 * NS_PER_MS)
 
 /* Positions are in words, of the process's own width. winternl.h states the 64-bit ones. */
 enum {
@@ -117,12 +120,13 @@ static void learn_ntdll(struct images *images)
     learn(images, (struct image){(uintptr_t)ntdll, facts.SizeOfImage, .path = path.data});
 }
 
-struct images images_open(HANDLE process)
+bool images_open(HANDLE process, struct images *out)
 {
-    struct images images = {.process = process};
-    images.peb_vaddr = remote_peb_vaddr(process, &images.is_32_bit);
-    learn_ntdll(&images);
-    return images;
+    out->process = process;
+    out->peb_vaddr = remote_peb_vaddr(process, &out->is_32_bit);
+    if (out->peb_vaddr)
+        learn_ntdll(out);
+    return out->peb_vaddr;
 }
 
 void images_release(struct images *images)
@@ -140,6 +144,10 @@ static bool read_list(struct images *images)
     for (int i = 0; vaddr != images->head_vaddr; i++, vaddr = entry.next_vaddr) {
         if (i == IMAGE_LIMIT || !read_entry(images, vaddr, &entry))
             return false;
+        if (i == 0)
+            images->program_vaddr = entry.image.start_vaddr;
+        images->has_own_libraries |=
+            i > 0 && !text_contains_ignoring_case(entry.image.path, ":\\Windows\\");
         learn(images, entry.image);
     }
     return true;
@@ -159,6 +167,17 @@ void images_refresh(struct images *images)
     free(last.image.path);
     if (last.image.signature != images->last_signature)
         images->last_signature = read_list(images) ? last.image.signature : 0;
+}
+
+void images_refresh_for(struct images *images, uint64_t pc_vaddr, uint64_t now_ns)
+{
+    const struct image *image = images_find(images, pc_vaddr);
+    bool is_in_program = image && image->start_vaddr == images->program_vaddr;
+    if (is_in_program && !images->has_own_libraries &&
+        now_ns - images->refreshed_ns < REFRESH_EVERY_NS)
+        return;
+    images->refreshed_ns = now_ns;
+    images_refresh(images);
 }
 
 const struct image *images_find(const struct images *images, uint64_t vaddr)

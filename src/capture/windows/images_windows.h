@@ -20,16 +20,22 @@ struct image {
 struct images {
     HANDLE process; /* Borrowed. */
     bool is_32_bit;
-    uint64_t peb_vaddr, head_vaddr, last_signature;
+    uint64_t peb_vaddr, head_vaddr, program_vaddr, last_signature;
     VEC(struct image) all;
     bool has_news;
+    bool has_own_libraries; /* Which, unlike the system's, may take each other's place at any time.
+                             */
+    uint64_t refreshed_ns;
 };
 
-struct images images_open(HANDLE process);
+/* False if the process is not ready for it yet. `out` must be zeroed. */
+bool images_open(HANDLE process, struct images *out);
 void images_release(struct images *images);
 
-/* While a thread is suspended, this gives the very modules that are on its stack. */
 void images_refresh(struct images *images);
+/* For a thread that is suspended there, this gives the very modules that are on its stack. It looks
+ * less often while a program without libraries of its own runs its own code. */
+void images_refresh_for(struct images *images, uint64_t pc_vaddr, uint64_t now_ns);
 /* NULL if none is known there. Valid until the images change. */
 const struct image *images_find(const struct images *images, uint64_t vaddr);
 /* Learns of code that the loader does not list. Not while a thread is suspended. */

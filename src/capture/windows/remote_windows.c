@@ -7,6 +7,7 @@
 enum {
     PAGE_BYTES = 4096,
     LONGEST_TEXT_LENGTH = 32768,
+    PEB_SUBSYSTEM_AT = 0x128,
     PROCESS_COMMAND_LINE_INFORMATION = 60,
     THREAD_ACCESS =
         THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT | THREAD_QUERY_INFORMATION | SYNCHRONIZE,
@@ -33,14 +34,33 @@ size_t remote_read_some(HANDLE process, uint64_t vaddr, void *out, size_t size_b
     return done_bytes;
 }
 
+static PROCESS_BASIC_INFORMATION basic_facts(HANDLE process)
+{
+    PROCESS_BASIC_INFORMATION basic = {0};
+    NtQueryInformationProcess(process, ProcessBasicInformation, &basic, sizeof basic, NULL);
+    return basic;
+}
+
+bool remote_is_graphical(HANDLE process)
+{
+    uint32_t subsystem = 0;
+    remote_read(process, (uintptr_t)basic_facts(process).PebBaseAddress + PEB_SUBSYSTEM_AT,
+                &subsystem, sizeof subsystem);
+    return subsystem == IMAGE_SUBSYSTEM_WINDOWS_GUI;
+}
+
+uint32_t remote_parent_pid(HANDLE process)
+{
+    return (uint32_t)basic_facts(process).InheritedFromUniqueProcessId;
+}
+
 uint64_t remote_peb_vaddr(HANDLE process, bool *is_32_bit_out)
 {
-    ULONG_PTR narrow = 0;
-    PROCESS_BASIC_INFORMATION basic = {0};
-    NtQueryInformationProcess(process, ProcessWow64Information, &narrow, sizeof narrow, NULL);
-    NtQueryInformationProcess(process, ProcessBasicInformation, &basic, sizeof basic, NULL);
+    ULONG_PTR narrow = 0, native = (uintptr_t)basic_facts(process).PebBaseAddress;
+    if (native)
+        NtQueryInformationProcess(process, ProcessWow64Information, &narrow, sizeof narrow, NULL);
     *is_32_bit_out = narrow != 0;
-    return narrow ? narrow : (uintptr_t)basic.PebBaseAddress;
+    return narrow ? narrow : native;
 }
 
 uint64_t remote_teb_vaddr(HANDLE thread)

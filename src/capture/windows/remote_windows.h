@@ -12,8 +12,12 @@ bool remote_read(HANDLE process, uint64_t vaddr, void *out, size_t size_bytes);
 /* Reads up to the first byte that cannot be read, and gives the count. */
 size_t remote_read_some(HANDLE process, uint64_t vaddr, void *out, size_t size_bytes);
 
-/* Its environment block: the 32-bit one if it has one. 0 if it cannot be asked. */
+/* Its environment block: the 32-bit one if it has one. 0 if it has none yet. */
 uint64_t remote_peb_vaddr(HANDLE process, bool *is_32_bit_out);
+/* Whether it was linked as a program with windows, and not for a console. */
+bool remote_is_graphical(HANDLE process);
+/* The id that its parent had, which may be another's by now. */
+uint32_t remote_parent_pid(HANDLE process);
 /* The 64-bit one. */
 uint64_t remote_teb_vaddr(HANDLE thread);
 

@@ -68,10 +68,11 @@ void sampler_report(struct sampler *sampler, struct sampled_thread *thread, bool
 /* Where cycles are counted, a thread that has not run is as it was, and need not be stopped. */
 static bool needs_look(const struct sampled_thread *thread, uint64_t used_ns, uint64_t now_ns)
 {
+    if (used_ns > (thread->is_disturbed ? DISTURBANCE_NS : 0))
+        return true;
     if (thread->blocked_since_ns)
-        return now_ns >= thread->next_look_ns ||
-               used_ns > (thread->is_disturbed ? DISTURBANCE_NS : 0);
-    return used_ns || !thread->place || thread->blocking != BLOCKS_NEVER;
+        return now_ns >= thread->next_look_ns;
+    return !thread->place || thread->blocking != BLOCKS_NEVER;
 }
 
 static uint64_t hash_place(const struct capture_sample *sample)
@@ -199,6 +200,8 @@ bool sampler_visit(struct sampler *sampler, struct sampled_thread *thread, struc
     if (thread->blocked_since_ns)
         emit_state(sampler, thread, THREAD_RUNNING);
     thread->blocked_since_ns = thread->next_look_ns = 0;
+    if (!lag_ns && !is_on_cpu) /* It was preempted at some time since the tick before. */
+        passed_ns = MIN(passed_ns, used_ns);
     uint64_t weight_ns = weigh(thread, passed_ns, call.blocking <= BLOCKS_SELDOM ? lag_ns : 0);
     if (weight_ns > DISTURBANCE_NS)
         emit_sample(sampler, thread, weight_ns);

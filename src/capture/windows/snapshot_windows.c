@@ -70,16 +70,19 @@ static void copy_stack(HANDLE process, uint64_t teb_vaddr, struct snapshot *out)
         (struct bytes){out->stack, remote_read_some(process, sp_vaddr, out->stack, size_bytes)};
 }
 
-bool snapshot_take(struct guard *guard, const struct watched_thread *thread, struct images *images,
+bool snapshot_take(struct guard *guard, struct watched_thread *thread, struct images *images,
                    struct snapshot *out)
 {
+    if (!thread->teb_vaddr) /* Under Wine, a new thread has none. */
+        thread->teb_vaddr = remote_teb_vaddr(thread->handle);
     if (!guard_suspend(guard, thread->handle, thread->tid))
         return false;
     bool is_taken = read_registers(thread->handle, images->is_32_bit, out);
     out->time_ns = os_clock_monotonic_ns();
     if (is_taken) {
         copy_stack(images->process, thread->teb_vaddr, out);
-        images_refresh(images);
+        images_refresh_for(images, out->sample.registers[CAPTURE_INSTRUCTION_POINTER],
+                           out->time_ns);
     }
     guard_resume(guard, thread->handle);
     return is_taken;

@@ -11,7 +11,7 @@ enum {
 struct watched_thread {
     HANDLE handle;
     uint32_t tid;
-    uint64_t teb_vaddr;
+    uint64_t teb_vaddr; /* 0 until it is first needed. */
 };
 
 struct snapshot {
@@ -23,5 +23,5 @@ struct snapshot {
 };
 
 /* Also refreshes the images of its process. False if the thread has ended, or is ending. */
-bool snapshot_take(struct guard *guard, const struct watched_thread *thread, struct images *images,
+bool snapshot_take(struct guard *guard, struct watched_thread *thread, struct images *images,
                    struct snapshot *out);

@@ -201,7 +201,8 @@ static BOOL CALLBACK close_if_owned(HWND window, LPARAM context)
  * the start of every command. */
 static bool ask_to_close(const struct target *target)
 {
-    struct os_library *user = os_library_load("user32.dll");
+    struct os_library *user =
+        remote_is_graphical(target->launched.hProcess) ? os_library_load("user32.dll") : NULL;
     if (!user)
         return false;
     struct closing closing = {

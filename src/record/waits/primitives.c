@@ -42,6 +42,11 @@ static const struct known_function known_functions[] = {
     RUST("6RwLock", RWLOCK),
     RUST("7Condvar", CONDITION),
     RUST("4park", CONDITION),
+    NAMED("RtlEnterCriticalSection", "", MUTEX),
+    NAMED("RtlpWaitForCriticalSection", "", MUTEX),
+    NAMED("RtlAcquireSRWLock", "", RWLOCK),
+    NAMED("RtlSleepConditionVariable", "", CONDITION),
+    NAMED("RtlBarrier", "", BARRIER),
 };
 
 struct known_range {
@@ -89,8 +94,21 @@ static bool uses_shorter_condition(const struct object_file *object, const struc
     return false;
 }
 
-static void read_ranges(const struct object_file *object, struct known_ranges *out)
+/* The symbols of a PE file have no size, but a function that calls has an unwind entry. */
+static struct known_range range_of(const struct module *module, const struct symbol *symbol,
+                                   const struct known_function *function)
 {
+    struct known_range range = {symbol->start_vaddr, symbol->end_vaddr, *function};
+    if ((symbol->flags & SYMBOL_UNSIZED) &&
+        !(module->unwind && unwind_table_range(module->unwind, symbol->start_vaddr,
+                                               &range.start_vaddr, &range.end_vaddr)))
+        range.end_vaddr = range.start_vaddr;
+    return range;
+}
+
+static void read_ranges(const struct module *module, struct known_ranges *out)
+{
+    const struct object_file *object = module->object;
     CLEANUP(symbol_table_release) struct symbol_table table = {0};
     error_destroy(symbol_table_add_section(&table, object, ".symtab"));
     if (!table.symbols.count)
@@ -101,8 +119,7 @@ static void read_ranges(const struct object_file *object, struct known_ranges *o
         if (function && function->reason == REASON_CONDITION && function->is_aligned)
             is_shorter |= uses_shorter_condition(object, symbol);
         if (function)
-            VEC_PUSH(&out->all,
-                     (struct known_range){symbol->start_vaddr, symbol->end_vaddr, *function});
+            VEC_PUSH(&out->all, range_of(module, symbol, function));
     }
     VEC_EACH(range, &out->all) {
         if (range->function.has_helpers)
@@ -121,7 +138,7 @@ static const struct known_function *function_at(struct primitives *primitives,
     if (!ranges) {
         ranges = MEMORY_NEW(struct known_ranges);
         roster_add(&primitives->by_module, (uintptr_t)site->module, ranges);
-        read_ranges(site->module->object, ranges);
+        read_ranges(site->module, ranges);
     }
     uint64_t vaddr = site->offset - site->is_return;
     VEC_EACH(range, &ranges->all) {
