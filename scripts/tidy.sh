@@ -9,9 +9,14 @@ fi
 # The analyser follows a third of its usual paths, which keeps the whole tree to a few minutes.
 budget=(-Xclang -analyzer-config -Xclang max-nodes=75000)
 flags=("-std=$standard" "${budget[@]}" "${@:1:$#-1}")
+compiler=gcc
+if [[ $file == *_windows.c || $file == */windows/* ]]; then
+    compiler=x86_64-w64-mingw32-gcc
+    flags+=(--target=x86_64-w64-mingw32 -D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN)
+fi
 
 # A file that passed is not checked again until it, a header, the rules or the tool changes.
-mapfile -t inputs < <(gcc -MM "${@:1:$#-1}" "$file" 2>/dev/null | tr -s ' \\' '\n' | grep -v -e ':$' -e '^$')
+mapfile -t inputs < <($compiler -MM "${@:1:$#-1}" "$file" 2>/dev/null | tr -s ' \\' '\n' | grep -v -e ':$' -e '^$')
 mapfile -t rules < <(git ls-files '*.clang-tidy')
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/hotspur/tidy/$({
     echo "$file" "${flags[@]}" "$(stat -Lc %s.%Y "$(command -v clang-tidy)")"
