@@ -12,6 +12,7 @@
 #define STILL_FOR_NS (50 * NS_PER_MS)
 /* A blocked thread is looked at again after this part of its wait so far. */
 #define PATIENCE_PARTS 8
+#define CREDIT_PARTS 4
 
 static void add_to_backlog(void *context, const struct capture_event *event)
 {
@@ -82,10 +83,12 @@ static uint64_t hash_place(const struct capture_sample *sample)
 }
 
 /* A sample stands for the time since the tick before, as far as the thread's CPU time covers it. A
- * clock that lags gives credit. */
+ * clock that lags gives credit, in parts, because the thread may have had to share its CPU. */
 static uint64_t weigh(const struct sampled_thread *thread, uint64_t passed_ns, uint64_t credit_ns)
 {
-    return MIN(passed_ns, (uint64_t)MAX(thread->unweighed_ns + (int64_t)credit_ns, 0));
+    int64_t part_ns = (thread->unweighed_ns + (int64_t)credit_ns) / CREDIT_PARTS;
+    int64_t covered_ns = MAX(thread->unweighed_ns, part_ns);
+    return MIN(passed_ns, (uint64_t)MAX(covered_ns, 0));
 }
 
 static void emit_sample(struct sampler *sampler, struct sampled_thread *thread, uint64_t weight_ns)
@@ -202,7 +205,7 @@ bool sampler_visit(struct sampler *sampler, struct sampled_thread *thread, struc
     thread->blocked_since_ns = thread->next_look_ns = 0;
     if (!lag_ns && !is_on_cpu) /* It was preempted at some time since the tick before. */
         passed_ns = MIN(passed_ns, used_ns);
-    uint64_t weight_ns = weigh(thread, passed_ns, call.blocking <= BLOCKS_SELDOM ? lag_ns : 0);
+    uint64_t weight_ns = weigh(thread, passed_ns, call.blocking == BLOCKS_NEVER ? lag_ns : 0);
     if (weight_ns > DISTURBANCE_NS)
         emit_sample(sampler, thread, weight_ns);
     return true;

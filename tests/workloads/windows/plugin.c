@@ -11,12 +11,12 @@ OWN_FRAME __declspec(dllexport) void RIPEN(double seconds)
 {
     FOR_SECONDS(seconds)
     {
-        BURN(1000000);
+        BURN(3000000);
         hidden();
     }
 }
 
 OWN_FRAME static void hidden(void)
 {
-    BURN(1000000);
+    BURN(3000000);
 }
