@@ -34,6 +34,8 @@ hotspur_layer(record USES store object isa unwind symbols capture analysis
 hotspur_layer(profile USES store)
 hotspur_layer(query USES profile isa analysis)
 hotspur_layer(render USES query profile)
+hotspur_layer(sql USES query profile LIBRARIES PkgConfig::sqlite)
+hotspur_layer(export USES query profile render sql LIBRARIES PkgConfig::zlib)
 hotspur_layer(server USES query render profile LIBRARIES ${CIVETWEB_LIBRARY})
 add_dependencies(hotspur_server hotspur_ui)
 set_source_files_properties(src/server/page.c PROPERTIES

@@ -17,6 +17,13 @@ enum time_class {
     TIME_CLASS_COUNT
 };
 
+static inline const char *time_class_name(enum time_class time_class)
+{
+    static const char *const names[] = {
+        [TIME_EFFECTIVE] = "effective", [TIME_SPIN] = "spin", [TIME_OVERHEAD] = "overhead"};
+    return names[time_class];
+}
+
 /* X(ID, the word that starts its line) */
 #define CODE_RULE_KINDS(X)    \
     X(EFFECTIVE, "effective") \

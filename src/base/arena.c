@@ -59,6 +59,14 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return arena_copy(arena, text.data, text.length);
 }
 
+char *arena_hexadecimal(struct arena *arena, struct bytes bytes)
+{
+    char *text = arena_alloc(arena, 2 * bytes.size_bytes + 1, 1);
+    for (size_t i = 0; i < bytes.size_bytes; i++)
+        snprintf(text + 2 * i, 3, "%02x", bytes.data[i]);
+    return text;
+}
+
 void arena_release(struct arena *arena)
 {
     for (struct arena_chunk *chunk = arena->chunk; chunk;) {

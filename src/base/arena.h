@@ -2,6 +2,7 @@
  * Threads: no locking. */
 #pragma once
 
+#include "base/bytes.h"
 #include "base/cleanup.h"
 
 struct arena {
@@ -15,6 +16,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t item_bytes);
 void *arena_copy(struct arena *arena, const void *bytes, size_t size_bytes);
 char *arena_copy_string(struct arena *arena, const char *string);
 PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
+/* Two digits for each byte. */
+char *arena_hexadecimal(struct arena *arena, struct bytes bytes);
 void arena_release(struct arena *arena);
 
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))

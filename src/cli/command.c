@@ -4,6 +4,7 @@
 
 #include "base/spelling.h"
 #include "base/text.h"
+#include "render/paragraph.h"
 
 enum {
     HELP_INDENT = 28,
@@ -99,6 +100,14 @@ void command_print_help(const struct command *command, FILE *out)
     if (command->print_more_help)
         command->print_more_help(out);
     fprintf(out, "\nExamples:\n%s", command->examples);
+}
+
+void command_print_entry(size_t indent, const char *name, const char *help, FILE *out)
+{
+    const struct os_terminal page = {.columns = 80};
+    struct paragraph entry = {
+        .indent = indent, .label = name, .label_width = MAX(14, strlen(name) + 2), .text = help};
+    paragraph_write(&entry, &page, out);
 }
 
 const char *arguments_value(const struct arguments *arguments, const char *name)

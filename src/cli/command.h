@@ -49,6 +49,8 @@ struct command {
 /* `argv` starts after the command's name, and must outlive `out`. */
 struct error *command_parse(const struct command *command, char **argv, struct arguments *out);
 void command_print_help(const struct command *command, FILE *out);
+/* A name and its help, for print_more_help(). */
+void command_print_entry(size_t indent, const char *name, const char *help, FILE *out);
 
 /* The last value given for the option, or NULL. */
 const char *arguments_value(const struct arguments *arguments, const char *name);

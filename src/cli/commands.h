@@ -3,9 +3,11 @@
 
 #include "cli/command.h"
 
-#define COMMANDS(X) \
-    X(record)       \
-    X(control) X(report) X(view) X(import) X(resolve) X(diff) X(merge) X(verify) X(events) X(doctor)
+#define COMMANDS(X)                                                                              \
+    X(record)                                                                                    \
+    X(control)                                                                                   \
+    X(report) X(view) X(import) X(resolve) X(diff) X(export) X(sql) X(merge) X(verify) X(events) \
+        X(doctor)
 
 #define AS_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_DECLARATION)

@@ -5,8 +5,6 @@
 #include "cli/write_report.h"
 #include "query/key.h"
 #include "query/view.h"
-#include "render/paragraph.h"
-#include "render/render.h"
 
 static const struct option_spec options[] = {
     {"format", 0, REPORT_FORMATS, "Text for people (default), or every row as CSV or JSON"},
@@ -39,9 +37,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
             TRY(query_set_option(&query, argument->option->name, argument->value));
     }
     query.is_for_reading = format == FORMAT_TEXT;
-    if (format != FORMAT_TEXT)
-        query.sink =
-            (struct row_sink){format == FORMAT_CSV ? render_csv_rows : render_json_rows, stdout};
+    query.sink = write_report_sink(format);
 
     size_t first_path = query.view != NULL;
     CLEANUP(profile_cleanup) struct profile *profile = NULL;
@@ -53,29 +49,21 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     return NULL;
 }
 
-static void print_entry(size_t indent, const char *name, const char *help, FILE *out)
-{
-    const struct os_terminal page = {.columns = 80};
-    struct paragraph entry = {
-        .indent = indent, .label = name, .label_width = MAX(14, strlen(name) + 2), .text = help};
-    paragraph_write(&entry, &page, out);
-}
-
 static void print_views_and_keys(FILE *out)
 {
     fputs("\nViews, and their columns in CSV and JSON:\n", out);
     for (const struct view *const *view = views; *view; view++) {
-        print_entry(2, (*view)->name, (*view)->summary, out);
+        command_print_entry(2, (*view)->name, (*view)->summary, out);
         for (const struct column *column = (*view)->columns; column->id; column++) {
             if (column->flags & COLUMN_GROUP_KEYS && *(*view)->default_keys)
-                print_entry(6, "(the keys)", (*view)->default_keys, out);
+                command_print_entry(6, "(the keys)", (*view)->default_keys, out);
             else if (column->help && !(column->flags & COLUMN_TEXT_ONLY))
-                print_entry(6, column->id, column->help, out);
+                command_print_entry(6, column->id, column->help, out);
         }
     }
     fputs("\nKeys, for --group-by and --filter:\n", out);
     for (const struct key *const *key = keys; *key; key++)
-        print_entry(2, (*key)->column.id, (*key)->column.help, out);
+        command_print_entry(2, (*key)->column.id, (*key)->column.help, out);
 }
 
 const struct command report_command = {

@@ -11,8 +11,20 @@ void write_report(const struct report *report, enum format format)
         render_json(report, stdout);
     } else {
         render_csv(report, stdout);
-        fflush(stdout); /* So that the warnings come last where both streams are shown. */
-        struct os_terminal terminal = os_terminal_of(stderr);
-        render_warnings(report, &terminal, stderr);
+        write_warnings(report);
     }
+}
+
+struct row_sink write_report_sink(enum format format)
+{
+    if (format == FORMAT_TEXT)
+        return (struct row_sink){0};
+    return (struct row_sink){format == FORMAT_CSV ? render_csv_rows : render_json_rows, stdout};
+}
+
+void write_warnings(const struct report *report)
+{
+    fflush(stdout); /* So that the warnings come last where both streams are shown. */
+    struct os_terminal terminal = os_terminal_of(stderr);
+    render_warnings(report, &terminal, stderr);
 }

@@ -48,20 +48,12 @@ static bool has_debug_info(const struct object_file *object)
            object_file_section(object, ".debug_str") || debug_search_has_dwarf(object);
 }
 
-static const char *hexadecimal(struct arena *arena, struct bytes bytes)
-{
-    char *text = arena_alloc(arena, 2 * bytes.size_bytes + 1, 1);
-    for (size_t i = 0; i < bytes.size_bytes; i++)
-        snprintf(text + 2 * i, 3, "%02x", bytes.data[i]);
-    return text;
-}
-
 const char *debug_search_in_perf_cache(struct bytes build_id, const char *part, struct arena *arena)
 {
     const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
     if (!build_id.size_bytes || (!chosen && !home))
         return NULL;
-    const char *id = hexadecimal(arena, build_id);
+    const char *id = arena_hexadecimal(arena, build_id);
     const char *entry = arena_printf(arena, "%s%s/.build-id/%.2s/%s", chosen ? chosen : home,
                                      chosen ? "" : "/.debug", id, id + 2);
     struct os_file_info info;
@@ -105,8 +97,8 @@ static const char *difference(struct hunt *hunt, const struct object_file *file)
     bool has_own_id = !(hunt->checks_crc && object_file_pe(file));
     if (has_own_id && wanted_id.size_bytes && !bytes_equal(id, wanted_id))
         return arena_printf(&hunt->arena, "its build id is %s, not %s",
-                            id.size_bytes ? hexadecimal(&hunt->arena, id) : "missing",
-                            hexadecimal(&hunt->arena, wanted_id));
+                            id.size_bytes ? arena_hexadecimal(&hunt->arena, id) : "missing",
+                            arena_hexadecimal(&hunt->arena, wanted_id));
     if (hunt->checks_crc && libdeflate_crc32(0, image.data, image.size_bytes) != hunt->crc)
         return "its CRC is not the one in the binary's debug link";
     const struct os_file_info *info = os_mapping_info(object_file_mapping(file));
@@ -164,7 +156,7 @@ static void consider_build_id(struct hunt *hunt, const char *root)
 {
     if (!hunt->wanted.build_id.size_bytes)
         return;
-    const char *id = hexadecimal(&hunt->arena, hunt->wanted.build_id);
+    const char *id = arena_hexadecimal(&hunt->arena, hunt->wanted.build_id);
     const char *path =
         arena_printf(&hunt->arena, SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
     if (!hunt->wants_code) {

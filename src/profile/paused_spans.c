@@ -16,7 +16,7 @@ const struct paused_span *paused_spans(const struct profile *profile, struct are
                                       : store_reader_statistic(part->reader, STATISTIC_END_NS);
         spans[(*count_out)++] =
             (struct paused_span){profile_part_time(part, rows[id].time_ns),
-                                 profile_part_time(part, MAX(end_ns, rows[id].time_ns))};
+                                 profile_part_time(part, MAX(end_ns, rows[id].time_ns)), part};
     }
     return spans;
 }

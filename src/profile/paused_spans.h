@@ -5,6 +5,7 @@
 
 struct paused_span {
     uint64_t start_ns, end_ns; /* Since the target started. */
+    const struct profile_part *part;
 };
 
 /* Part by part, in order of time. They live in the arena. */

@@ -182,6 +182,12 @@ const char *profile_name(const struct profile *profile)
     return text_string(&profile->name);
 }
 
+const char *const *profile_given_paths(const struct profile *profile, size_t *count_out)
+{
+    *count_out = profile->given_paths.count;
+    return profile->given_paths.items;
+}
+
 uint64_t profile_statistic(const struct profile *profile, enum statistic statistic)
 {
     uint64_t sum = 0;

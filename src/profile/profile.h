@@ -36,6 +36,8 @@ const struct profile_part *profile_part_of(const struct profile *profile, enum t
 const char *const *profile_problems(const struct profile *profile, size_t *count_out);
 /* The paths given to profile_open(), as a shell needs them. */
 const char *profile_name(const struct profile *profile);
+/* The same, one by one. */
+const char *const *profile_given_paths(const struct profile *profile, size_t *count_out);
 /* The sum over all parts. */
 uint64_t profile_statistic(const struct profile *profile, enum statistic statistic);
 

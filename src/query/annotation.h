@@ -76,6 +76,13 @@ static inline uint64_t task_self_ns(const struct task_row *task)
     return task->duration_ns - MIN(task->nested_ns, task->duration_ns);
 }
 
+/* False unless the task named its parent, which makes that a relation. */
+static inline bool task_parent_relation(const struct task_row *task, struct relation_row *out)
+{
+    *out = (struct relation_row){task->start_ns, task->id, task->parent, RELATION_IS_CHILD_OF};
+    return task->flags & TASK_NAMED_PARENT;
+}
+
 static inline const char *annotation_scope_name(uint32_t scope)
 {
     static const char *const names[] = {

@@ -86,12 +86,9 @@ static bool describe_metadata(struct annotation_scan *scan)
 static bool describe_relation(struct annotation_scan *scan)
 {
     if (scan->blocks.table == TABLE_TASKS) {
-        const struct task_row *task = scan->row;
-        if (!(task->flags & TASK_NAMED_PARENT))
+        if (!task_parent_relation(scan->row, &scan->parent_relation))
             return false;
         describe_task(scan);
-        scan->parent_relation =
-            (struct relation_row){task->start_ns, task->id, task->parent, RELATION_IS_CHILD_OF};
         scan->row = &scan->parent_relation;
         return true;
     }
@@ -140,12 +137,16 @@ struct error *annotation_scan_check_key(const struct annotation_scan *scan,
 static struct error *start_filters(struct annotation_scan *scan)
 {
     const struct query *query = scan->query;
-    if (query->under.count > 0 || query->function)
+    bool is_lenient = scan->options & SCAN_LENIENTLY;
+    if (!is_lenient && (query->under.count > 0 || query->function))
         return error_new(ERROR_USAGE,
                          "a %s has no stack, so --under and --function do not apply; try 'hotspur "
                          "report hotspots --group-by task --under FUNCTION'",
                          scan->source->noun);
     VEC_EACH(typed, &query->filters) {
+        const struct key *key = filter_key_of(*typed);
+        if (is_lenient && key && !(key->facet & scan->source->facets))
+            continue;
         struct filter *filter = VEC_PUSH(&scan->filters, (struct filter){0});
         TRY(filter_start(scan->blocks.profile, query, *typed, scan->report, filter));
         TRY(annotation_scan_check_key(scan, &filter->use));

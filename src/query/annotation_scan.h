@@ -27,7 +27,8 @@ struct annotation_scan {
 
 enum annotation_scan_option {
     SCAN_WITH_INDEX = 1 << 0,
-    SCAN_QUIETLY = 1 << 1, /* It serves another view, so only damage is worth a warning. */
+    SCAN_QUIETLY = 1 << 1,   /* It serves another view, so only damage is worth a warning. */
+    SCAN_LENIENTLY = 1 << 2, /* It passes over a filter that means nothing for the table. */
 };
 
 /* A scan of TABLE_TASKS leaves out groups. One of TABLE_RELATIONS also gives a relation for each

@@ -71,6 +71,8 @@ struct query {
 };
 
 extern const struct option_spec query_options[];
+/* Those of them that choose samples and frames, and say nothing of a report's rows. */
+extern const struct option_spec query_selection_options[];
 
 /* `name` is that of an entry in query_options. Fails with ERROR_USAGE. */
 struct error *query_set_option(struct query *query, const char *name, const char *value);

@@ -4,8 +4,15 @@
 #include "query/query.h"
 
 /* X(setter's name, name, name of the value, help) */
-#define QUERY_OPTIONS(X)                                                                          \
-    X(group_by, "group-by", "KEY[,KEY]", "Make one row for each value of these keys")             \
+#define ROW_OPTIONS(X)                                                                           \
+    X(group_by, "group-by", "KEY[,KEY]", "Make one row for each value of these keys")            \
+    X(sort, "sort", "COLUMN", "Order by this column; add :asc or :desc to choose the direction") \
+    X(limit, "limit", "N|all", "Show the first N rows, or every row")                            \
+    X(min_percent, "min-percent", "P",                                                           \
+      "Leave out rows under P% of the time (default: up to 0.5 in text, 0 in CSV and JSON)")     \
+    X(syntax, "syntax", "intel|att", "How the asm view writes instructions (default: intel)")
+
+#define SELECTION_OPTIONS(X)                                                                      \
     X(filter, "filter", "KEY=VALUE",                                                              \
       "Keep the samples that match; also !=, ~REGEX, !~REGEX, <, >, <= and >=. Repeat it to ask " \
       "for more at once")                                                                         \
@@ -14,11 +21,7 @@
     X(to, "to", "S", "Leave out all after the first S seconds")                                   \
     X(function, "function", "NAME",                                                               \
       "The function to show: all overloads of NAME, or one as 'NAME(int)'")                       \
-    X(sort, "sort", "COLUMN", "Order by this column; add :asc or :desc to choose the direction")  \
     X(event, "event", "NAME", "Rank rows by the count of this event, and not by CPU time")        \
-    X(limit, "limit", "N|all", "Show the first N rows, or every row")                             \
-    X(min_percent, "min-percent", "P",                                                            \
-      "Leave out rows under P% of the time (default: up to 0.5 in text, 0 in CSV and JSON)")      \
     X(time, "time", "cpu|wait|wall",                                                              \
       "Show CPU time (default), blocked time, or all of each thread's time. The last two need "   \
       "'record --analysis threading'")                                                            \
@@ -33,8 +36,9 @@
       "Read more rules for spin and overhead time, in lines such as 'spin my_wait*'")             \
     X(attribution, "attribution", "corrected|raw",                                                \
       "Charge a sample to the instruction that had just run (default), or to the one that the "   \
-      "timer interrupted")                                                                        \
-    X(syntax, "syntax", "intel|att", "How the asm view writes instructions (default: intel)")
+      "timer interrupted")
+
+#define QUERY_OPTIONS(X) ROW_OPTIONS(X) SELECTION_OPTIONS(X)
 
 static struct error *set_group_by(struct query *query, const char *value)
 {
@@ -163,6 +167,7 @@ static struct error *set_syntax(struct query *query, const char *value)
 
 #define AS_SPEC(setter, name, value_name, help) {name, 0, value_name, help},
 const struct option_spec query_options[] = {QUERY_OPTIONS(AS_SPEC){0}};
+const struct option_spec query_selection_options[] = {SELECTION_OPTIONS(AS_SPEC){0}};
 
 #define AS_SETTER(setter, name, value_name, help) set_##setter,
 static struct error *(*const setters[])(struct query *, const char *) = {QUERY_OPTIONS(AS_SETTER)};

@@ -20,6 +20,14 @@ static double as_written(float value)
     return strtod(digits, NULL);
 }
 
+struct cell real_cell(double real)
+{
+    return isfinite(real) ? cell_real(real)
+                          : cell_text(isnan(real) ? "nan"
+                                      : real > 0  ? "inf"
+                                                  : "-inf");
+}
+
 struct cell number_cell(enum value_type type, uint64_t number, struct arena *arena)
 {
     if (type != VALUE_DOUBLE && type != VALUE_FLOAT)
@@ -28,9 +36,7 @@ struct cell number_cell(enum value_type type, uint64_t number, struct arena *are
                    : cell_text(arena_printf(arena, "%" PRIu64, number));
     double real = 0;
     memcpy(&real, &number, sizeof real);
-    if (!isfinite(real))
-        return cell_text(isnan(real) ? "nan" : real > 0 ? "inf" : "-inf");
-    return cell_real(type == VALUE_FLOAT && fabs(real) <= FLT_MAX ? as_written((float)real) : real);
+    return real_cell(type == VALUE_FLOAT && fabs(real) <= FLT_MAX ? as_written((float)real) : real);
 }
 
 struct cell metadata_cell(const struct metadata_row *row, struct arena *arena)

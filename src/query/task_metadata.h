@@ -30,6 +30,8 @@ static inline const struct metadata_entry *task_metadata_latest(struct task_meta
     return &metadata->entries.items[dense_map_get(&metadata->latest_entries, id)];
 }
 
+/* One that is not finite becomes text. */
+struct cell real_cell(double real);
 /* A value that is not VALUE_TEXT. What no cell can hold exactly becomes text, in the arena. */
 struct cell number_cell(enum value_type type, uint64_t number, struct arena *arena);
 /* A value of any type, which outlives its row. */

@@ -98,6 +98,17 @@ void json_bool(struct json *json, const char *name, bool value)
     text_append_string(start_value(json, name), value ? "true" : "false");
 }
 
+void json_decimal(struct json *json, const char *name, int64_t number, size_t decimal_count)
+{
+    data_text_append_decimal(start_value(json, name), number, decimal_count);
+}
+
+void json_start_line(struct json *json)
+{
+    text_append_char(start_value(json, NULL), '\n');
+    json->needs_comma = false;
+}
+
 void json_percent(struct json *json, const char *name, uint64_t part, uint64_t whole)
 {
     double scaled = fmin(report_percent(part, whole) * 1e4, 1e18);

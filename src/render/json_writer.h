@@ -23,6 +23,11 @@ void json_bool(struct json *json, const char *name, bool value);
 /* Rounded to a ten-thousandth of a percent. */
 void json_percent(struct json *json, const char *name, uint64_t part, uint64_t whole);
 
+/* `number`, with a point before its last `decimal_count` digits. */
+void json_decimal(struct json *json, const char *name, int64_t number, size_t decimal_count);
+/* Puts the next item or member on a new line. */
+void json_start_line(struct json *json);
+
 /* A count of tenths, which is rounded, and must not be negative. */
 void json_tenths(struct json *json, const char *name, double tenths);
 

@@ -169,11 +169,9 @@ struct error *api_answer_tracks(struct api *api, struct parameters *parameters, 
 static void write_cpu(struct json *out, const double *row_ns, const struct viewport *viewport,
                       double peak_ns)
 {
-    static const char *const names[] = {
-        [TIME_EFFECTIVE] = "effective", [TIME_SPIN] = "spin", [TIME_OVERHEAD] = "overhead"};
     json_open_object(out, "cpu");
     for (size_t i = 0; i < TIME_CLASS_COUNT; i++)
-        api_write_percents(out, names[i], row_ns + i * viewport->width, viewport);
+        api_write_percents(out, time_class_name(i), row_ns + i * viewport->width, viewport);
     json_tenths(out, "peak", peak_ns * (1000 / viewport_pixel_ns(viewport)));
     json_close_object(out);
 }

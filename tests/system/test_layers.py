@@ -22,9 +22,11 @@ ALLOWED = {
     "profile": "store",
     "query": "profile isa analysis",
     "render": "query profile",
+    "sql": "query profile",
+    "export": "query profile render sql",
     "server": "query render profile",
     "cli": "wire store object isa unwind symbols capture analysis record profile query render "
-    "server",
+    "sql export server",
 }
 OS_HEADERS = re.compile(r"#include <((?:sys|linux|asm)/.*|(?:unistd|pthread|fcntl|windows)\.h)>")
 

@@ -10,8 +10,7 @@ static uint64_t overlap_ns(uint64_t start_ns, uint64_t length_ns, uint64_t from_
     return end_ns - MIN(end_ns, MAX(start_ns, from_ns));
 }
 
-/* False if none of it is in the scan's range. */
-static bool cut_to_range(const struct profile_scan *scan, struct wait_row *row)
+bool wait_rows_cut_to_range(const struct profile_scan *scan, struct wait_row *row)
 {
     uint64_t start_ns = profile_part_time(scan->part, row->start_ns);
     uint64_t whole_ns = MIN(row->duration_ns, INT64_MAX - MIN(start_ns, (uint64_t)INT64_MAX));
@@ -59,7 +58,7 @@ static size_t as_samples(const struct profile_scan *scan, bool is_ready, struct 
     size_t count = 0;
     for (size_t i = 0; i < scan->row_count; i++) {
         struct wait_row row = ((const struct wait_row *)scan->rows)[i];
-        if (!cut_to_range(scan, &row))
+        if (!wait_rows_cut_to_range(scan, &row))
             continue;
         out[count] = as_sample(&row, is_ready);
         out[count].time_ns += scan->part->start_ns;
@@ -120,7 +119,7 @@ void wait_rows_scan(const struct profile *profile, const struct query *query, st
     while (profile_scan_next(&scan)) {
         for (size_t i = 0; i < scan.row_count; i++) {
             struct wait_row row = ((const struct wait_row *)scan.rows)[i];
-            if (!cut_to_range(&scan, &row))
+            if (!wait_rows_cut_to_range(&scan, &row))
                 continue;
             if (row.wait_ns && !has_waited[row.thread])
                 row.count = MAX(row.count, 1);

@@ -22,6 +22,9 @@ bool wait_rows_exist(const struct profile *profile);
 /* Says so if they are missing, or less exact than usual. */
 void wait_rows_warn(const struct profile *profile, struct report *report);
 
+/* Also makes its time that since the target started. False if none of it is in the scan's range. */
+bool wait_rows_cut_to_range(const struct profile_scan *scan, struct wait_row *row);
+
 /* Rows come cut to the range, with their times since the target started. Of a wait that began
  * before the range, the first has a count. */
 typedef void wait_visitor(void *context, const struct wait_row *row);
