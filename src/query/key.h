@@ -25,7 +25,7 @@ enum key_flag {
     KEY_OF_EVENTS = 1 << 3, /* Whoever uses it asks about other events than CPU time. */
     /* Tasks that agree in type, thread, fiber, track and group have one value, as long as all keys
      * of the query have this flag and no parents are looked for. */
-    KEY_SAME_FOR_LIKE_TASKS = 1 << 3,
+    KEY_SAME_FOR_LIKE_TASKS = 1 << 4,
 };
 
 struct key {

@@ -85,6 +85,13 @@ def test_counts_leave_the_time_alone(result):
     assert by_name(ranked)["compute"]["self_s"] == by_name(rows)["compute"]["self_s"]
 
 
+@pytest.mark.parametrize("key", ["thread", "process", "task", "cpu"])
+def test_other_keys_than_the_events_own_count_the_clocks_samples(result, key):
+    clock = by_name(result.rows("events"), "event")["cpu-clock"]
+    rows = result.rows("hotspots", "--group-by", key)
+    assert sum(row["samples"] for row in rows) == clock["samples"]
+
+
 def test_every_view_has_the_count_down_to_the_instruction(result):
     count = by_name(result.rows("hotspots"))["touch_many"]["page-faults"]
     for view in ["top-down", "bottom-up", "loops"]:
@@ -127,6 +134,11 @@ def test_a_group_is_read_at_its_leaders_samples(hotspur, program):
     row = by_name(result.rows("hotspots"))["touch_many"]
     assert row["page-faults"] == pytest.approx(result.truth()["touch_many"], abs=101)
     assert row["minor-faults"] == pytest.approx(row["page-faults"], abs=20)
+
+
+def test_the_clock_is_not_dropped_from_a_group_in_silence(hotspur):
+    done = hotspur.run("record", "-e", "{cpu-clock,page-faults}:S", "true", status=125)
+    assert "task-clock" in done.stderr
 
 
 def test_each_kind_of_core_counts_what_ran_on_it(hotspur, folder, program):
