@@ -16,6 +16,7 @@ enum activity {
     IN_KERNEL,
     IN_FIRST,
     IN_SECOND,
+    BETWEEN_CALLS, /* User code that is in the kernel by the time that a stop arrives. */
     ACTIVITY_COUNT
 };
 
@@ -53,8 +54,9 @@ static struct outcome simulate(const struct phase *cycle)
                 continue;
             is_wanted = false;
             uint64_t weight_ns = 0;
-            if (activity == IN_KERNEL)
-                sample_scale_count_kernel(&scale, now_ns, &times);
+            if ((activity == IN_KERNEL || activity == BETWEEN_CALLS) &&
+                !sample_scale_doubts_kernel(&scale, now_ns, &times, true))
+                sample_scale_count_kernel(&scale, now_ns, &times, true);
             else if (activity != ASLEEP)
                 weight_ns = sample_scale_weigh(&scale, now_ns, &times);
             outcome.weighed_s[activity] += units_seconds(weight_ns);
@@ -89,6 +91,16 @@ static void time_in_the_kernel_is_not_given_to_the_code_after_it(void **state)
     assert_near(outcome.weighed_s[IN_SECOND], outcome.true_s[IN_SECOND], 0.02);
 }
 
+static void code_between_frequent_calls_keeps_its_time(void **state)
+{
+    (void)state;
+    struct outcome outcome = simulate(
+        (struct phase[]){{IN_KERNEL, 300}, {BETWEEN_CALLS, 200}, {IN_FIRST, 500}, {ASLEEP, 0}});
+    assert_near(outcome.weighed_s[IN_FIRST], outcome.true_s[IN_FIRST], 0.04);
+    assert_near(outcome.weighed_s[IN_KERNEL] + outcome.weighed_s[BETWEEN_CALLS],
+                outcome.true_s[BETWEEN_CALLS], 0.1);
+}
+
 static void waiting_for_a_cpu_adds_neither_time_nor_samples(void **state)
 {
     (void)state;
@@ -103,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_burst_keeps_its_time_beside_a_long_one),
         cmocka_unit_test(time_in_the_kernel_is_not_given_to_the_code_after_it),
+        cmocka_unit_test(code_between_frequent_calls_keeps_its_time),
         cmocka_unit_test(waiting_for_a_cpu_adds_neither_time_nor_samples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,12 +89,28 @@ uint64_t sample_scale_weigh(struct sample_scale *scale, uint64_t now_ns,
     return weight_ns;
 }
 
-uint64_t sample_scale_count_kernel(struct sample_scale *scale, uint64_t now_ns,
-                                   const struct thread_times *times)
+/* A thread that had to queue was not running in its call: calls are where threads lose their CPU.
+ */
+static bool was_held_up(const struct sample_scale *scale, const struct thread_times *times,
+                        bool is_in_call)
+{
+    return is_in_call && queued_ns(scale, times) >= QUEUED_NS;
+}
+
+bool sample_scale_doubts_kernel(const struct sample_scale *scale, uint64_t now_ns,
+                                const struct thread_times *times, bool is_in_call)
 {
     uint64_t span = span_ns(scale, now_ns, times);
-    /* A thread that had to queue was not running there: calls are where threads lose their CPU. */
-    if (queued_ns(scale, times) < QUEUED_NS)
+    bool ran_throughout = !was_held_up(scale, times, is_in_call) &&
+                          minus(times->cpu_ns, scale->looked.cpu_ns) + QUEUED_NS >= span;
+    return ran_throughout && scale->kernel_ns + span > times->system_ns + ACCOUNT_STEP_NS;
+}
+
+uint64_t sample_scale_count_kernel(struct sample_scale *scale, uint64_t now_ns,
+                                   const struct thread_times *times, bool is_in_call)
+{
+    uint64_t span = span_ns(scale, now_ns, times);
+    if (!was_held_up(scale, times, is_in_call))
         scale->kernel_ns += span;
     return (span + scale->period_ns * 3 / 4) / scale->period_ns;
 }

@@ -36,9 +36,14 @@ void sample_scale_pass(struct sample_scale *scale, uint64_t now_ns,
 /* The weight of a sample in user code, or 0 if it is to be left out. */
 uint64_t sample_scale_weigh(struct sample_scale *scale, uint64_t now_ns,
                             const struct thread_times *times);
+/* Whether a thread that stopped on its way out of the kernel was more likely in the user code
+ * that led there. A stop takes microseconds to arrive, so code that calls or faults that often is
+ * never caught outside. */
+bool sample_scale_doubts_kernel(const struct sample_scale *scale, uint64_t now_ns,
+                                const struct thread_times *times, bool is_in_call);
 /* For a thread that was found in the kernel. Gives the number of periods that this stands for. */
 uint64_t sample_scale_count_kernel(struct sample_scale *scale, uint64_t now_ns,
-                                   const struct thread_times *times);
+                                   const struct thread_times *times, bool is_in_call);
 
 /* What the thread used since the last report. False if that is too little to be worth an event. */
 bool sample_scale_report(struct sample_scale *scale, const struct thread_times *times,

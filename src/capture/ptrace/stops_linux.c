@@ -29,13 +29,22 @@ static size_t stack_bytes(const struct traced_thread *thread,
     return size_bytes;
 }
 
-static void tell_kernel_time(struct family *family, struct traced_thread *thread, uint64_t now_ns)
+/* False if the thread counts as having been in user code. */
+static bool tell_kernel_time(struct family *family, struct traced_thread *thread,
+                             const struct stopped_thread *stopped)
 {
+    const struct thread_times *times = &thread->reading.times;
+    bool is_in_call = tracee_is_in_call(&stopped->registers);
+    bool is_in_fault = thread->is_faulting && stopped->registers.eflags & RESUME_FLAG;
+    if (!(is_in_call || is_in_fault) ||
+        sample_scale_doubts_kernel(&thread->scale, stopped->now_ns, times, is_in_call))
+        return false;
     struct capture_event event = family_event(thread, CAPTURE_MISSED_TICK);
     event.cpu = thread->reading.cpu;
-    for (uint64_t count = sample_scale_count_kernel(&thread->scale, now_ns, &thread->reading.times);
-         count > 0; count--)
+    uint64_t count = sample_scale_count_kernel(&thread->scale, stopped->now_ns, times, is_in_call);
+    for (; count > 0; count--)
         family_tell(family, &event);
+    return true;
 }
 
 static void tell_sample(struct family *family, struct traced_thread *thread,
@@ -64,10 +73,7 @@ static void tell_sample(struct family *family, struct traced_thread *thread,
 static void take_sample(struct family *family, struct traced_thread *thread,
                         const struct stopped_thread *stopped)
 {
-    bool is_in_fault = thread->is_faulting && stopped->registers.eflags & RESUME_FLAG;
-    if (tracee_is_in_call(&stopped->registers) || is_in_fault)
-        tell_kernel_time(family, thread, stopped->now_ns);
-    else
+    if (!tell_kernel_time(family, thread, stopped))
         tell_sample(family, thread, stopped);
     sample_scale_pass(&thread->scale, os_clock_monotonic_ns(), &thread->reading.times);
 }
