@@ -161,6 +161,7 @@ def test_each_event_has_the_totals_that_perf_gives(hotspur, program, events):
     rows = imported(hotspur).rows("events")
     assert {row["event"]: (row["samples"], row["count"]) for row in rows} == theirs
     assert len(theirs) == 2
+    assert [row["precision"] for row in rows] == ["skidding", "precise"]
 
 
 def test_a_whole_system_has_our_process_and_the_running_kernel(executable, folder, program):

@@ -17,6 +17,9 @@ enum {
     TYPE_SOFTWARE = 1,
     TYPE_RAW = 4,
     SOFTWARE_TASK_CLOCK = 1,
+    SOFTWARE_FAULTS = 2,
+    SOFTWARE_MINOR_FAULTS = 5,
+    SOFTWARE_MAJOR_FAULTS = 6,
     SOFTWARE_DUMMY = 9,
 };
 
@@ -92,8 +95,11 @@ static struct perf_attribute read_attribute(struct perf_cursor *in, struct arena
     out.name = name_by_numbers(type, config, arena);
     out.counts_ns = type == TYPE_SOFTWARE && config <= SOFTWARE_TASK_CLOCK;
     out.only_tracks = type == TYPE_SOFTWARE && config == SOFTWARE_DUMMY;
-    out.is_precise = type != TYPE_SOFTWARE && (has_flag(layout, flags, FLAG_PRECISE_LOW) ||
-                                               has_flag(layout, flags, FLAG_PRECISE_HIGH));
+    bool is_fault = config == SOFTWARE_FAULTS || config == SOFTWARE_MINOR_FAULTS ||
+                    config == SOFTWARE_MAJOR_FAULTS;
+    bool asks_precision =
+        has_flag(layout, flags, FLAG_PRECISE_LOW) || has_flag(layout, flags, FLAG_PRECISE_HIGH);
+    out.is_precise = type == TYPE_SOFTWARE ? is_fault : asks_precision;
     out.is_inherited = has_flag(layout, flags, FLAG_INHERIT);
     out.samples_kernel = !has_flag(layout, flags, FLAG_EXCLUDE_KERNEL);
     out.has_user_chains =
