@@ -4,7 +4,9 @@
 #include "query/leads.h"
 
 enum {
-    PROBLEM_LIMIT = 12, /* Further modules are only named. */
+    /* Further modules are only named: past the first limit if they have little time. */
+    SMALL_PROBLEM_LIMIT = 4,
+    PROBLEM_LIMIT = 12,
     NAMED_LIMIT = 20,
     ALIAS_LIMIT = 4
 };
@@ -13,15 +15,17 @@ static const double noticeable_percent = 1;
 
 struct module_time {
     uint32_t module;
-    uint64_t self_ns, unnamed_ns;
+    uint64_t self_ns, unnamed_ns, sample_count;
     bool is_unresolved;
 };
 
 static int compare_times(const void *left, const void *right)
 {
     const struct module_time *a = left, *b = right;
-    return a->self_ns != b->self_ns ? COMPARE(b->self_ns, a->self_ns)
-                                    : COMPARE(a->module, b->module);
+    if (a->self_ns != b->self_ns)
+        return COMPARE(b->self_ns, a->self_ns);
+    return a->sample_count != b->sample_count ? COMPARE(b->sample_count, a->sample_count)
+                                              : COMPARE(a->module, b->module);
 }
 
 static const char *remedy_for(const struct module_row *module, const struct module_time *time)
@@ -43,14 +47,17 @@ static void warn_of_modules(const struct selection *selection, struct module_tim
     const struct module_row *modules = profile_rows(selection->profile, TABLE_MODULES);
     const struct module_state_row *states = profile_rows(selection->profile, TABLE_MODULE_STATES);
     size_t count = profile_count(selection->profile, TABLE_MODULES), further_count = 0;
-    size_t warning_limit = report->warnings.count + PROBLEM_LIMIT;
+    size_t earlier_count = report->warnings.count;
     CLEANUP(text_release) struct text further = {0};
     vec_sort(times + 1, count, sizeof *times, compare_times);
     for (const struct module_time *time = times + 1; time <= times + count; time++) {
         const struct module_row *module = &modules[time->module];
         const char *name = text_base_name(module->path), *problem = states[time->module].problem;
         double unnamed_percent = report_percent(time->unnamed_ns, selection->time_ns);
-        if (*problem && report->warnings.count < warning_limit)
+        bool is_small =
+            report_percent(time->sample_count, selection->sample_count) < noticeable_percent;
+        size_t limit = is_small ? SMALL_PROBLEM_LIMIT : PROBLEM_LIMIT;
+        if (*problem && report->warnings.count - earlier_count < limit)
             report_warn_and_lead(report, lead_to_samples("module", name, report), "%s", problem);
         else if (*problem && further_count++ < NAMED_LIMIT)
             text_printf(&further, "%s%s", further.length ? ", " : "", name);
@@ -123,6 +130,7 @@ void symbol_warnings_add(const struct selection *selection, struct report *repor
         struct frame frame = frame_at(profile, bundle_site(profile, bundle), false);
         struct module_time *time = &times[frame.module];
         time->self_ns += bundle->time_ns;
+        time->sample_count += bundle->sample_count;
         time->is_unresolved |= !frame.function;
         if (!frame.function || functions[frame.function].flags & FUNCTION_UNNAMED)
             time->unnamed_ns += bundle->time_ns;

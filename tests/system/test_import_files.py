@@ -268,3 +268,11 @@ def test_a_failed_import_says_why_and_loses_nothing(hotspur):
         assert reason in hotspur.run("import", *arguments, status=status).stderr
     assert kept.read_text() == "precious text"
     assert sorted(hotspur.folder.iterdir()) == [empty, kept]
+
+
+def test_missing_binaries_with_little_time_share_one_warning(hotspur):
+    result = imported(hotspur, real_file(hotspur, "perf.data.callgraph-3.8"))
+    warnings = result.json("summary")["warnings"]
+    missing = [warning for warning in warnings if "was not found" in warning]
+    assert "/chrome " in missing[0] and len(missing) <= 6
+    assert any("more modules" in warning and "x11vnc" in warning for warning in warnings)
