@@ -24,12 +24,27 @@ static struct error *take_view(const struct arguments *arguments, struct query *
                : TAKE(unknown);
 }
 
+static struct error *refuse_late_view(const struct arguments *arguments, const struct query *query)
+{
+    for (size_t i = 1; !query->view && i < arguments->words.count; i++) {
+        const char *word = arguments->words.items[i];
+        const struct view *view = NULL;
+        struct os_file_info info;
+        CLEANUP(error_cleanup) struct error *unknown = view_find(word, &view);
+        if (!unknown && !os_file_info(word, &info))
+            return error_new(ERROR_USAGE, "the view comes first: hotspur report %s %s", word,
+                             arguments->words.items[0]);
+    }
+    return NULL;
+}
+
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
     (void)status_out;
     CLEANUP(query_release) struct query query = {0};
     unsigned format = FORMAT_TEXT;
     TRY(take_view(arguments, &query));
+    TRY(refuse_late_view(arguments, &query));
     VEC_EACH(argument, &arguments->options) {
         if (argument->option == options)
             TRY(option_parse_choice("format", argument->value, REPORT_FORMATS, &format));

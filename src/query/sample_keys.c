@@ -37,6 +37,8 @@ static uint64_t thread_of(const struct key_use *use, const struct sample_row *sa
 
 static struct cell show_thread(const struct key_use *use, uint64_t raw)
 {
+    if (!raw)
+        return cell_text("[no thread]");
     return show_name_and_id(use, profile_part_of(use->profile, TABLE_THREADS, (uint32_t)raw),
                             thread_at(use, raw)->name, thread_at(use, raw)->tid);
 }

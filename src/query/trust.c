@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/units.h"
@@ -228,13 +229,15 @@ static bool blame_pauses(const struct selection *selection, struct report *repor
                        trust_run_ns(selection->profile));
     if (percent <= 50)
         return false;
-    report_warn_and_lead(
-        report, LEAD_TO_TIMELINE,
-        "Too few samples (%" PRIu64 ") for reliable shares: recording was paused for %.0f%% "
-        "of the run. Have the program resume it, with __itt_resume() or HOTSPUR_RESUME(), "
-        "or record "
-        "without --start-paused and --delay.",
-        selection->sample_count, fmin(percent, 100));
+    report_warn_and_lead(report, LEAD_TO_TIMELINE,
+                         "Too few samples (%" PRIu64
+                         ") for reliable shares: recording was paused for %.0f%% "
+                         "of the run. %s",
+                         selection->sample_count, fmin(percent, 100),
+                         selection->sample_count
+                             ? "Record more of it, or at a higher --frequency."
+                             : "Resume it with 'hotspur control RESULT resume', __itt_resume() or "
+                               "HOTSPUR_RESUME(), or record without --start-paused and --delay.");
     return true;
 }
 
@@ -292,6 +295,31 @@ static void warn_of_counts(const struct profile *profile, struct report *report)
     }
 }
 
+static void warn_of_gaps(const struct selection *selection, const struct doubts *doubts,
+                         struct report *report)
+{
+    size_t part_count = 0;
+    const struct store_reader *first = profile_parts(selection->profile, &part_count)->reader;
+    bool is_traced = strcmp(store_reader_property(first, PROPERTY_COLLECTOR), "ptrace") == 0;
+    double kernel_percent = report_percent(doubts->kernel_ns, selection->time_ns);
+    if (kernel_percent >= noticeable_unsampled_percent)
+        report_warn_and_lead(
+            report, lead_to_threads("function=[kernel]"),
+            "%.1f%% of the time is [kernel], which %s sample, so it has no callers; 'hotspur "
+            "doctor' says how to allow that%s.",
+            kernel_percent, is_traced ? "ptrace cannot" : "this user may not",
+            is_traced ? " with perf_event" : "");
+    double unsampled_percent = report_percent(doubts->unsampled_ns, selection->time_ns);
+    if (unsampled_percent >= noticeable_unsampled_percent)
+        report_warn_and_lead(
+            report, lead_to_threads("function=[unsampled]"),
+            "%.1f%% of the time is [unsampled]: %s", unsampled_percent,
+            is_traced ? "threads ran only between two looks of ptrace. Raise --frequency, or use "
+                        "the perf collector, which also sees brief work among many idle threads."
+                      : "samples were lost, or threads ended before their next one. For short "
+                        "threads and processes, raise --frequency.");
+}
+
 void trust_warn_of_recording(const struct selection *selection, const struct doubts *doubts,
                              struct report *report)
 {
@@ -308,18 +336,5 @@ void trust_warn_of_recording(const struct selection *selection, const struct dou
                              ") for reliable shares; record a longer run, or at "
                              "a higher --frequency.",
                              selection->sample_count);
-    double kernel_percent = report_percent(doubts->kernel_ns, selection->time_ns);
-    if (kernel_percent >= noticeable_unsampled_percent)
-        report_warn_and_lead(
-            report, lead_to_threads("function=[kernel]"),
-            "%.1f%% of the time is [kernel], which this user may not sample, so it has no "
-            "callers; 'hotspur doctor' says how to allow that.",
-            kernel_percent);
-    double unsampled_percent = report_percent(doubts->unsampled_ns, selection->time_ns);
-    if (unsampled_percent >= noticeable_unsampled_percent)
-        report_warn_and_lead(
-            report, lead_to_threads("function=[unsampled]"),
-            "%.1f%% of the time is [unsampled]: samples were lost, or threads ended before "
-            "their next one. For short threads and processes, raise --frequency.",
-            unsampled_percent);
+    warn_of_gaps(selection, doubts, report);
 }

@@ -40,6 +40,7 @@ def test_pause_resume_mark_snapshot_and_stop(hotspur, program):
     assert "first" not in times
     begin, end = result.rows("markers")
     assert (begin["marker"], end["marker"]) == ("<b>level 2", "mark")
+    assert begin["thread"] == "[no thread]"
     between = result.times("--from", begin["time_s"], "--to", end["time_s"], column="total_s")
     assert between["second"] == times["second"]
     assert "not being recorded" in hotspur.run("control", "r.hsp", "status", status=1).stderr
@@ -78,6 +79,14 @@ def test_a_duration_follows_the_delay_and_ends_the_command_with_its_children(hot
     assert 0 < summary["cpu_s"] < summary["elapsed_s"] - 0.95
     assert result.times("--to", "1") == {}
     wait_until(lambda: not is_alive(int(result.truth()["child"])))
+
+
+def test_only_a_recording_that_never_resumed_is_told_to(hotspur):
+    never = hotspur.record("true", options=["--start-paused"])
+    assert "hotspur control RESULT resume" in never.warnings()
+    options = ["--delay", "0.5", "--duration", "0.1"]
+    briefly = hotspur.record("sh", "-c", "while :; do :; done", options=options)
+    assert not briefly.summary()["samples"] or "Resume it" not in briefly.warnings()
 
 
 def test_a_command_that_ends_first_keeps_its_status(hotspur):

@@ -105,6 +105,19 @@ def test_what_needs_perf_event_is_refused(ptrace, option):
     assert "needs perf_event" in ptrace.run("record", option, "true", status=125).stderr
 
 
+def test_an_event_names_the_reason_why_perf_event_is_refused(hotspur, refusing):
+    options = ["--collector", "auto", "-e", "page-faults"]
+    done = hotspur.run("record", *options, "true", status=125, prefix=refusing("perf_event_open"))
+    assert "page-faults needs perf_event" in done.stderr and "seccomp" in done.stderr
+
+
+def test_kernel_time_is_not_blamed_on_the_user(ptrace):
+    result = ptrace.record(
+        "dd", "if=/dev/zero", "of=/dev/null", "bs=1M", options=["--duration=0.3"]
+    )
+    assert "[kernel], which ptrace cannot sample" in result.warnings()
+
+
 def test_it_needs_few_files_under_proc(ptrace, workloads):
     hider = workloads.build("sparse_proc.c", "-shared", "-fPIC", name="sparse_proc.so")
     split = workloads.build(ROOT / "examples" / "split.c")

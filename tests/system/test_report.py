@@ -146,3 +146,8 @@ def test_bad_arguments_get_a_remedy(result, arguments, status, remedy):
     done = result.hotspur.run("report", *arguments.split(), status=status)
     assert remedy in done.stderr
     assert not done.stdout
+
+
+def test_a_view_after_the_result_is_told_its_place(hotspur):
+    done = hotspur.run("report", "r000.hsp", "threads", status=2)
+    assert "hotspur report threads r000.hsp" in done.stderr

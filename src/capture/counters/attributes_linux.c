@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "capture/perf_access_linux.h"
 #include "capture/perf_records_linux.h"
 #include "capture/proc_linux.h"
@@ -52,6 +53,11 @@ struct perf_event_attr counter_attributes(const struct counter *counter, uint32_
 
 static struct error *explain(const struct counter *counter, int failure)
 {
+    struct perf_event_attr clock = perf_records_sample_event(NS_PER_MS, 0, false);
+    int general_failure = perf_access_probe(&clock);
+    if (general_failure)
+        return error_wrap(perf_access_explain(general_failure),
+                          "%s needs perf_event, as ptrace samples only time", counter->name);
     if (failure == EACCES || failure == EPERM)
         return error_new(ERROR_DENIED,
                          "%s is not permitted to this user; an event that sees other threads or "

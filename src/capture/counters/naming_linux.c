@@ -51,7 +51,7 @@ static struct error *explain_unknown(const struct naming *naming, const struct t
         return error_new(ERROR_USAGE, "there is no such event; did you mean '%s'?",
                          near.spelling.nearest);
     if (!naming->pmus.core_count)
-        return error_wrap(naming_explain_no_counters(), "it is no software event");
+        return error_wrap(naming_explain_no_counters(), "no software event has that name");
     return error_new(ERROR_USAGE,
                      "this CPU has no event of that name; 'hotspur events' lists "
                      "them, and a raw one is written r01cb or cpu/event=0xcb,umask=1/");
@@ -167,6 +167,9 @@ static struct error *add_member(const struct naming *naming, struct group *group
     if (is_the_clock && event->terms->field)
         return error_new(ERROR_USAGE,
                          "cpu-clock is always recorded; set its rate with --frequency");
+    if (is_the_clock && event->modifiers.reads_group && group->count > 1)
+        return error_new(ERROR_USAGE, "cpu-clock is always recorded on its own, so it cannot be "
+                                      "read with a group; write task-clock there");
     bool is_wanted = !is_the_clock && (is_of_core || !group->is_added[index]);
     group->is_added[index] = true;
     if (!is_wanted)
