@@ -4,6 +4,7 @@
 #define COUNT 200
 #endif
 
+// NOLINTBEGIN(misc-non-private-member-variables-in-classes)
 namespace
 {
 volatile unsigned sink;
@@ -68,6 +69,7 @@ __attribute__((used)) unsigned all(unsigned start)
     return work<COUNT>(start);
 }
 } // namespace
+// NOLINTEND(misc-non-private-member-variables-in-classes)
 
 extern "C" __attribute__((used)) inline void start()
 {

@@ -34,11 +34,20 @@ static void a_folder_holds_whole_components_only(void **state)
     assert_null(path_below("", "/src/a.c"));
 }
 
+static void folders_of_windows_match_in_any_case(void **state)
+{
+    (void)state;
+    assert_string_equal(path_below_any_case("c:/my app", "C:/My App/Src/a.c"), "Src/a.c");
+    assert_null(path_below_any_case("c:/my", "C:/My App/a.c"));
+    assert_null(path_below_any_case("c:/my app/src", "C:/My App"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(normalising_drops_detours),
         cmocka_unit_test(a_folder_holds_whole_components_only),
+        cmocka_unit_test(folders_of_windows_match_in_any_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

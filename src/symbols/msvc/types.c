@@ -49,7 +49,7 @@ void msvc_descend(struct msvc_parser *parser)
 const char *msvc_number(struct msvc_parser *parser)
 {
     bool is_negative = msvc_take(parser, "?");
-    uint64_t value = (uint64_t)(msvc_take_one_of(parser, MSVC_DIGITS) + 1);
+    uint64_t value = (uint64_t)msvc_take_one_of(parser, MSVC_DIGITS) + 1;
     if (!value) {
         for (int digit; (digit = msvc_take_one_of(parser, "ABCDEFGHIJKLMNOP")) >= 0;)
             value = value << 4 | (unsigned)digit;

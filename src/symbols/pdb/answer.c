@@ -28,7 +28,7 @@ static bool name_inlinee(struct chain_builder *builder, uint32_t id, struct debu
     struct pdb *pdb = builder->pdb;
     struct pdb_record record = pdb_table_get(pdb, &pdb->ids, id);
     if (record.kind != LF_FUNC_ID && record.kind != LF_MFUNC_ID) {
-        pdb->is_damaged |= id != 0;
+        pdb->is_damaged |= record.kind != 0;
         return false;
     }
     CLEANUP(speller_release) struct speller speller = {0};
@@ -116,8 +116,6 @@ static const struct debug_function *describe_host(struct chain_builder *builder,
                                     .parameters = code->function.parameters,
                                     .code_vaddr = code->entry_vaddr,
                                     .build = builder->build};
-    host->build.omits_inlines = builder->build.compiler == DEBUG_COMPILER_MSVC &&
-                                !builder->build.is_unoptimised && !entry->describes_optimisation;
     CLEANUP(vec_release) struct pdb_line_list own = {0};
     pdb_lines_of(&builder->lines, entry, &own);
     if (own.rows.count && (host->source = pdb_lines_source(&builder->lines, own.rows.items->file)))

@@ -4,9 +4,9 @@
 
 enum {
     LANGUAGE_CPP = 1,
-    COMPILER_VERSIONS_BYTES = 21,            /* With its flags and machine. */
-    PROCEDURE_DESCRIBES_OPTIMISATION = 0x80, /* Built with /Zo. */
-    BUILD_PATHS_BYTES = 18,                  /* A count, and the ids of four paths. */
+    COMPILER_VERSIONS_BYTES = 21, /* With its flags and machine. */
+    PROCEDURE_DESCRIBES_OPTIMISATION = 0x80,
+    BUILD_PATHS_BYTES = 18, /* A count, and the ids of four paths. */
 };
 
 struct function_name pdb_function_name(struct pdb *pdb, const char *name, uint32_t type)
@@ -32,7 +32,8 @@ static void read_compiler(struct pdb_unit *unit, struct cursor *in)
                                                            : DEBUG_COMPILER_OTHER;
 }
 
-static void read_function(const struct pdb *pdb, struct cursor *in, struct pdb_procedure *out)
+static void read_function(const struct pdb *pdb, struct pdb_unit *unit, struct cursor *in,
+                          struct pdb_procedure *out)
 {
     cursor_u32(in); /* The next one. */
     uint32_t size_bytes = cursor_u32(in);
@@ -40,7 +41,7 @@ static void read_function(const struct pdb *pdb, struct cursor *in, struct pdb_p
     out->type = cursor_u32(in);
     out->start_vaddr = pdb_read_vaddr(pdb, in);
     out->end_vaddr = out->start_vaddr + size_bytes;
-    out->describes_optimisation = cursor_u8(in) & PROCEDURE_DESCRIBES_OPTIMISATION;
+    unit->describes_optimisation |= cursor_u8(in) & PROCEDURE_DESCRIBES_OPTIMISATION;
     out->name = pdb_read_name(in);
 }
 
@@ -60,7 +61,10 @@ static uint32_t add_procedure(struct pdb *pdb, struct pdb_unit *unit, struct pdb
     cursor_u32(&record.in); /* The scope around it. */
     struct pdb_procedure procedure = {
         .name = "", .body_at = record.next_at, .end_at = cursor_u32(&record.in)};
-    (record.kind == S_SEPCODE ? read_separated : read_function)(pdb, &record.in, &procedure);
+    if (record.kind == S_SEPCODE)
+        read_separated(pdb, &record.in, &procedure);
+    else
+        read_function(pdb, unit, &record.in, &procedure);
     if (procedure.end_at < procedure.body_at || procedure.end_at >= unit->symbols_bytes)
         cursor_fail(&record.in);
     if (!pdb_is_sound(pdb, &record.in))
@@ -185,5 +189,7 @@ struct debug_build pdb_unit_build(struct pdb *pdb, const struct pdb_unit *unit)
     cursor_bytes(&record.in, BUILD_PATHS_BYTES);
     build.is_unoptimised =
         is_unoptimised(pdb_id_text(pdb, &speller, cursor_u32(&record.in)), unit->compiler);
+    build.omits_inlines = unit->compiler == DEBUG_COMPILER_MSVC && !build.is_unoptimised &&
+                          !unit->describes_optimisation;
     return build;
 }

@@ -46,7 +46,6 @@ struct pdb_procedure {
     const char *name;
     uint32_t type;
     uint32_t body_at, end_at; /* The symbols nested in it. */
-    bool describes_optimisation;
     struct named_code *named;
 };
 
@@ -58,6 +57,7 @@ struct pdb_unit {
     bool has_procedures;
     VEC(struct pdb_procedure) procedures; /* Sorted. */
     bool is_cpp;
+    bool describes_optimisation; /* It was built with /Zo. */
     enum debug_compiler compiler;
     uint32_t build_info; /* An id. */
 };
@@ -66,6 +66,7 @@ struct pdb_unit {
 struct pdb_table {
     struct msf_stream stream;
     uint32_t first_index, count;
+    bool is_stripped;
     uint32_t *positions; /* 0 where not known yet. */
 };
 

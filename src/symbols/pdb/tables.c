@@ -34,6 +34,8 @@ static void open_table(struct pdb *pdb, struct pdb_table *table)
     table->count = cursor_u32(&header) - table->first_index;
     if (first_at != HEADER_BYTES || table->count > table->stream.size_bytes / SMALLEST_RECORD_BYTES)
         table->count = 0;
+    /* A stripped PDB has empty tables, and its symbols may still refer to them. */
+    table->is_stripped = !table->count && table->stream.size_bytes <= HEADER_BYTES;
     table->positions = memory_alloc(table->count + 1ULL, sizeof *table->positions);
     table->positions[0] = first_at;
     read_signposts(pdb, table, header);
@@ -45,7 +47,7 @@ struct pdb_record pdb_table_get(struct pdb *pdb, struct pdb_table *table, uint32
         open_table(pdb, table);
     uint32_t number = index - table->first_index, known = number;
     if (index < PDB_FIRST_INDEX || number >= table->count) {
-        pdb->is_damaged |= index >= PDB_FIRST_INDEX;
+        pdb->is_damaged |= index >= PDB_FIRST_INDEX && !table->is_stripped;
         return (struct pdb_record){.in.failed = true};
     }
     while (!table->positions[known])

@@ -22,7 +22,8 @@ static void add_variables(struct pdb *pdb, const struct msf_stream *stream, uint
 static struct pdb_variable last_up_to(const struct pdb_variables *variables, uint64_t vaddr)
 {
     size_t count = VEC_COUNT_UP_TO(&variables->list, vaddr);
-    return count ? variables->list.items[count - 1] : (struct pdb_variable){0};
+    return count && variables->list.items ? variables->list.items[count - 1]
+                                          : (struct pdb_variable){0};
 }
 
 /* The globals and the unit's own statics are all that a piece holds, so the nearest is the one. */
