@@ -24,6 +24,9 @@ struct error *os_file_list(const char *folder, void (*visit)(void *context, cons
 /* Succeeds if it is there already. */
 struct error *os_file_make_folder(const char *path);
 void os_file_remove(const char *path);
+void os_file_remove_empty_folder(const char *path);
+/* Makes it the current folder. */
+struct error *os_file_enter_folder(const char *path);
 
 /* A regular file, mapped for reading. It stays readable if it is deleted or renamed; bytes that
  * someone cuts off read as zeros. */

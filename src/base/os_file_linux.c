@@ -102,6 +102,16 @@ struct error *os_file_make_folder(const char *path)
     return error_from_errno(errno, "cannot make the folder %s", path);
 }
 
+void os_file_remove_empty_folder(const char *path)
+{
+    rmdir(path);
+}
+
+struct error *os_file_enter_folder(const char *path)
+{
+    return chdir(path) == 0 ? NULL : error_from_errno(errno, "cannot enter the folder %s", path);
+}
+
 void os_file_remove(const char *path)
 {
     unlink(path);

@@ -130,6 +130,20 @@ struct error *os_file_make_folder(const char *path)
     return os_error(GetLastError(), "cannot make the folder %s", path);
 }
 
+void os_file_remove_empty_folder(const char *path)
+{
+    CLEANUP(memory_cleanup) wchar_t *wide = os_wide_path(path);
+    RemoveDirectoryW(wide);
+}
+
+struct error *os_file_enter_folder(const char *path)
+{
+    CLEANUP(memory_cleanup) wchar_t *wide = os_wide(path);
+    return SetCurrentDirectoryW(wide)
+               ? NULL
+               : os_error(GetLastError(), "cannot enter the folder %s", path);
+}
+
 /* Unlike DeleteFileW(), this also takes a file that is mapped, once its last user is done. */
 void os_file_remove(const char *path)
 {

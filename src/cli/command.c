@@ -74,10 +74,10 @@ struct error *command_parse(const struct command *command, char **argv, struct a
     return NULL;
 }
 
-static void print_option(const struct option_spec *option, FILE *out)
+void command_print_option(const struct option_spec *option, const char *dashes, FILE *out)
 {
-    int column = option->letter ? fprintf(out, "  -%c, --%s", option->letter, option->name)
-                                : fprintf(out, "      --%s", option->name);
+    int column = option->letter ? fprintf(out, "  -%c, %s%s", option->letter, dashes, option->name)
+                                : fprintf(out, "      %s%s", dashes, option->name);
     if (option->value_name)
         column += fprintf(out, " %s", option->value_name);
     for (const char *word = option->help; *word; word += strspn(word, " ")) {
@@ -95,8 +95,8 @@ void command_print_help(const struct command *command, FILE *out)
     fprintf(out, "Usage: hotspur %s%s%s\n\n%s\nOptions:\n", command->name,
             *command->usage ? " " : "", command->usage, command->description);
     EACH_OPTION(option, command)
-        print_option(option, out);
-    print_option(&(struct option_spec){"help", 'h', NULL, "Show this help"}, out);
+        command_print_option(option, "--", out);
+    command_print_option(&(struct option_spec){"help", 'h', NULL, "Show this help"}, "--", out);
     if (command->print_more_help)
         command->print_more_help(out);
     fprintf(out, "\nExamples:\n%s", command->examples);

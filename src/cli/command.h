@@ -51,6 +51,7 @@ struct error *command_parse(const struct command *command, char **argv, struct a
 void command_print_help(const struct command *command, FILE *out);
 /* A name and its help, for print_more_help(). */
 void command_print_entry(size_t indent, const char *name, const char *help, FILE *out);
+void command_print_option(const struct option_spec *option, const char *dashes, FILE *out);
 
 /* The last value given for the option, or NULL. */
 const char *arguments_value(const struct arguments *arguments, const char *name);

@@ -1,11 +1,13 @@
 /* import_command.c: `hotspur import`. */
 #include <string.h>
 
+#include "capture/perf_data/perf_data.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
 #include "cli/print_summary.h"
 #include "cli/search_folders.h"
 #include "record/import/importer.h"
+#include "store/result_parts.h"
 
 static const struct option_spec options[] = {
     {"output", 'o', "RESULT", "Write here (default: r000.hsp, or the next free number)"},
@@ -20,6 +22,8 @@ static const struct option_spec options[] = {
 static struct error *check_paths(const struct import_options *import, const char *output_path)
 {
     struct os_file_info input, other;
+    if (!perf_data_recognise(import->path))
+        TRY(result_parts_refuse_closed(import->path));
     if (import->kallsyms_path && !os_file_info(import->kallsyms_path, &other))
         return error_new(ERROR_NOT_FOUND, "--kallsyms %s: no such file; check the path",
                          import->kallsyms_path);

@@ -4,6 +4,7 @@
 
 #include "base/spelling.h"
 #include "cli/commands.h"
+#include "cli/vtune/vtune.h"
 
 #define AS_ADDRESS(name) &name##_command,
 static const struct command *const commands[] = {COMMANDS(AS_ADDRESS)};
@@ -15,7 +16,8 @@ static void print_overview(FILE *out)
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nExamples:\n"
+    fputs("\nIt also takes VTune's command line; 'hotspur -help' lists those options.\n"
+          "\nExamples:\n"
           "  hotspur record -- ./app --level 3\n"
           "  hotspur view\n"
           "  hotspur report bottom-up\n"
@@ -73,6 +75,8 @@ static struct error *dispatch(char **argv, int *status_out)
 
 int main(int argc, char **argv)
 {
+    if (argc > 0 && vtune_recognise(argv))
+        return vtune_main(argv);
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_STATUS_USAGE;

@@ -2,6 +2,7 @@
 
 #include "capture/perf_data/perf_data.h"
 #include "record/import/importer.h"
+#include "store/result_parts.h"
 
 struct newest {
     struct text name;
@@ -18,8 +19,10 @@ static void consider(void *context, const char *name)
 {
     struct newest *newest = context;
     struct os_file_info info;
-    if (!text_ends_with(name, ".hsp") || !os_file_info(name, &info) ||
-        !(info.is_regular || info.is_folder) || info.modified_ns < newest->modified_ns ||
+    CLEANUP(text_release) struct text path = {0};
+    text_printf(&path, "%s%s", name, text_ends_with(name, ".hsp") ? "" : "/" RESULT_FOLDER_FILE);
+    if (!os_file_info(path.data, &info) || !(info.is_regular || info.is_folder) ||
+        info.modified_ns < newest->modified_ns ||
         (info.modified_ns == newest->modified_ns && strcmp(name, text_string(&newest->name)) < 0))
         return;
     newest->modified_ns = info.modified_ns;
@@ -65,14 +68,23 @@ static struct error *open_named(const char *const *names, size_t count, struct p
     return profile_open_as(stand_ins.paths.items, names, count, out);
 }
 
+struct error *open_results_find_newest(struct arena *arena, const char **path_out)
+{
+    CLEANUP(newest_release) struct newest newest = {0};
+    TRY(os_file_list(".", consider, &newest));
+    *path_out = newest.name.length ? arena_copy_string(arena, newest.name.data) : NULL;
+    return NULL;
+}
+
 struct error *open_results(char *const *paths, size_t path_count, struct profile **out)
 {
     if (path_count > 0)
         return open_named((const char *const *)paths, path_count, out);
-    CLEANUP(newest_release) struct newest newest = {0};
-    TRY(os_file_list(".", consider, &newest));
-    const char *path = newest.name.length ? text_string(&newest.name) : "perf.data";
-    if (newest.name.length == 0 && !perf_data_recognise(path))
+    CLEANUP(arena_release) struct arena arena = {0};
+    const char *newest = NULL;
+    TRY(open_results_find_newest(&arena, &newest));
+    const char *path = newest ? newest : "perf.data";
+    if (!newest && !perf_data_recognise(path))
         return error_new(ERROR_NOT_FOUND, "there is no result (*.hsp) in this folder; name one, or "
                                           "make one with 'hotspur record -- COMMAND'");
     return open_named(&path, 1, out);

@@ -7,6 +7,8 @@
 /* A path may also be a perf.data, or "-" for one on standard input. With no paths, opens the newest
  * result in the current folder, or else its perf.data. */
 struct error *open_results(char *const *paths, size_t path_count, struct profile **out);
+/* That newest one, or NULL. */
+struct error *open_results_find_newest(struct arena *arena, const char **path_out);
 
 struct error *open_run(const char *path, enum side side, struct runs *out);
 /* Opens the results that follow --before and --after, each as a run. */

@@ -1,4 +1,6 @@
 /* record_command.c: `hotspur record`. */
+#include "cli/record_command.h"
+
 #include "base/shell_word.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
@@ -8,11 +10,13 @@
 #include "cli/serve.h"
 
 static struct error *follow_target(struct recorder *recorder, const char *path, bool is_quiet,
-                                   int *status_out)
+                                   struct start_listener listener, int *status_out)
 {
     CLEANUP(progress_line_erase)
     struct progress_line line = is_quiet ? (struct progress_line){0} : progress_line_for_terminal();
     recorder_listen(recorder, path);
+    if (listener.tell)
+        listener.tell(listener.context);
     while (recorder_step(recorder))
         progress_line_update(&line, recorder_progress(recorder));
 
@@ -32,7 +36,8 @@ static void mention_fallback(const struct collector *collector)
 }
 
 static struct error *record(const struct record_options *record_options,
-                            const struct destination *destination, bool is_quiet, int *status_out)
+                            const struct destination *destination, bool is_quiet,
+                            struct start_listener listener, int *status_out)
 {
     const char *path = text_string(&destination->path);
     CLEANUP(recorder_cleanup) struct recorder *recorder = NULL;
@@ -48,7 +53,7 @@ static struct error *record(const struct record_options *record_options,
     }
     error = os_output_publish(destination->output);
     if (!error)
-        error = follow_target(recorder, path, is_quiet, status_out);
+        error = follow_target(recorder, path, is_quiet, listener, status_out);
     if (error) /* The command is not to blame, so it runs to its end. */
         recorder_wait(recorder);
     return error;
@@ -73,7 +78,8 @@ static void point_to_job(const char *folder)
             text_string(&word));
 }
 
-static struct error *run(const struct arguments *arguments, int *status_out)
+struct error *record_command_run(const struct arguments *arguments, struct start_listener listener,
+                                 int *status_out)
 {
     CLEANUP(record_options_release) struct record_options record_options = {0};
     CLEANUP(destination_release) struct destination destination = {0};
@@ -83,7 +89,8 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     if (!rank->is_recorded)
         return record_options.argv ? run_unrecorded(record_options.argv, status_out) : NULL;
     TRY(destination_create(arguments, rank, &destination));
-    TRY(record(&record_options, &destination, is_quiet || job_rank_has_peers(rank), status_out));
+    TRY(record(&record_options, &destination, is_quiet || job_rank_has_peers(rank), listener,
+               status_out));
     if (!is_quiet && job_rank_has_peers(rank)) {
         if (rank->is_first)
             point_to_job(text_string(&destination.result));
@@ -96,6 +103,11 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     os_output_close(TAKE(destination.output)); /* Or the result would seem to be still growing. */
     return serve_results(&destination.path.data, 1,
                          (struct serve_options){.opens_browser = true, .url_stream = stderr});
+}
+
+static struct error *run(const struct arguments *arguments, int *status_out)
+{
+    return record_command_run(arguments, (struct start_listener){0}, status_out);
 }
 
 const struct command record_command = {

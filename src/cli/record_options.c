@@ -4,10 +4,6 @@
 
 #include "base/os_thread.h"
 
-enum {
-    HIGHEST_FREQUENCY_HZ = 50000,
-};
-
 /* In the order of enum collector_kind. */
 #define COLLECTORS "auto|perf|ptrace"
 /* After the first, in the order of enum analysis. */

@@ -4,6 +4,10 @@
 #include "cli/command.h"
 #include "record/recorder.h"
 
+enum {
+    HIGHEST_FREQUENCY_HZ = 50000,
+};
+
 extern const struct option_spec record_option_specs[];
 
 /* `out` is zeroed, and borrows from the arguments. Release it also after a failure. */

@@ -6,6 +6,9 @@
 #include "render/display.h"
 #include "render/render.h"
 
+/* Some spreadsheets also split at semicolons and tabs. */
+#define SEPARATORS ",;\t"
+
 /* One number, or several with commas between them. */
 static bool is_numbers(const char *text)
 {
@@ -26,15 +29,15 @@ static bool looks_like_formula(const char *text)
     return *text && strchr("+-@", *text) && !(*text == '-' && is_numbers(text));
 }
 
-static void append_field(struct text *out, const char *text, struct text *scratch)
+void render_csv_field(struct text *out, const char *text, const char *separators,
+                      struct text *scratch)
 {
     text_set_length(scratch, 0);
     if (looks_like_formula(text))
         text_append_char(scratch, '\'');
     display_append_harmless(scratch, text, "\t\n");
     text = text_string(scratch);
-    /* Some spreadsheets also split at semicolons and tabs. */
-    if (!strpbrk(text, ",\"\n;\t")) {
+    if (!strpbrk(text, separators) && !strpbrk(text, "\"\n")) {
         text_append(out, text, scratch->length);
         return;
     }
@@ -59,7 +62,7 @@ static void append_record(struct text *out, const struct report *report, const s
         separator = ",";
         struct cell cell = cells ? cells[i] : cell_text(report->columns.items[i].id);
         if (!data_text_append_number(out, &cell) && cell.type == CELL_TEXT)
-            append_field(out, cell.text, scratch);
+            render_csv_field(out, cell.text, SEPARATORS, scratch);
     }
     text_append_string(out, "\r\n");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/os_terminal.h"
+#include "base/text.h"
 #include "query/report.h"
 
 /* For people. Fits the terminal's width, and holds the warnings. */
@@ -15,3 +16,6 @@ void render_json(const struct report *report, FILE *out);
 /* For a row_sink, with the FILE as its context. The two above then write the rest. */
 void render_csv_rows(void *out, const struct report *report);
 void render_json_rows(void *out, const struct report *report);
+/* One field that runs no formula. It is quoted if it holds any of the separators. */
+void render_csv_field(struct text *out, const char *text, const char *separators,
+                      struct text *scratch);

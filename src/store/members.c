@@ -56,7 +56,11 @@ static struct error *add_parts(struct members *members, const char *path,
 static struct error *add_file(struct members *members, const char *path, bool is_one_of_many)
 {
     struct store_reader *reader = NULL;
-    TRY(store_reader_open(path, &reader));
+    CLEANUP(error_cleanup) struct error *error = store_reader_open(path, &reader);
+    if (error) {
+        TRY(result_parts_refuse_closed(path));
+        return TAKE(error);
+    }
     path = arena_copy_string(&members->arena, path);
     if (store_reader_is_merged(reader)) {
         VEC_PUSH(&members->merged_files, reader);

@@ -1,7 +1,37 @@
 #include "store/result_parts.h"
 
+#include <string.h>
+
 #include "base/os_file.h"
 #include "base/path.h"
+
+static void look_for_vtune(void *context, const char *name)
+{
+    static const char *const endings[] = {".vtune",      ".amplxe", ".vtuneproj",
+                                          ".amplxeproj", ".tb6",    ".tb7"};
+    bool *is_closed = context;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        *is_closed |= text_ends_with(name, endings[i]);
+    *is_closed |= strcmp(name, "sqlite-db") == 0 || strcmp(name, "data.0") == 0;
+}
+
+struct error *result_parts_refuse_closed(const char *path)
+{
+    struct os_file_info info;
+    bool is_closed = false;
+    if (!os_file_info(path, &info))
+        return NULL;
+    if (info.is_folder)
+        error_destroy(os_file_list(path, look_for_vtune, &is_closed));
+    else
+        look_for_vtune(&is_closed, path);
+    if (!is_closed)
+        return NULL;
+    return error_new(ERROR_UNSUPPORTED,
+                     "%s is VTune's own result, a closed format that hotspur cannot read; record "
+                     "the program again under another name, with 'hotspur -collect hotspots'",
+                     path);
+}
 
 struct error *result_parts_list(const char *path, struct result_parts *out)
 {
@@ -17,10 +47,11 @@ struct error *result_parts_list(const char *path, struct result_parts *out)
         if (text_ends_with(*child, ".hsp"))
             VEC_PUSH(&out->paths, *child);
     }
-    if (out->paths.count == earlier_count)
-        return error_new(ERROR_NOT_FOUND,
-                         "the folder %s holds no result (*.hsp); 'hotspur record' makes one", path);
-    return NULL;
+    if (out->paths.count > earlier_count)
+        return NULL;
+    TRY(result_parts_refuse_closed(path));
+    return error_new(ERROR_NOT_FOUND,
+                     "the folder %s holds no result (*.hsp); 'hotspur record' makes one", path);
 }
 
 void result_parts_release(struct result_parts *parts)

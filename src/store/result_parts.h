@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "base/vec.h"
 
+/* The one file of a folder that stands for a single recording. */
+#define RESULT_FOLDER_FILE "result.hsp"
+
 /* A zeroed list is empty. */
 struct result_parts {
     struct arena arena;
@@ -14,3 +17,6 @@ struct result_parts {
 /* Adds the folder's *.hsp files in order of name, or else `path` itself. */
 struct error *result_parts_list(const char *path, struct result_parts *out);
 void result_parts_release(struct result_parts *parts);
+
+/* Fails if the path is a result folder of VTune's own, or one of its files. */
+struct error *result_parts_refuse_closed(const char *path);
