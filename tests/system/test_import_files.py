@@ -214,7 +214,10 @@ def test_kernel_symbols_are_used_only_if_they_match(hotspur):
 
 @pytest.mark.parametrize("host", [os.uname().nodename, "elsewhere"], ids=["here", "elsewhere"])
 def test_a_live_namesake_is_left_alone_and_only_this_hosts_perf_map_is_read(hotspur, host):
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, **hotspur.process_options()) as namesake:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen(["cat"], **pipes, **hotspur.process_options()) as namesake:
+        namesake.stdin.write(b".")
+        assert namesake.stdout.read(1) == b"."
         maps = Path(f"/proc/{namesake.pid}/maps").read_text()
         vaddr = int(re.search(r"(?m)^(\w+)-\w+ r-xp", maps)[1], 16)
         file = PerfFile(host=host)

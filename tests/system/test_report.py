@@ -85,10 +85,11 @@ def test_a_hostile_thread_name_stays_text(result):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_text_fits_a_terminal_and_has_colour_only_there(result, view):
-    assert "\033[" in on_terminal(result, 100, *view.split())
+    wide = on_terminal(result, 100, *view.split())
+    assert "\033[" in wide and "█" in wide  # A narrow one gives the bar's room to long names.
     plain = on_terminal(result, 60, *view.split(), env={"NO_COLOR": "1"})
     assert "\033" not in plain + result.text(*view.split())
-    assert "█" in plain and "shared" in plain
+    assert "shared" in plain
     assert max(map(len, plain.splitlines())) <= 60
 
 

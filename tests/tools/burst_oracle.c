@@ -25,6 +25,7 @@ struct state {
 
 struct oracle {
     pid_t pid;
+    struct capture_map vdso; /* It reads memory that the kernel changes at every tick. */
     uint8_t code[OPERATION_LIMIT_BYTES];
     uint64_t step_count, known_count, wrong_count;
 };
@@ -32,6 +33,8 @@ struct oracle {
 static struct bytes code_at(void *context, uint64_t vaddr)
 {
     struct oracle *oracle = context;
+    if (vaddr - oracle->vdso.start_vaddr < oracle->vdso.size_bytes)
+        return (struct bytes){0};
     return (struct bytes){oracle->code,
                           live_process_read(oracle->pid, vaddr, oracle->code, sizeof oracle->code)};
 }
@@ -128,6 +131,12 @@ static bool is_in_system_call(pid_t pid)
     return ptrace(PTRACE_GETREGS, pid, 0, &registers) != 0 || (int64_t)registers.orig_rax >= 0;
 }
 
+static void find_vdso(void *context, const struct capture_event *event)
+{
+    if (event->map.kind == CAPTURE_MAP_VDSO)
+        ((struct oracle *)context)->vdso = event->map;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -141,6 +150,8 @@ int main(int argc, char **argv)
     if (!has_stopped(oracle.pid))
         return REFUSED_STATUS;
     ptrace(PTRACE_SETOPTIONS, oracle.pid, 0, PTRACE_O_EXITKILL);
+    live_process_list_maps(&(struct capture_event){.tid = oracle.pid},
+                           &(struct capture_sink){find_vdso, &oracle});
     CLEANUP(emulator_cleanup) struct emulator *emulator = emulator_create();
     static struct state states[STEP_COUNT];
     for (long left = strtol(argv[1], NULL, 10); left > 0 && run_a_while(oracle.pid);) {
