@@ -3,11 +3,12 @@
 
 #include "cli/command.h"
 
-#define COMMANDS(X)                                                                              \
-    X(record)                                                                                    \
-    X(control)                                                                                   \
-    X(report) X(view) X(import) X(resolve) X(diff) X(export) X(sql) X(merge) X(verify) X(events) \
-        X(doctor)
+/* clang-format off */
+#define COMMANDS(X) \
+    X(record) X(control) X(report) X(view) X(import) X(resolve) \
+    X(diff) X(export) X(sql) X(merge) X(verify) X(events) \
+    X(doctor)
+/* clang-format on */
 
 #define AS_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_DECLARATION)

@@ -12,7 +12,7 @@ struct stack_walker {
     struct frame_walk walk;
     struct live_stack live;
     uint32_t pseudo_stack_ids[ADDRESS_UNSEEN_WAIT + 1]; /* By address kind. */
-    uint64_t last_overflow_ns;                        /* When a stack last went past its copy. */
+    uint64_t last_overflow_ns;                          /* When a stack last went past its copy. */
 };
 
 struct walked_stack {

@@ -77,7 +77,10 @@ def test_every_spelling_and_name_gives_the_same_report(split):
     expected = split.run(*plain.split()).stdout
     assert expected.startswith("Function;CPU Time;") and len(expected.splitlines()) == 3
     for name, words in [
-        ("vtune", "--report=hotspots --result-dir=r001hs/ --format=csv --csv-delimiter=; --limit=2"),
+        (
+            "vtune",
+            "--report=hotspots --result-dir=r001hs/ --format=csv --csv-delimiter=; --limit=2",
+        ),
         ("amplxe-cl", "-q -form csv -c-d semicolon -lim 2 -R hotspots"),
     ]:
         (split.folder / name).symlink_to(split.executable)
@@ -111,7 +114,10 @@ def test_the_other_reports_agree_with_our_views(split):
     assert (tree["Total"], main) == close((100, 100 * totals["main"] / cpu_s))
 
     rows = table(split, "callstacks", "-filter", "function=render")
-    assert [(r["Function"], r["Function Stack"]) for r in rows[:2]] == [("render", ""), ("", "main")]
+    assert [(r["Function"], r["Function Stack"]) for r in rows[:2]] == [
+        ("render", ""),
+        ("", "main"),
+    ]
     assert [float(row["CPU Time"]) for row in rows[:3]] == close([selves["render"]] * 2 + [0])
 
     text = split.run("-R", "gprof-cc", "-format", "csv").stdout
@@ -127,7 +133,9 @@ def test_the_other_reports_agree_with_our_views(split):
     (hot,) = [row for row in lines if "SCRAMBLE(3)" in row["Source"]]
     ours = {row["line"]: row["self_s"] for row in result.rows("source", "--function", "render")}
     assert float(hot["CPU Time"]) == close(ours[int(hot["Source Line"])])
-    code = table(split, "hotspots", "-source-object=function=render", "-group-by=basic-block,address")
+    code = table(
+        split, "hotspots", "-source-object=function=render", "-group-by=basic-block,address"
+    )
     assert any("imul" in row["Assembly"] for row in code)
 
 
@@ -246,7 +254,9 @@ def test_tasks_waits_and_events(executable, shared_folder, workloads):
     assert 0 < sum(float(row["Wait Time"]) for row in waits) == pytest.approx(wait_s, abs=1e-4)
 
     counts = column(table(hotspur, "hw-events"), "Function", "Hardware Event Count:page-faults")
-    assert 0 < counts["touch_many"] == hotspur.open("r002hs").times(column="page-faults")["touch_many"]
+    assert (
+        0 < counts["touch_many"] == hotspur.open("r002hs").times(column="page-faults")["touch_many"]
+    )
 
 
 def test_an_attached_collection_takes_commands(hotspur, workloads):
