@@ -18,6 +18,8 @@ struct capture_state {
     /* It was found so by a look, and changed at some time since the look before. Such a collector
      * need not tell ready threads from running ones. */
     bool is_sampled;
+    /* If it was blocked until now: how much earlier that wait is to end, as far as is known. */
+    uint64_t earlier_ns;
 };
 
 enum capture_wait_kind {

@@ -114,7 +114,15 @@ void family_set_blocked(struct family *family, struct traced_thread *thread, boo
     if (family->tells_states && is_blocked) /* The recorder will walk its stack. */
         family_review_maps(family, thread);
     struct capture_event event = family_event(thread, CAPTURE_STATE);
-    event.state = (struct capture_state){is_blocked ? THREAD_BLOCKED : THREAD_RUNNING, true};
+    event.state =
+        (struct capture_state){is_blocked ? THREAD_BLOCKED : THREAD_RUNNING, .is_sampled = true};
+    if (is_blocked)
+        awake_ledger_block(&thread->awake, event.time_ns, &thread->reading.times);
+    else if (thread->is_blocked)
+        awake_ledger_wake(&thread->awake, event.time_ns);
+    if (thread->is_blocked)
+        event.state.earlier_ns =
+            awake_ledger_take(&thread->awake, event.time_ns - thread->scale.looked_ns);
     if (family->tells_states && (is_blocked || thread->is_blocked))
         family_tell(family, &event);
     thread->is_blocked = is_blocked;

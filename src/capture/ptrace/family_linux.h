@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/roster.h"
+#include "capture/ptrace/awake_ledger.h"
 #include "capture/ptrace/call_repair_linux.h"
 #include "capture/ptrace/event_queue_linux.h"
 #include "capture/ptrace/map_watch.h"
@@ -26,6 +27,7 @@ struct traced_thread {
     struct thread_probe probe;
     struct thread_reading reading;
     struct sample_scale scale;
+    struct awake_ledger awake;
     struct call_repair repair;
     bool is_seized, is_group_stopped;
     bool is_awaited; /* A stop is sure to come. */

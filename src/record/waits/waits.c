@@ -109,6 +109,9 @@ static void apply_state(struct waits *waits, struct waiting_thread *thread,
     if (!thread->has_state && !next.is_sampled && next.state == THREAD_RUNNING)
         change_state(waits, thread, thread->is_newborn ? THREAD_READY : THREAD_BLOCKED,
                      thread->changed_ns);
+    if (next.earlier_ns && waits_is_blocked(thread))
+        change_state(waits, thread, THREAD_RUNNING,
+                     event->time_ns - MIN(next.earlier_ns, event->time_ns));
     change_state(waits, thread, next.state, event->time_ns);
 }
 
