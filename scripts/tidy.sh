@@ -16,7 +16,7 @@ if [[ $file == *_windows.c || $file == */windows/* ]]; then
 fi
 
 # A file that passed is not checked again until it, a header, the rules or the tool changes.
-mapfile -t inputs < <($compiler -MM "${@:1:$#-1}" "$file" 2>/dev/null | tr -s ' \\' '\n' | grep -v -e ':$' -e '^$')
+mapfile -t inputs < <($compiler -MM "${@:1:$#-1}" "$file" 2>/dev/null | tr -s '\134 ' '\n' | grep -v -e ':$' -e '^$')
 mapfile -t rules < <(git ls-files '*.clang-tidy')
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/hotspur/tidy/$({
     echo "$file" "${flags[@]}" "$(stat -Lc %s.%Y "$(command -v clang-tidy)")"
