@@ -192,21 +192,37 @@ static void write_samples(struct writer *writer)
 }
 
 /* An address is as the module's file states it, so each mapping starts at 0 and has no end. The
- * flags keep pprof from looking for the file. It takes the first mapping for the program. */
+ * flags keep pprof from looking for the file. */
+static void write_mapping(struct writer *writer, uint32_t id)
+{
+    const struct module_row *modules = profile_rows(writer->job->profile, TABLE_MODULES);
+    const char *build_id = arena_hexadecimal(&writer->arena, modules[id].build_id);
+    CLEANUP(text_release) struct text mapping = {0};
+    protobuf_number(&mapping, MAPPING_ID, id);
+    protobuf_number(&mapping, MAPPING_MEMORY_LIMIT, UINT64_MAX);
+    protobuf_number(&mapping, MAPPING_FILE, string_of(writer, modules[id].path));
+    protobuf_number(&mapping, MAPPING_BUILD_ID, string_of(writer, build_id));
+    for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINE_FRAMES; flag++)
+        protobuf_number(&mapping, flag, true);
+    write_field(writer, PROFILE_MAPPING, &mapping);
+}
+
+static bool is_program(const struct module_row *module)
+{
+    const char *name = text_base_name(module->path);
+    return module->kind == MODULE_FILE && !strstr(name, ".so") &&
+           !text_contains_ignoring_case(name, ".dll");
+}
+
+/* pprof takes the first for the program. */
 static void write_mappings(struct writer *writer)
 {
-    const struct profile *profile = writer->job->profile;
-    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
-    CLEANUP(text_release) struct text mapping = {0};
-    for (uint32_t id = 1; id <= profile_count(profile, TABLE_MODULES); id++) {
-        const char *build_id = arena_hexadecimal(&writer->arena, modules[id].build_id);
-        protobuf_number(&mapping, MAPPING_ID, id);
-        protobuf_number(&mapping, MAPPING_MEMORY_LIMIT, UINT64_MAX);
-        protobuf_number(&mapping, MAPPING_FILE, string_of(writer, modules[id].path));
-        protobuf_number(&mapping, MAPPING_BUILD_ID, string_of(writer, build_id));
-        for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINE_FRAMES; flag++)
-            protobuf_number(&mapping, flag, true);
-        write_field(writer, PROFILE_MAPPING, &mapping);
+    const struct module_row *modules = profile_rows(writer->job->profile, TABLE_MODULES);
+    for (int wants_program = 1; wants_program >= 0; wants_program--) {
+        for (uint32_t id = 1; id <= profile_count(writer->job->profile, TABLE_MODULES); id++) {
+            if (is_program(&modules[id]) == wants_program)
+                write_mapping(writer, id);
+        }
     }
 }
 

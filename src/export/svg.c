@@ -13,7 +13,6 @@ enum {
     GRAPH_WIDTH = PAGE_WIDTH - 2 * MARGIN,
     ROW_HEIGHT = 16,
     BASELINE = 12, /* From a row's top. */
-    HEAD_HEIGHT = 36,
     LABEL_INDENT = 3,
     LEAST_LETTER_COUNT = 3,
 };
@@ -149,7 +148,7 @@ static void append_box(struct graph *graph, const struct box *box)
     double start = report_percent(box->start, whole) / 100;
     double share = box->node ? report_percent(weight, whole) / 100 : 1;
     double x = MARGIN + start * GRAPH_WIDTH, width = share * GRAPH_WIDTH;
-    uint32_t y = HEAD_HEIGHT + (graph->depth_count - 1 - box->depth) * ROW_HEIGHT;
+    uint32_t y = MARGIN + (graph->depth_count - 1 - box->depth) * ROW_HEIGHT;
     struct text *out = &graph->out;
     text_printf(out, "<g data-box=\"%" PRIu32 " %.10f %.10f\">", box->depth, start, share);
     append_title(graph, box, weight);
@@ -164,12 +163,14 @@ static void append_box(struct graph *graph, const struct box *box)
     export_output_drain(graph->job->output, out, false);
 }
 
-/* The title, and below the graph a line for details and one for each warning. */
+/* The words lie below the graph, near its roots, where a reader starts: the title, a line for
+ * details, and one for each warning. */
 static void append_head(struct graph *graph)
 {
     const struct report *report = graph->job->report;
     const size_t line_letters = (size_t)(GRAPH_WIDTH / letter_width), search_letters = 18;
-    size_t y = HEAD_HEIGHT + ((size_t)graph->depth_count + 1) * ROW_HEIGHT;
+    size_t title_y = MARGIN + ((size_t)graph->depth_count + 1) * ROW_HEIGHT;
+    size_t y = title_y + ROW_HEIGHT;
     size_t height = y + report->warnings.count * ROW_HEIGHT + MARGIN;
     struct text *out = &graph->out;
     text_printf(out,
@@ -177,15 +178,15 @@ static void append_head(struct graph *graph)
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
                 "viewBox=\"0 0 %d %zu\" data-letter=\"%g\">\n<style>\n%s</style>\n"
                 "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
-                "<text id=\"heading\" x=\"%d\" y=\"%d\">",
+                "<text id=\"heading\" x=\"%d\" y=\"%zu\">",
                 PAGE_WIDTH, height, PAGE_WIDTH, height, letter_width, svg_page_style, MARGIN,
-                MARGIN + BASELINE);
+                title_y);
     append_fitted(graph, report->title, STYLE_PATH, line_letters - search_letters);
     text_printf(out,
-                "</text>\n<text id=\"search\" x=\"%d\" y=\"%d\">Search</text>\n"
+                "</text>\n<text id=\"search\" x=\"%d\" y=\"%zu\">Search</text>\n"
                 "<text id=\"details\" x=\"%d\" y=\"%zu\">Click a frame to zoom, and the lowest to "
                 "see all again.</text>\n",
-                PAGE_WIDTH - MARGIN, MARGIN + BASELINE, MARGIN, y);
+                PAGE_WIDTH - MARGIN, title_y, MARGIN, y);
     VEC_EACH(warning, &report->warnings) {
         text_printf(out, "<text x=\"%d\" y=\"%zu\">warning: ", MARGIN, y += ROW_HEIGHT);
         append_fitted(graph, *warning, STYLE_TEXT, line_letters - strlen("warning: "));

@@ -55,6 +55,7 @@ const char svg_page_script[] =
     "  box.node.onclick = () => zoom(box);\n"
     "  box.node.onmouseenter = () => (byId('details').textContent = box.told);\n"
     "}\n"
+    "scrollTo(0, document.documentElement.getBoundingClientRect().height);\n"
     "byId('search').onclick = search;\n"
     "window.onkeydown = (event) => {\n"
     "  if (event.key === 'Escape') zoom(boxes[0]);\n"

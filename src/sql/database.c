@@ -23,7 +23,7 @@ void database_append_columns(struct text *out, const struct data_table *table, b
     for (size_t i = 0; i < table->column_count; i++) {
         const struct data_column *column = &table->columns[i];
         text_printf(out, "%s%s%s%s", i ? ", " : "(", column->name, types[column->type],
-                    is_on_disk && column->key == KEY_RISES ? " PRIMARY KEY" : "");
+                    is_on_disk && column->key == ID_RISES ? " PRIMARY KEY" : "");
     }
     text_append_char(out, ')');
 }

@@ -37,7 +37,7 @@ static struct error *copy_table(sqlite3 *database, const struct data_table *tabl
     text_printf(&script, "; INSERT INTO main.%s SELECT * FROM temp.%s;", table->name, table->name);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct data_column *column = &table->columns[i];
-        if (column->key == KEY_OF_ONE || column->key == KEY_OF_FEW)
+        if (column->key == ID_OF_ONE || column->key == ID_OF_FEW)
             text_printf(&script, "CREATE INDEX main.%s_by_%s ON %s(%s);", table->name, column->name,
                         table->name, column->name);
     }

@@ -62,7 +62,7 @@ static int disconnect_table(sqlite3_vtab *table)
 static double rows_for_key(enum data_key key, double row_count)
 {
     const double few = 4;
-    return key == KEY_OF_MANY ? row_count / 2 : key == KEY_OF_FEW ? few : 1;
+    return key == ID_OF_MANY ? row_count / 2 : key == ID_OF_FEW ? few : 1;
 }
 
 /* The plan's number is 1 plus the column to seek in, or 0 for a scan. */
@@ -77,7 +77,7 @@ static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
         if (!test->usable || test->op != SQLITE_INDEX_CONSTRAINT_EQ || test->iColumn < 0)
             continue;
         enum data_key key = table->table->columns[test->iColumn].key;
-        if (key != NO_KEY && rows_for_key(key, all_count) < row_count) {
+        if (key != NO_ID && rows_for_key(key, all_count) < row_count) {
             row_count = rows_for_key(key, all_count);
             chosen = i;
         }

@@ -41,23 +41,23 @@ static void take_group(struct dataset *data, const struct profile_scan *scan, si
     pick_task(data, scan, row, true, out);
 }
 
-#define GROUP_COLUMNS(X, t)                                                   \
-    X(t, id, INTEGER, KEY_OF_ONE, id_cell(row->id))                           \
-    X(t, name, TEXT, NO_KEY, cell_text(data->types.names[row->type]))         \
-    X(t, domain, TEXT, NO_KEY, string_cell(data, type_of(data, row)->domain)) \
-    X(t, parent_id, INTEGER, KEY_OF_FEW, id_cell(row->parent))                \
-    X(t, thread_id, INTEGER, KEY_OF_MANY, id_cell(row->thread))               \
-    X(t, start_s, REAL, NO_KEY, cell_duration((int64_t)row->start_ns))
+#define GROUP_COLUMNS(X, t)                                                  \
+    X(t, id, INTEGER, ID_OF_ONE, id_cell(row->id))                           \
+    X(t, name, TEXT, NO_ID, cell_text(data->types.names[row->type]))         \
+    X(t, domain, TEXT, NO_ID, string_cell(data, type_of(data, row)->domain)) \
+    X(t, parent_id, INTEGER, ID_OF_FEW, id_cell(row->parent))                \
+    X(t, thread_id, INTEGER, ID_OF_MANY, id_cell(row->thread))               \
+    X(t, start_s, REAL, NO_ID, cell_duration((int64_t)row->start_ns))
 
-#define TASK_COLUMNS(X, t)                                                        \
-    GROUP_COLUMNS(X, t)                                                           \
-    X(t, duration_s, REAL, NO_KEY, cell_duration((int64_t)row->duration_ns))      \
-    X(t, self_s, REAL, NO_KEY, cell_duration((int64_t)task_self_ns(row)))         \
-    X(t, kind, TEXT, NO_KEY, cell_text(task_kind_name(type_of(data, row)->kind))) \
-    X(t, task_group, TEXT, NO_KEY, string_cell(data, row->group))                 \
-    X(t, track, TEXT, NO_KEY, track_cell(data, row->track))                       \
-    X(t, fiber, TEXT, NO_KEY, fiber_cell(data, row->fiber))                       \
-    X(t, ended, INTEGER, NO_KEY, cell_integer(!(row->flags & TASK_UNENDED)))
+#define TASK_COLUMNS(X, t)                                                       \
+    GROUP_COLUMNS(X, t)                                                          \
+    X(t, duration_s, REAL, NO_ID, cell_duration((int64_t)row->duration_ns))      \
+    X(t, self_s, REAL, NO_ID, cell_duration((int64_t)task_self_ns(row)))         \
+    X(t, kind, TEXT, NO_ID, cell_text(task_kind_name(type_of(data, row)->kind))) \
+    X(t, task_group, TEXT, NO_ID, string_cell(data, row->group))                 \
+    X(t, track, TEXT, NO_ID, track_cell(data, row->track))                       \
+    X(t, fiber, TEXT, NO_ID, fiber_cell(data, row->fiber))                       \
+    X(t, ended, INTEGER, NO_ID, cell_integer(!(row->flags & TASK_UNENDED)))
 
 DEFINE_DATA_TABLE(tasks, struct task_row, TASK_COLUMNS, "Each task, event and region that ran",
                   TABLE_TASKS, .take = take_task);
@@ -114,17 +114,17 @@ static struct cell owner_name_cell(struct dataset *data, const struct metadata_r
     return address_cell(data, row->scope == SCOPE_SYNC_OBJECT ? row->owner : 0);
 }
 
-#define METADATA_VALUE_COLUMNS(X, t)                                                       \
-    X(t, task_id, INTEGER, KEY_OF_FEW, id_cell(row->scope == SCOPE_TASK ? row->owner : 0)) \
-    X(t, key, TEXT, NO_KEY, name_cell(data, row->key))                                     \
-    X(t, value, ANY, NO_KEY, metadata_cell(row, &data->cell_texts))                        \
-    X(t, scope, TEXT, NO_KEY, cell_text(annotation_scope_name(row->scope)))                \
-    X(t, owner_id, INTEGER, KEY_OF_FEW,                                                    \
-      id_cell(row->scope >= SCOPE_PROCESS && row->scope <= SCOPE_TASK ? row->owner : 0))   \
-    X(t, owner_name, TEXT, NO_KEY, owner_name_cell(data, row))                             \
-    X(t, domain, TEXT, NO_KEY, string_cell(data, row->domain))                             \
-    X(t, thread_id, INTEGER, KEY_OF_MANY, id_cell(row->thread))                            \
-    X(t, time_s, REAL, NO_KEY, cell_duration((int64_t)row->time_ns))
+#define METADATA_VALUE_COLUMNS(X, t)                                                      \
+    X(t, task_id, INTEGER, ID_OF_FEW, id_cell(row->scope == SCOPE_TASK ? row->owner : 0)) \
+    X(t, key, TEXT, NO_ID, name_cell(data, row->key))                                     \
+    X(t, value, ANY, NO_ID, metadata_cell(row, &data->cell_texts))                        \
+    X(t, scope, TEXT, NO_ID, cell_text(annotation_scope_name(row->scope)))                \
+    X(t, owner_id, INTEGER, ID_OF_FEW,                                                    \
+      id_cell(row->scope >= SCOPE_PROCESS && row->scope <= SCOPE_TASK ? row->owner : 0))  \
+    X(t, owner_name, TEXT, NO_ID, owner_name_cell(data, row))                             \
+    X(t, domain, TEXT, NO_ID, string_cell(data, row->domain))                             \
+    X(t, thread_id, INTEGER, ID_OF_MANY, id_cell(row->thread))                            \
+    X(t, time_s, REAL, NO_ID, cell_duration((int64_t)row->time_ns))
 
 DEFINE_DATA_TABLE(metadata, struct metadata_row, METADATA_VALUE_COLUMNS,
                   "Each value attached to a task, thread or other owner", TABLE_METADATA,
@@ -147,11 +147,11 @@ static void take_relation(struct dataset *data, const struct profile_scan *scan,
         text_append(&out->records, &relation, sizeof relation);
 }
 
-#define RELATION_COLUMNS(X, t)                                                   \
-    X(t, head_id, INTEGER, KEY_OF_FEW, id_cell(row->head))                       \
-    X(t, relation, TEXT, NO_KEY, cell_text(annotation_relation_name(row->kind))) \
-    X(t, tail_id, INTEGER, KEY_OF_FEW, id_cell(row->tail))                       \
-    X(t, time_s, REAL, NO_KEY, cell_duration((int64_t)row->time_ns))
+#define RELATION_COLUMNS(X, t)                                                  \
+    X(t, head_id, INTEGER, ID_OF_FEW, id_cell(row->head))                       \
+    X(t, relation, TEXT, NO_ID, cell_text(annotation_relation_name(row->kind))) \
+    X(t, tail_id, INTEGER, ID_OF_FEW, id_cell(row->tail))                       \
+    X(t, time_s, REAL, NO_ID, cell_duration((int64_t)row->time_ns))
 
 DEFINE_DATA_TABLE(relations, struct relation_row, RELATION_COLUMNS,
                   "How tasks depend on and belong to each other", TABLE_RELATIONS,
@@ -170,15 +170,15 @@ static void take_marker(struct dataset *data, const struct profile_scan *scan, s
         text_append(&out->records, &marker, sizeof marker);
 }
 
-#define MARKER_COLUMNS(X, t)                                                \
-    X(t, id, INTEGER, KEY_OF_ONE, id_cell(row->id))                         \
-    X(t, name, TEXT, NO_KEY, name_cell(data, row->name))                    \
-    X(t, domain, TEXT, NO_KEY, string_cell(data, row->domain))              \
-    X(t, scope, TEXT, NO_KEY, cell_text(annotation_scope_name(row->scope))) \
-    X(t, time_s, REAL, NO_KEY, cell_duration((int64_t)row->time_ns))        \
-    X(t, thread_id, INTEGER, KEY_OF_MANY, id_cell(row->thread))             \
-    X(t, task_id, INTEGER, KEY_OF_FEW, id_cell(row->task))                  \
-    X(t, track, TEXT, NO_KEY, track_cell(data, row->track))
+#define MARKER_COLUMNS(X, t)                                               \
+    X(t, id, INTEGER, ID_OF_ONE, id_cell(row->id))                         \
+    X(t, name, TEXT, NO_ID, name_cell(data, row->name))                    \
+    X(t, domain, TEXT, NO_ID, string_cell(data, row->domain))              \
+    X(t, scope, TEXT, NO_ID, cell_text(annotation_scope_name(row->scope))) \
+    X(t, time_s, REAL, NO_ID, cell_duration((int64_t)row->time_ns))        \
+    X(t, thread_id, INTEGER, ID_OF_MANY, id_cell(row->thread))             \
+    X(t, task_id, INTEGER, ID_OF_FEW, id_cell(row->task))                  \
+    X(t, track, TEXT, NO_ID, track_cell(data, row->track))
 
 DEFINE_DATA_TABLE(markers, struct marker_row, MARKER_COLUMNS, "One row for each marker",
                   TABLE_MARKERS, .take = take_marker);
@@ -200,13 +200,13 @@ static const struct counter_row *counter_of(const struct dataset *data,
     return ROW_OF(data, TABLE_COUNTERS, counter, value->counter);
 }
 
-#define COUNTER_COLUMNS(X, t)                                                        \
-    X(t, name, TEXT, NO_KEY, name_cell(data, counter_of(data, row)->name))           \
-    X(t, domain, TEXT, NO_KEY, string_cell(data, counter_of(data, row)->domain))     \
-    X(t, time_s, REAL, NO_KEY, cell_duration((int64_t)row->time_ns))                 \
-    X(t, value, ANY, NO_KEY, number_cell(row->type, row->number, &data->cell_texts)) \
-    X(t, process_id, INTEGER, KEY_OF_MANY, id_cell(counter_of(data, row)->process))  \
-    X(t, thread_id, INTEGER, KEY_OF_MANY, id_cell(row->thread))
+#define COUNTER_COLUMNS(X, t)                                                       \
+    X(t, name, TEXT, NO_ID, name_cell(data, counter_of(data, row)->name))           \
+    X(t, domain, TEXT, NO_ID, string_cell(data, counter_of(data, row)->domain))     \
+    X(t, time_s, REAL, NO_ID, cell_duration((int64_t)row->time_ns))                 \
+    X(t, value, ANY, NO_ID, number_cell(row->type, row->number, &data->cell_texts)) \
+    X(t, process_id, INTEGER, ID_OF_MANY, id_cell(counter_of(data, row)->process))  \
+    X(t, thread_id, INTEGER, ID_OF_MANY, id_cell(row->thread))
 
 DEFINE_DATA_TABLE(counters, struct counter_value_row, COUNTER_COLUMNS,
                   "A counter's value after each change", TABLE_COUNTER_VALUES,
@@ -224,14 +224,14 @@ static void take_frame(struct dataset *data, const struct profile_scan *scan, si
         text_append(&out->records, &frame, sizeof frame);
 }
 
-#define ITT_FRAME_COLUMNS(X, t)                                              \
-    X(t, id, INTEGER, KEY_OF_ONE, id_cell(row->id))                          \
-    X(t, domain, TEXT, NO_KEY, string_cell(data, row->domain))               \
-    X(t, number, INTEGER, NO_KEY, cell_integer((int64_t)row->number))        \
-    X(t, process_id, INTEGER, KEY_OF_MANY, id_cell(row->process))            \
-    X(t, start_s, REAL, NO_KEY, cell_duration((int64_t)row->start_ns))       \
-    X(t, duration_s, REAL, NO_KEY, cell_duration((int64_t)row->duration_ns)) \
-    X(t, ended, INTEGER, NO_KEY, cell_integer(!(row->flags & TASK_UNENDED)))
+#define ITT_FRAME_COLUMNS(X, t)                                             \
+    X(t, id, INTEGER, ID_OF_ONE, id_cell(row->id))                          \
+    X(t, domain, TEXT, NO_ID, string_cell(data, row->domain))               \
+    X(t, number, INTEGER, NO_ID, cell_integer((int64_t)row->number))        \
+    X(t, process_id, INTEGER, ID_OF_MANY, id_cell(row->process))            \
+    X(t, start_s, REAL, NO_ID, cell_duration((int64_t)row->start_ns))       \
+    X(t, duration_s, REAL, NO_ID, cell_duration((int64_t)row->duration_ns)) \
+    X(t, ended, INTEGER, NO_ID, cell_integer(!(row->flags & TASK_UNENDED)))
 
 DEFINE_DATA_TABLE(itt_frames, struct frame_row, ITT_FRAME_COLUMNS,
                   "The frames that the program marked, as a game does", TABLE_FRAMES,

@@ -12,12 +12,12 @@ static uint32_t count_stacks(struct dataset *data)
     return (uint32_t)whole_tree(data)->nodes.count - 1;
 }
 
-#define STACK_COLUMNS(X, t)                                                                  \
-    X(t, id, INTEGER, KEY_RISES, id_cell(*row))                                              \
-    X(t, parent_id, INTEGER, KEY_OF_FEW, id_cell(data->stacks.nodes.items[*row].parent))     \
-    X(t, frame_id, INTEGER, KEY_OF_FEW, id_cell(data->stacks.nodes.items[*row].frame))       \
-    X(t, function_id, INTEGER, KEY_OF_FEW, id_cell(data->stacks.nodes.items[*row].function)) \
-    X(t, depth, INTEGER, NO_KEY, cell_integer(data->stacks.nodes.items[*row].depth))
+#define STACK_COLUMNS(X, t)                                                                 \
+    X(t, id, INTEGER, ID_RISES, id_cell(*row))                                              \
+    X(t, parent_id, INTEGER, ID_OF_FEW, id_cell(data->stacks.nodes.items[*row].parent))     \
+    X(t, frame_id, INTEGER, ID_OF_FEW, id_cell(data->stacks.nodes.items[*row].frame))       \
+    X(t, function_id, INTEGER, ID_OF_FEW, id_cell(data->stacks.nodes.items[*row].function)) \
+    X(t, depth, INTEGER, NO_ID, cell_integer(data->stacks.nodes.items[*row].depth))
 
 DEFINE_DATA_TABLE(stacks, uint32_t, STACK_COLUMNS, "A frame, and the stack of its caller",
                   TABLE_STACKS, .count = count_stacks);
@@ -32,13 +32,13 @@ static const struct tree_frame *frame_of(const struct dataset *data, const uint3
     return stack_tree_frame(&data->stacks, *id);
 }
 
-#define FRAME_COLUMNS(X, t)                                                        \
-    X(t, id, INTEGER, KEY_RISES, id_cell(*row))                                    \
-    X(t, function_id, INTEGER, KEY_OF_FEW, id_cell(frame_of(data, row)->function)) \
-    X(t, address, TEXT, NO_KEY, address_cell(data, frame_of(data, row)->offset))   \
-    X(t, file, TEXT, NO_KEY, text_cell(frame_of(data, row)->file))                 \
-    X(t, line, INTEGER, NO_KEY, id_cell(frame_of(data, row)->line))                \
-    X(t, inlined, INTEGER, NO_KEY, cell_integer(frame_of(data, row)->is_inlined != 0))
+#define FRAME_COLUMNS(X, t)                                                       \
+    X(t, id, INTEGER, ID_RISES, id_cell(*row))                                    \
+    X(t, function_id, INTEGER, ID_OF_FEW, id_cell(frame_of(data, row)->function)) \
+    X(t, address, TEXT, NO_ID, address_cell(data, frame_of(data, row)->offset))   \
+    X(t, file, TEXT, NO_ID, text_cell(frame_of(data, row)->file))                 \
+    X(t, line, INTEGER, NO_ID, id_cell(frame_of(data, row)->line))                \
+    X(t, inlined, INTEGER, NO_ID, cell_integer(frame_of(data, row)->is_inlined != 0))
 
 DEFINE_DATA_TABLE(frames, uint32_t, FRAME_COLUMNS, "The frames of stacks: a place in a function",
                   TABLE_ADDRESSES, .count = count_frames);
@@ -48,13 +48,13 @@ static uint32_t count_functions(struct dataset *data)
     return (uint32_t)whole_tree(data)->functions.count - 1;
 }
 
-#define FUNCTION_COLUMNS(X, t)                                                               \
-    X(t, id, INTEGER, KEY_RISES, id_cell(*row))                                              \
-    X(t, name, TEXT, NO_KEY, cell_text(data->stacks.functions.items[*row].name))             \
-    X(t, parameters, TEXT, NO_KEY, text_cell(data->stacks.functions.items[*row].parameters)) \
-    X(t, module, TEXT, NO_KEY, cell_text(data->stacks.functions.items[*row].module))         \
-    X(t, file, TEXT, NO_KEY, text_cell(data->stacks.functions.items[*row].file))             \
-    X(t, line, INTEGER, NO_KEY, id_cell(data->stacks.functions.items[*row].line))
+#define FUNCTION_COLUMNS(X, t)                                                              \
+    X(t, id, INTEGER, ID_RISES, id_cell(*row))                                              \
+    X(t, name, TEXT, NO_ID, cell_text(data->stacks.functions.items[*row].name))             \
+    X(t, parameters, TEXT, NO_ID, text_cell(data->stacks.functions.items[*row].parameters)) \
+    X(t, module, TEXT, NO_ID, cell_text(data->stacks.functions.items[*row].module))         \
+    X(t, file, TEXT, NO_ID, text_cell(data->stacks.functions.items[*row].file))             \
+    X(t, line, INTEGER, NO_ID, id_cell(data->stacks.functions.items[*row].line))
 
 DEFINE_DATA_TABLE(functions, uint32_t, FUNCTION_COLUMNS, "The functions in stacks", TABLE_FUNCTIONS,
                   .count = count_functions);
@@ -74,11 +74,11 @@ static struct cell build_id_cell(struct dataset *data, const struct module_row *
     return text_cell(arena_hexadecimal(&data->cell_texts, module->build_id));
 }
 
-#define MODULE_COLUMNS(X, t)                                                        \
-    X(t, id, INTEGER, KEY_RISES, id_cell(*row))                                     \
-    X(t, name, TEXT, NO_KEY, cell_text(text_base_name(module_of(data, row)->path))) \
-    X(t, path, TEXT, NO_KEY, cell_text(module_of(data, row)->path))                 \
-    X(t, build_id, TEXT, NO_KEY, build_id_cell(data, module_of(data, row)))
+#define MODULE_COLUMNS(X, t)                                                       \
+    X(t, id, INTEGER, ID_RISES, id_cell(*row))                                     \
+    X(t, name, TEXT, NO_ID, cell_text(text_base_name(module_of(data, row)->path))) \
+    X(t, path, TEXT, NO_ID, cell_text(module_of(data, row)->path))                 \
+    X(t, build_id, TEXT, NO_ID, build_id_cell(data, module_of(data, row)))
 
 DEFINE_DATA_TABLE(modules, uint32_t, MODULE_COLUMNS, "The executables and libraries of each part",
                   TABLE_MODULES, .count = count_modules);

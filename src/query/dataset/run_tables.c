@@ -35,13 +35,13 @@ static uint32_t count_threads(struct dataset *data)
     return profile_count(data->profile, TABLE_THREADS);
 }
 
-#define THREAD_COLUMNS(X, t)                                                      \
-    X(t, id, INTEGER, KEY_RISES, id_cell(*row))                                   \
-    X(t, name, TEXT, NO_KEY, cell_text(thread_of(data, row)->name))               \
-    X(t, tid, INTEGER, KEY_OF_FEW, cell_integer(thread_of(data, row)->tid))       \
-    X(t, process_id, INTEGER, KEY_OF_FEW, id_cell(thread_of(data, row)->process)) \
-    X(t, start_s, REAL, NO_KEY, thread_moment_cell(data, row, false))             \
-    X(t, end_s, REAL, NO_KEY, thread_moment_cell(data, row, true))
+#define THREAD_COLUMNS(X, t)                                                     \
+    X(t, id, INTEGER, ID_RISES, id_cell(*row))                                   \
+    X(t, name, TEXT, NO_ID, cell_text(thread_of(data, row)->name))               \
+    X(t, tid, INTEGER, ID_OF_FEW, cell_integer(thread_of(data, row)->tid))       \
+    X(t, process_id, INTEGER, ID_OF_FEW, id_cell(thread_of(data, row)->process)) \
+    X(t, start_s, REAL, NO_ID, thread_moment_cell(data, row, false))             \
+    X(t, end_s, REAL, NO_ID, thread_moment_cell(data, row, true))
 
 DEFINE_DATA_TABLE(threads, uint32_t, THREAD_COLUMNS, "One row for each thread", TABLE_THREADS,
                   .count = count_threads);
@@ -62,17 +62,17 @@ static struct cell part_cell(const struct dataset *data, const uint32_t *process
     return cell_integer(part_of(data, process) - profile_parts(data->profile, &count));
 }
 
-#define PROCESS_COLUMNS(X, t)                                                            \
-    X(t, id, INTEGER, KEY_RISES, id_cell(*row))                                          \
-    X(t, name, TEXT, NO_KEY, cell_text(process_of(data, row)->name))                     \
-    X(t, pid, INTEGER, KEY_OF_FEW, cell_integer(process_of(data, row)->pid))             \
-    X(t, parent_id, INTEGER, KEY_OF_FEW, id_cell(process_of(data, row)->parent))         \
-    X(t, part, INTEGER, KEY_OF_FEW, part_cell(data, row))                                \
-    X(t, host, TEXT, NO_KEY,                                                             \
-      text_cell(store_reader_property(part_of(data, row)->reader, PROPERTY_HOST)))       \
-    X(t, rank, INTEGER, NO_KEY, rank_cell(part_of(data, row)))                           \
-    X(t, start_s, REAL, NO_KEY, moment_cell(data, row, process_of(data, row)->start_ns)) \
-    X(t, end_s, REAL, NO_KEY, moment_cell(data, row, process_of(data, row)->end_ns))
+#define PROCESS_COLUMNS(X, t)                                                           \
+    X(t, id, INTEGER, ID_RISES, id_cell(*row))                                          \
+    X(t, name, TEXT, NO_ID, cell_text(process_of(data, row)->name))                     \
+    X(t, pid, INTEGER, ID_OF_FEW, cell_integer(process_of(data, row)->pid))             \
+    X(t, parent_id, INTEGER, ID_OF_FEW, id_cell(process_of(data, row)->parent))         \
+    X(t, part, INTEGER, ID_OF_FEW, part_cell(data, row))                                \
+    X(t, host, TEXT, NO_ID,                                                             \
+      text_cell(store_reader_property(part_of(data, row)->reader, PROPERTY_HOST)))      \
+    X(t, rank, INTEGER, NO_ID, rank_cell(part_of(data, row)))                           \
+    X(t, start_s, REAL, NO_ID, moment_cell(data, row, process_of(data, row)->start_ns)) \
+    X(t, end_s, REAL, NO_ID, moment_cell(data, row, process_of(data, row)->end_ns))
 
 DEFINE_DATA_TABLE(processes, uint32_t, PROCESS_COLUMNS, "One row for each program in a process",
                   TABLE_PROCESSES, .count = count_processes);
@@ -82,10 +82,10 @@ static uint32_t count_properties(struct dataset *data)
     return (uint32_t)data->properties.count;
 }
 
-#define PROPERTY_COLUMNS(X, t)                                                           \
-    X(t, part, INTEGER, KEY_OF_FEW, cell_integer(data->properties.items[*row - 1].part)) \
-    X(t, name, TEXT, NO_KEY, cell_text(data->properties.items[*row - 1].name))           \
-    X(t, value, ANY, NO_KEY, data->properties.items[*row - 1].value)
+#define PROPERTY_COLUMNS(X, t)                                                          \
+    X(t, part, INTEGER, ID_OF_FEW, cell_integer(data->properties.items[*row - 1].part)) \
+    X(t, name, TEXT, NO_ID, cell_text(data->properties.items[*row - 1].name))           \
+    X(t, value, ANY, NO_ID, data->properties.items[*row - 1].value)
 
 DEFINE_DATA_TABLE(properties, uint32_t, PROPERTY_COLUMNS,
                   "Facts about each recording, and its counters of loss", TABLE_STATISTICS,

@@ -56,25 +56,25 @@ static const struct data_access_row *access_of(const struct dataset *data,
     return ROW_OF(data, TABLE_DATA_ACCESSES, data_access, sample->row.data_access);
 }
 
-#define UNSAMPLED_COLUMNS(X, t)                                                                   \
-    X(t, id, INTEGER, KEY_RISES, id_cell(row->number))                                            \
-    X(t, time_s, REAL, NO_KEY, cell_duration((int64_t)row->row.time_ns))                          \
-    X(t, cpu_s, REAL, NO_KEY, cpu_time_cell(data, &row->row))                                     \
-    X(t, event, TEXT, NO_KEY, text_cell(ROW_OF(data, TABLE_EVENTS, event, row->row.event)->name)) \
-    X(t, weight, INTEGER, NO_KEY, cell_integer((int64_t)row->row.weight))                         \
-    X(t, thread_id, INTEGER, KEY_OF_MANY, id_cell(row->row.thread))                               \
-    X(t, stack_id, INTEGER, KEY_OF_MANY, id_cell(node_of(data, row->row.stack, row->skid)))       \
-    X(t, function_id, INTEGER, KEY_OF_MANY, function_cell(data, row->row.stack, row->skid))       \
-    X(t, task_id, INTEGER, KEY_OF_MANY, id_cell(dataset_task_of(data, row->row.task_stack)))      \
-    X(t, fiber, TEXT, NO_KEY, fiber_cell(data, row->row.fiber))
+#define UNSAMPLED_COLUMNS(X, t)                                                                  \
+    X(t, id, INTEGER, ID_RISES, id_cell(row->number))                                            \
+    X(t, time_s, REAL, NO_ID, cell_duration((int64_t)row->row.time_ns))                          \
+    X(t, cpu_s, REAL, NO_ID, cpu_time_cell(data, &row->row))                                     \
+    X(t, event, TEXT, NO_ID, text_cell(ROW_OF(data, TABLE_EVENTS, event, row->row.event)->name)) \
+    X(t, weight, INTEGER, NO_ID, cell_integer((int64_t)row->row.weight))                         \
+    X(t, thread_id, INTEGER, ID_OF_MANY, id_cell(row->row.thread))                               \
+    X(t, stack_id, INTEGER, ID_OF_MANY, id_cell(node_of(data, row->row.stack, row->skid)))       \
+    X(t, function_id, INTEGER, ID_OF_MANY, function_cell(data, row->row.stack, row->skid))       \
+    X(t, task_id, INTEGER, ID_OF_MANY, id_cell(dataset_task_of(data, row->row.task_stack)))      \
+    X(t, fiber, TEXT, NO_ID, fiber_cell(data, row->row.fiber))
 
-#define SAMPLE_COLUMNS(X, t)                                                               \
-    UNSAMPLED_COLUMNS(X, t)                                                                \
-    X(t, cpu, INTEGER, NO_KEY,                                                             \
-      row->row.cpu == SAMPLE_CPU_UNKNOWN ? (struct cell){0} : cell_integer(row->row.cpu))  \
-    X(t, class, TEXT, NO_KEY, class_cell(data, &row->row))                                 \
-    X(t, data_address, TEXT, NO_KEY, address_cell(data, access_of(data, row)->data_vaddr)) \
-    X(t, latency, INTEGER, NO_KEY, id_cell(access_of(data, row)->latency_cycles))
+#define SAMPLE_COLUMNS(X, t)                                                              \
+    UNSAMPLED_COLUMNS(X, t)                                                               \
+    X(t, cpu, INTEGER, NO_ID,                                                             \
+      row->row.cpu == SAMPLE_CPU_UNKNOWN ? (struct cell){0} : cell_integer(row->row.cpu)) \
+    X(t, class, TEXT, NO_ID, class_cell(data, &row->row))                                 \
+    X(t, data_address, TEXT, NO_ID, address_cell(data, access_of(data, row)->data_vaddr)) \
+    X(t, latency, INTEGER, NO_ID, id_cell(access_of(data, row)->latency_cycles))
 
 DEFINE_DATA_TABLE(samples, struct picked_sample, SAMPLE_COLUMNS, "One row for each sample",
                   TABLE_SAMPLES, .take = take_sample);
@@ -94,27 +94,27 @@ static void take_wait(struct dataset *data, const struct profile_scan *scan, siz
         text_append(&out->records, &wait, sizeof wait);
 }
 
-#define WAIT_COLUMNS(X, t)                                                                   \
-    X(t, start_s, REAL, NO_KEY, cell_duration((int64_t)row->start_ns))                       \
-    X(t, duration_s, REAL, NO_KEY, cell_duration((int64_t)row->duration_ns))                 \
-    X(t, wait_s, REAL, NO_KEY, cell_duration((int64_t)row->wait_ns))                         \
-    X(t, ready_s, REAL, NO_KEY, cell_duration((int64_t)row->ready_ns))                       \
-    X(t, count, INTEGER, NO_KEY, cell_integer(row->count))                                   \
-    X(t, reason, TEXT, NO_KEY, text_cell(row->wait_ns ? wait_reason_name(row->reason) : "")) \
-    X(t, object, TEXT, NO_KEY,                                                               \
-      text_cell(wait_object_name(data->profile, row->object, &data->cell_texts)))            \
-    X(t, thread_id, INTEGER, KEY_OF_MANY, id_cell(row->thread))                              \
-    X(t, stack_id, INTEGER, KEY_OF_MANY, id_cell(node_of(data, row->stack, 0)))              \
-    X(t, function_id, INTEGER, KEY_OF_MANY, function_cell(data, row->stack, 0))              \
-    X(t, task_id, INTEGER, KEY_OF_MANY, id_cell(dataset_task_of(data, row->task_stack)))     \
-    X(t, fiber, TEXT, NO_KEY, fiber_cell(data, row->fiber))                                  \
-    X(t, holder_thread_id, INTEGER, KEY_OF_MANY, id_cell(row->holder))                       \
-    X(t, holder_stack_id, INTEGER, KEY_OF_MANY,                                              \
-      id_cell(row->holder_stack ? node_of(data, row->holder_stack, 0) : 0))                  \
-    X(t, holder_evidence, TEXT, NO_KEY,                                                      \
-      text_cell(row->holder_stack ? wait_holder_evidence(row) : ""))                         \
-    X(t, merged, INTEGER, NO_KEY, cell_integer((row->flags & WAIT_MERGED) != 0))             \
-    X(t, estimated, INTEGER, NO_KEY, cell_integer((row->flags & WAIT_ESTIMATED) != 0))
+#define WAIT_COLUMNS(X, t)                                                                  \
+    X(t, start_s, REAL, NO_ID, cell_duration((int64_t)row->start_ns))                       \
+    X(t, duration_s, REAL, NO_ID, cell_duration((int64_t)row->duration_ns))                 \
+    X(t, wait_s, REAL, NO_ID, cell_duration((int64_t)row->wait_ns))                         \
+    X(t, ready_s, REAL, NO_ID, cell_duration((int64_t)row->ready_ns))                       \
+    X(t, count, INTEGER, NO_ID, cell_integer(row->count))                                   \
+    X(t, reason, TEXT, NO_ID, text_cell(row->wait_ns ? wait_reason_name(row->reason) : "")) \
+    X(t, object, TEXT, NO_ID,                                                               \
+      text_cell(wait_object_name(data->profile, row->object, &data->cell_texts)))           \
+    X(t, thread_id, INTEGER, ID_OF_MANY, id_cell(row->thread))                              \
+    X(t, stack_id, INTEGER, ID_OF_MANY, id_cell(node_of(data, row->stack, 0)))              \
+    X(t, function_id, INTEGER, ID_OF_MANY, function_cell(data, row->stack, 0))              \
+    X(t, task_id, INTEGER, ID_OF_MANY, id_cell(dataset_task_of(data, row->task_stack)))     \
+    X(t, fiber, TEXT, NO_ID, fiber_cell(data, row->fiber))                                  \
+    X(t, holder_thread_id, INTEGER, ID_OF_MANY, id_cell(row->holder))                       \
+    X(t, holder_stack_id, INTEGER, ID_OF_MANY,                                              \
+      id_cell(row->holder_stack ? node_of(data, row->holder_stack, 0) : 0))                 \
+    X(t, holder_evidence, TEXT, NO_ID,                                                      \
+      text_cell(row->holder_stack ? wait_holder_evidence(row) : ""))                        \
+    X(t, merged, INTEGER, NO_ID, cell_integer((row->flags & WAIT_MERGED) != 0))             \
+    X(t, estimated, INTEGER, NO_ID, cell_integer((row->flags & WAIT_ESTIMATED) != 0))
 
 DEFINE_DATA_TABLE(waits, struct wait_row, WAIT_COLUMNS,
                   "Time off the CPU, from --analysis threading", TABLE_WAITS, .take = take_wait);

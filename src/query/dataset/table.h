@@ -14,11 +14,11 @@ enum data_type {
 
 /* How many rows share a value, in a column of ids. Rows can be looked up by all but the first. */
 enum data_key {
-    NO_KEY,
-    KEY_RISES, /* One, and the rows are in its order. */
-    KEY_OF_ONE,
-    KEY_OF_FEW,
-    KEY_OF_MANY,
+    NO_ID,
+    ID_RISES, /* One, and the rows are in its order. */
+    ID_OF_ONE,
+    ID_OF_FEW,
+    ID_OF_MANY,
 };
 
 struct data_column {

@@ -34,7 +34,7 @@ static void seek_own_id(struct table_cursor *cursor, uint64_t key)
 void table_cursor_seek(struct table_cursor *cursor, size_t column, uint64_t key)
 {
     table_cursor_rewind(cursor);
-    if (cursor->table->source.count && cursor->table->columns[column].key == KEY_RISES) {
+    if (cursor->table->source.count && cursor->table->columns[column].key == ID_RISES) {
         seek_own_id(cursor, key);
         return;
     }
