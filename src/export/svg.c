@@ -15,6 +15,7 @@ enum {
     BASELINE = 12, /* From a row's top. */
     LABEL_INDENT = 3,
     LEAST_LETTER_COUNT = 3,
+    SHORT_LETTER_COUNT = 16, /* In fewer, the start of a name says more than both ends. */
 };
 
 static const double letter_width = 7.25;
@@ -158,7 +159,9 @@ static void append_box(struct graph *graph, const struct box *box)
     text_printf(out, "\"/><text x=\"%.2f\" y=\"%" PRIu32 "\">", x + LABEL_INDENT, y + BASELINE);
     double letter_count = (width - 2 * LABEL_INDENT) / letter_width;
     if (letter_count >= LEAST_LETTER_COUNT)
-        append_fitted(graph, box->name, STYLE_FUNCTION, (size_t)letter_count);
+        append_fitted(graph, box->name,
+                      letter_count < SHORT_LETTER_COUNT ? STYLE_TEXT : STYLE_FUNCTION,
+                      (size_t)letter_count);
     text_append_string(out, "</text></g>\n");
     export_output_drain(graph->job->output, out, false);
 }

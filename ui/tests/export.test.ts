@@ -26,7 +26,7 @@ function count(table: string): number {
 
 interface Speedscope {
   shared: { frames: { name: string }[] };
-  profiles: { samples: number[][]; weights: number[] }[];
+  profiles: { samples: number[][]; endValue: number }[];
 }
 
 /** Has speedscope import the file, and save what it understood. */
@@ -41,7 +41,7 @@ async function throughSpeedscope(path: string): Promise<Speedscope> {
 }
 
 function totalWeight(document: Speedscope): number {
-  return document.profiles.flatMap((one) => one.weights).reduce((sum, one) => sum + one);
+  return document.profiles.reduce((sum, one) => sum + one.endValue, 0);
 }
 
 interface TraceEngine {
