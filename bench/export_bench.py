@@ -18,9 +18,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     usage = bench.build("bench/usage.c")
 
     def measure(*words: Word) -> tuple[float, float]:
-        done = bench.run(
-            usage, "sh", "-c", '"$@" >/dev/null', "sh", bench.hotspur, *words
-        )
+        done = bench.run(usage, "sh", "-c", '"$@" >/dev/null', "sh", bench.hotspur, *words)
         return done.wall_s, done.numbers()["peak_mb"]
 
     for format in FORMATS:
@@ -28,14 +26,10 @@ def run(bench: Bench) -> Iterator[Figure]:
         large_s, large_mb = measure("export", format, "large.hsp", "-o", "-")
         name = f"`{format}` of 3.6 million samples"
         yield Figure(name, amount(large_s, "s"))
-        yield times_as_much(
-            "Its memory (peer: a third of them)", large_mb, small_mb, "MB", 1.5
-        )
+        yield times_as_much("Its memory (peer: a third of them)", large_mb, small_mb, "MB", 1.5)
 
     trace_s, trace_mb = measure("export", "chrome", "tasks.hsp")
-    yield Figure(
-        "`chrome` of 1.2 million tasks", f"{amount(trace_s, 's')}, {trace_mb:.0f} MB"
-    )
+    yield Figure("`chrome` of 1.2 million tasks", f"{amount(trace_s, 's')}, {trace_mb:.0f} MB")
     count_s, _ = measure("sql", "large.hsp", "SELECT sum(cpu_s) FROM samples")
     yield Figure("`sql`: a sum over 3.6 million samples", amount(count_s, "s"))
     scan_s, _ = measure("sql", "tasks.hsp", "SELECT count(parent_id) FROM tasks")

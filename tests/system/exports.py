@@ -21,9 +21,7 @@ def record_everything(executable, folder, workloads, itt):
     folder.mkdir()
     folder.chmod(0o777)
     program = workloads.build("annotations/exported.c", *itt)
-    return Hotspur(executable, folder).record(
-        program, options=["--analysis", "threading"]
-    )
+    return Hotspur(executable, folder).record(program, options=["--analysis", "threading"])
 
 
 def export(result, format, *options):
@@ -50,16 +48,11 @@ def read_folded(path):
 def read_svg(path):
     """Sample counts. A frame's caller is the one below it, by the drawing alone."""
     stacks, rows = Counter(), defaultdict(list)
-    boxes = [
-        (group[1].attrib, group[0].text)
-        for group in ElementTree.parse(path).iter(f"{SVG}g")
-    ]
+    boxes = [(group[1].attrib, group[0].text) for group in ElementTree.parse(path).iter(f"{SVG}g")]
     for rect, title in sorted(boxes, key=lambda box: -int(box[0]["y"])):
         name, count = re.fullmatch(r"(.*) \((\d+) samples?, [^(]*\)", title).groups()
         x, y, width = float(rect["x"]), int(rect["y"]), float(rect["width"])
-        below = [
-            stack for start, end, stack in rows[y + 16] if start <= x + width / 2 < end
-        ]
+        below = [stack for start, end, stack in rows[y + 16] if start <= x + width / 2 < end]
         stack = (*below[0], name) if below else ()
         rows[y].append((x, x + width, stack))
         stacks[stack] += int(count)
@@ -88,9 +81,7 @@ def chain(links, at):
 
 def read_chrome(path):
     document, stacks = json.loads(path.read_text()), Counter()
-    links = {
-        id: (f["name"], f.get("parent")) for id, f in document["stackFrames"].items()
-    }
+    links = {id: (f["name"], f.get("parent")) for id, f in document["stackFrames"].items()}
     for sample in document["samples"]:
         stacks[chain(links, str(sample["sf"]))] += sample["weight"]
     return stacks
@@ -130,27 +121,17 @@ def decode_pprof(path):
         else:
             field, value = line.split(": ", 1)
             assert not field.isdigit()
-            value = (
-                ast.literal_eval(f"b{value}").decode()
-                if value[0] == '"'
-                else json.loads(value)
-            )
+            value = ast.literal_eval(f"b{value}").decode() if value[0] == '"' else json.loads(value)
             open_messages[-1][field].append(value)
     return open_messages[0]
 
 
 def read_pprof(path, value=0):
     profile, stacks = decode_pprof(path), Counter()
-    names = {
-        f["id"][0]: profile["string_table"][f["name"][0]] for f in profile["function"]
-    }
+    names = {f["id"][0]: profile["string_table"][f["name"][0]] for f in profile["function"]}
     lines = {location["id"][0]: location["line"] for location in profile["location"]}
     for sample in profile["sample"]:
-        frames = [
-            names[n["function_id"][0]]
-            for at in sample["location_id"]
-            for n in lines[at]
-        ]
+        frames = [names[n["function_id"][0]] for at in sample["location_id"] for n in lines[at]]
         stacks[tuple(reversed(frames))] += sample["value"][value]
     return +stacks
 

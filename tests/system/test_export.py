@@ -21,9 +21,7 @@ FRAME_COUNT = 20
 
 @pytest.fixture(scope="module")
 def result(executable, shared_folder, workloads, itt):
-    return exports.record_everything(
-        executable, shared_folder / "export", workloads, itt
-    )
+    return exports.record_everything(executable, shared_folder / "export", workloads, itt)
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +34,7 @@ def events_of(result, *options):
 
 
 def having(events, **wanted):
-    return [
-        event for event in events if all(event.get(k) == v for k, v in wanted.items())
-    ]
+    return [event for event in events if all(event.get(k) == v for k, v in wanted.items())]
 
 
 def check_every_format(result, *options):
@@ -77,10 +73,7 @@ def test_every_format_has_the_reports_samples(result):
     ],
 )
 def test_filters_and_options_apply_to_every_format(result, options):
-    assert (
-        check_every_format(result, *options.split()).total()
-        < result.summary()["samples"]
-    )
+    assert check_every_format(result, *options.split()).total() < result.summary()["samples"]
 
 
 def test_a_time_range_cuts_samples_and_annotations(result):
@@ -119,10 +112,7 @@ def test_waits_take_the_place_of_cpu_time(result, time):
     seconds = result.stacks("--time", time)
     assert any("work" in stack and "sem" in stack[-1] + stack[-2] for stack in seconds)
     nanoseconds = approx({stack: time_s * 1e9 for stack, time_s in seconds.items()})
-    assert (
-        exports.read_pprof(export(result, "pprof", "--time", time), value=1)
-        == nanoseconds
-    )
+    assert exports.read_pprof(export(result, "pprof", "--time", time), value=1) == nanoseconds
     path = export(result, "speedscope", "--time", time)
     assert exports.read_speedscope(path, weighs=True) == nanoseconds
     for format in ["folded", "chrome"]:
@@ -132,9 +122,7 @@ def test_waits_take_the_place_of_cpu_time(result, time):
 
 
 def test_keys_name_roots_and_frames(result):
-    stacks = exports.read_folded(
-        export(result, "folded", "--group-by", "thread,module")
-    )
+    stacks = exports.read_folded(export(result, "folded", "--group-by", "thread,module"))
     roots = Counter()
     for stack, count in stacks.items():
         roots[stack[0]] += count
@@ -149,9 +137,7 @@ def test_speedscope_follows_its_schema(result):
         pytest.skip("needs the viewer's development packages, which ./test installs")
     document = json.loads(export(result, "speedscope").read_text())
     jsonschema.validate(document, json.loads(path.read_text()))
-    assert [p["name"] for p in document["profiles"]] == sorted(
-        result.times(key="thread")
-    )
+    assert [p["name"] for p in document["profiles"]] == sorted(result.times(key="thread"))
 
 
 def test_pprof_has_labels_lines_and_a_build_id(result):
@@ -160,25 +146,15 @@ def test_pprof_has_labels_lines_and_a_build_id(result):
     assert strings[0] == ""
     by_task = Counter()
     for sample in profile["sample"]:
-        labels = {
-            strings[label["key"][0]]: strings[label["str"][0]]
-            for label in sample["label"]
-        }
+        labels = {strings[label["key"][0]]: strings[label["str"][0]] for label in sample["label"]}
         by_task[labels.get("task")] += sample["value"][0]
     rows = result.rows("hotspots", "--group-by", "task")
     assert +by_task == {row["task"]: row["samples"] for row in rows if row["samples"]}
-    lines = {
-        n for at in profile["location"] for line in at["line"] for n in line["line"]
-    }
-    assert (
-        max(result.rows("hotspots", "--group-by", "line"), key=self_s_if_known)["line"]
-        in lines
-    )
+    lines = {n for at in profile["location"] for line in at["line"] for n in line["line"]}
+    assert max(result.rows("hotspots", "--group-by", "line"), key=self_s_if_known)["line"] in lines
     program = profile["mapping"][0]
     assert strings[program["filename"][0]].endswith("/exported")
-    assert strings[program["build_id"][0]] in tool(
-        "readelf", "-n", strings[program["filename"][0]]
-    )
+    assert strings[program["build_id"][0]] in tool("readelf", "-n", strings[program["filename"][0]])
 
 
 def self_s_if_known(row):
@@ -201,9 +177,7 @@ def test_pprof_itself_counts_the_samples(result):
 
 
 def test_a_trace_has_each_task_with_its_metadata(result, trace):
-    begun = {
-        e["args"]["instance_id"]: e for e in trace if "instance_id" in e.get("args", {})
-    }
+    begun = {e["args"]["instance_id"]: e for e in trace if "instance_id" in e.get("args", {})}
     ends = {int(event["id"], 16): event["ts"] for event in having(trace, ph="e")}
     for row in result.rows("instances"):
         event = begun[row["id"]]
@@ -211,17 +185,10 @@ def test_a_trace_has_each_task_with_its_metadata(result, trace):
         assert event["ts"] == approx(row["start_s"] * 1e6, abs=1e-3)
         duration = event["dur"] if event["ph"] == "X" else ends[row["id"]] - event["ts"]
         assert duration == approx(row["duration_s"] * 1e6, abs=1e-3)
-    values = [
-        (e["args"]["bodies"], e["args"]["level"]) for e in having(trace, name="Physics")
-    ]
-    assert values == [
-        (100 + n, "cave" if n % 2 else "hill") for n in range(FRAME_COUNT)
-    ]
+    values = [(e["args"]["bodies"], e["args"]["level"]) for e in having(trace, name="Physics")]
+    assert values == [(100 + n, "cave" if n % 2 else "hill") for n in range(FRAME_COUNT)]
     assert [event["ph"] for event in having(trace, name="Fetch")] == list("bebe")
-    assert (
-        having(trace, name="Upload")[0]["tid"]
-        == having(trace, args={"name": "GPU"})[0]["tid"]
-    )
+    assert having(trace, name="Upload")[0]["tid"] == having(trace, args={"name": "GPU"})[0]["tid"]
 
 
 def test_a_trace_has_flows_markers_counters_and_frames(trace):
@@ -237,12 +204,8 @@ def test_a_trace_has_flows_markers_counters_and_frames(trace):
         "scope": "global",
     }
     numbers = list(range(1, FRAME_COUNT + 1))
-    assert [
-        event["args"]["game"] for event in having(trace, name="alive", ph="C")
-    ] == numbers
-    assert [
-        event["args"]["frame"] for event in having(trace, cat="frame", ph="b")
-    ] == numbers
+    assert [event["args"]["game"] for event in having(trace, name="alive", ph="C")] == numbers
+    assert [event["args"]["frame"] for event in having(trace, cat="frame", ph="b")] == numbers
 
 
 def test_a_threads_states_fill_its_life(result, trace):
@@ -251,33 +214,19 @@ def test_a_threads_states_fill_its_life(result, trace):
     states = sorted(having(trace, tid=lane, ph="X"), key=lambda event: event["ts"])
     for one, following in zip(states, states[1:]):
         assert one["ts"] + one["dur"] == approx(following["ts"], abs=1e-3)
-    assert sum(event["dur"] for event in states) == approx(
-        row["lifetime_s"] * 1e6, abs=1
-    )
+    assert sum(event["dur"] for event in states) == approx(row["lifetime_s"] * 1e6, abs=1)
     blocked = [event for event in states if event["name"].startswith("blocked")]
     tid = having(trace, args={"name": "worker"})[0]["tid"]
-    short_s = sum(
-        e["args"]["wait_s"] for e in having(trace, name="short waits", ph="b", tid=tid)
-    )
-    assert sum(event["dur"] for event in blocked) / 1e6 + short_s == approx(
-        row["wait_s"]
-    )
+    short_s = sum(e["args"]["wait_s"] for e in having(trace, name="short waits", ph="b", tid=tid))
+    assert sum(event["dur"] for event in blocked) / 1e6 + short_s == approx(row["wait_s"])
     assert having(states, name="blocked: semaphore") and having(states, name="running")
 
 
 def test_a_filter_narrows_only_what_it_can_describe(result):
-    events = events_of(
-        result, "--filter", "meta.level=cave", "--filter", "function=integrate"
-    )
-    assert [e["args"]["step"] for e in having(events, name="Physics")] == [0.5] * (
-        FRAME_COUNT // 2
-    )
+    events = events_of(result, "--filter", "meta.level=cave", "--filter", "function=integrate")
+    assert [e["args"]["step"] for e in having(events, name="Physics")] == [0.5] * (FRAME_COUNT // 2)
     assert len(having(events, name="alive")) == FRAME_COUNT
-    assert (
-        not having(events, name="Load")
-        + having(events, ph="s")
-        + having(events, name="running")
-    )
+    assert not having(events, name="Load") + having(events, ph="s") + having(events, name="running")
 
 
 def test_a_folder_and_its_merge_export_alike(result, hotspur, workloads, itt):
@@ -298,11 +247,7 @@ def test_parts_with_equal_ids_stay_apart_in_a_trace(result, hotspur):
     shutil.copy(result.path, hotspur.folder / "copy.hsp")
     trace = json.loads(hotspur.run("export", "chrome", result.path, "copy.hsp").stdout)
     tasks = having(trace["traceEvents"], name="Physics")
-    assert (
-        len({event["pid"] for event in tasks})
-        == len({event["tid"] for event in tasks})
-        == 2
-    )
+    assert len({event["pid"] for event in tasks}) == len({event["tid"] for event in tasks}) == 2
 
 
 @pytest.mark.skipif(not PERF_DATA.exists(), reason="needs ../shared/perf-data")
@@ -310,10 +255,7 @@ def test_a_perf_data_exports_any_of_its_events(hotspur):
     shutil.copy(PERF_DATA / "perf.data.lost_samples-4.4", hotspur.folder / "perf.data")
     result, event = hotspur.open("perf.data"), ["--event", "instructions"]
     assert check_every_format(result, *event).total() == 80  # By perf, in expected.tsv.
-    assert (
-        exports.read_folded(export(result, "folded", *event, "--weighted")).total()
-        == 1600240
-    )
+    assert exports.read_folded(export(result, "folded", *event, "--weighted")).total() == 1600240
     assert exports.read_pprof(export(result, "pprof"), value=1).total() == 1940291
     assert exports.read_sqlite(export(result, "sqlite")).total() == 14 + 97 + 80
     assert "input" in hotspur.run("export", "svg", "-o", "perf.data", status=1).stderr
@@ -355,10 +297,7 @@ def test_an_export_never_replaces_its_input(result, hotspur):
         ("job", "hard"),
         ("job", "job"),
     ]:
-        assert (
-            "input"
-            in hotspur.run("export", "folded", source, "-o", output, status=1).stderr
-        )
+        assert "input" in hotspur.run("export", "folded", source, "-o", output, status=1).stderr
     assert part.read_bytes() == result.path.read_bytes()
 
 
@@ -374,9 +313,7 @@ def test_a_full_disk_leaves_the_old_file(result, hotspur, format, is_killed):
     old.write_text("old")
     old.chmod(0o666)
     status = -signal.SIGXFSZ if is_killed else 1
-    words, env = ["export", format, result.path, "-o", "out"], {
-        "TMPDIR": str(hotspur.folder)
-    }
+    words, env = ["export", format, result.path, "-o", "out"], {"TMPDIR": str(hotspur.folder)}
     hotspur.run(*words, status=status, preexec_fn=limit_files, env=env)
     assert old.read_text() == "old"
     assert is_killed or os.listdir(hotspur.folder) == ["out"]
@@ -385,10 +322,5 @@ def test_a_full_disk_leaves_the_old_file(result, hotspur, format, is_killed):
 def test_standard_output_and_devices_get_the_same_bytes(result, hotspur):
     with open(hotspur.folder / "piped", "wb") as piped:
         hotspur.run("export", "sqlite", result.path, "-o", "-", stdout=piped)
-    assert (hotspur.folder / "piped").read_bytes() == export(
-        result, "sqlite"
-    ).read_bytes()
-    assert (
-        "space"
-        in hotspur.run("export", "svg", result.path, "-o", "/dev/full", status=1).stderr
-    )
+    assert (hotspur.folder / "piped").read_bytes() == export(result, "sqlite").read_bytes()
+    assert "space" in hotspur.run("export", "svg", result.path, "-o", "/dev/full", status=1).stderr

@@ -45,9 +45,7 @@ def test_both_have_the_manuals_tables_with_equal_rows(result, database):
         "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c "
         "WHERE t.type = 'table'"
     )
-    documented = [
-        (table, column) for table, columns in SCHEMA.items() for column in columns
-    ]
+    documented = [(table, column) for table, columns in SCHEMA.items() for column in columns]
     assert ask(result, listing) == documented
     with connect(database) as copy:
         assert copy.execute(listing).fetchall() == documented
@@ -59,9 +57,7 @@ def test_both_have_the_manuals_tables_with_equal_rows(result, database):
 
 
 def test_the_sqlite3_shell_reads_the_export(result, database):
-    said = tool(
-        "sqlite3", database, "PRAGMA integrity_check; SELECT count(*) FROM samples"
-    )
+    said = tool("sqlite3", database, "PRAGMA integrity_check; SELECT count(*) FROM samples")
     assert said.split() == ["ok", str(result.summary()["samples"])]
 
 
@@ -83,13 +79,8 @@ def test_annotations_are_those_of_the_reports(result, options):
         ),
         ("markers", "id, name, scope, time_s FROM markers", "id marker scope time_s"),
     ]:
-        rows = [
-            tuple(row[c] for c in columns.split())
-            for row in result.rows(view, *options)
-        ]
-        assert sorted(ask(result, f"SELECT {query}", *options), key=repr) == sorted(
-            rows, key=repr
-        )
+        rows = [tuple(row[c] for c in columns.split()) for row in result.rows(view, *options)]
+        assert sorted(ask(result, f"SELECT {query}", *options), key=repr) == sorted(rows, key=repr)
 
 
 def test_the_manuals_queries_give_the_reports_answers(result, database):
@@ -98,23 +89,18 @@ def test_the_manuals_queries_give_the_reports_answers(result, database):
         for query, answer in zip(examples("sql"), answers):
             assert len(copy.execute(query).fetchall()) == len(answer)
     self_times, totals, lines, levels, delays, waits = answers
-    assert dict(self_times) == approx(
-        {name: s for name, s in result.times().items() if s}
-    )
+    assert dict(self_times) == approx({name: s for name, s in result.times().items() if s})
     for name in ["main", "physics"]:
         assert dict(totals)[name] == sum(
             r["samples"] for r in result.rows("hotspots", "--under", name)
         )
     by_line = {
-        (r["file"], r["line"]): r["samples"]
-        for r in result.rows("hotspots", "--group-by", "line")
+        (r["file"], r["line"]): r["samples"] for r in result.rows("hotspots", "--group-by", "line")
     }
     assert all(by_line[file, line] == count for file, line, count in lines if line)
     assert [row[:2] for row in levels] == [("cave", 10), ("hill", 10)]
     assert [row[:2] for row in delays] == [("Decode", "Load")] and delays[0][2] > 0
-    assert sum(row[2] for row in waits) == approx(
-        sum(r["wait_s"] for r in result.rows("threads"))
-    )
+    assert sum(row[2] for row in waits) == approx(sum(r["wait_s"] for r in result.rows("threads")))
     assert ("worker", "semaphore") in [row[:2] for row in waits]
 
 
@@ -122,8 +108,7 @@ def test_the_manuals_script_reads_task_metadata(database):
     (script,) = examples("python")
     tasks = map(json.loads, tool(sys.executable, "-c", script, database).splitlines())
     assert [task["metadata"] for task in tasks] == [
-        {"bodies": 100 + n, "step": 0.5, "level": "cave" if n % 2 else "hill"}
-        for n in range(20)
+        {"bodies": 100 + n, "step": 0.5, "level": "cave" if n % 2 else "hill"} for n in range(20)
     ]
 
 
@@ -156,9 +141,7 @@ def test_joins_and_long_answers_span_many_blocks(executable, folder, workloads):
         f"int main(void) {{ for (int i = 0; i < {count}; i++) "
         '{ HOTSPUR_ZONE("step"); HOTSPUR_VALUE("i", i); } }'
     )
-    result = Hotspur(executable, folder).record(
-        workloads.build(source, f"-I{ROOT}/include")
-    )
+    result = Hotspur(executable, folder).record(workloads.build(source, f"-I{ROOT}/include"))
     rows = ask(
         result,
         f"SELECT m.value, n.value FROM tasks AS t JOIN metadata AS m ON m.task_id = t.id "
@@ -189,10 +172,7 @@ def test_joins_and_long_answers_span_many_blocks(executable, folder, workloads):
 def test_a_query_can_only_read(result, hotspur, query):
     before = result.path.read_bytes()
     done = hotspur.run("sql", result.path, query, status=2)
-    assert (
-        re.search("read-only|no such function|one statement", done.stderr)
-        and not done.stdout
-    )
+    assert re.search("read-only|no such function|one statement", done.stderr) and not done.stdout
     assert not os.listdir(hotspur.folder) and result.path.read_bytes() == before
 
 
@@ -217,9 +197,7 @@ def test_a_mistake_gets_the_valid_names(result, words, told):
 
 
 def test_a_failure_while_it_runs_is_reported(result):
-    done = result.hotspur.run(
-        "sql", result.path, "SELECT json(name) FROM tasks", status=1
-    )
+    done = result.hotspur.run("sql", result.path, "SELECT json(name) FROM tasks", status=1)
     assert "malformed JSON" in done.stderr
 
 
@@ -229,9 +207,7 @@ def test_each_kind_of_value_has_a_form(result):
     assert done.stdout.splitlines() == ["a,a:1,b,c,d,value", "1,0.25,,00ff,'-inf,7"]
     empty = "SELECT id FROM tasks WHERE id = 'x' OR id = NULL OR id = 1.5"
     assert ask(result, empty) == []
-    assert result.hotspur.run(
-        "sql", result.path, empty, "--format", "csv"
-    ).stdout.split() == ["id"]
+    assert result.hotspur.run("sql", result.path, empty, "--format", "csv").stdout.split() == ["id"]
     text = result.hotspur.run("sql", result.path, "SELECT name FROM tasks").stdout
     assert "</script>\\x0a\\xff" in text.splitlines()
 
