@@ -197,16 +197,22 @@ static bool map_memory(const struct wire_mail *mail, struct agent_memory *out)
     return true;
 }
 
+/* False if nothing waits. A short message is padded with zeros. */
+static bool receive(struct agent_link *link, struct wire_mail *out)
+{
+    DWORD count = 0;
+    *out = (struct wire_mail){0};
+    return GetMailslotInfo(link->mailslot, NULL, NULL, &count, NULL) && count &&
+           ReadFile(link->mailslot, out, sizeof *out, &count, NULL);
+}
+
 bool agent_link_accept(struct agent_link *link, struct agent_memory *out)
 {
     struct wire_mail mail;
-    DWORD count = 0;
     uint64_t now_ns = os_clock_monotonic_ns();
     let_go_of_threads(link, now_ns);
-    for (int i = 0; i < MESSAGE_LIMIT && ReadFile(link->mailslot, &mail, sizeof mail, &count, NULL);
-         i++) {
-        bool is_ours = count == sizeof mail &&
-                       memcmp(mail.greeting.secret, link->address_and_secret + WIRE_ADDRESS_BYTES,
+    for (int i = 0; i < MESSAGE_LIMIT && receive(link, &mail); i++) {
+        bool is_ours = memcmp(mail.greeting.secret, link->address_and_secret + WIRE_ADDRESS_BYTES,
                               WIRE_SECRET_BYTES) == 0;
         if (is_ours && mail.is_of_thread)
             VEC_PUSH(&link->threads, (struct held_thread){(HANDLE)mail.handle, now_ns});

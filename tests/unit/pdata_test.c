@@ -49,8 +49,11 @@ static void rules_agree_with_dwarf(void **state)
     CLEANUP(object_file_cleanup) struct object_file *object = open_dll(WINE_DLLS "kernel32.dll");
     CLEANUP(unwind_table_cleanup) struct unwind_table *table = unwind_table_create(object);
     const struct object_section *stored = object_file_section(object, ".debug_frame");
-    if (!stored)
+    if (!stored) {
+        print_message("needs a Wine that was built with debug info\n");
         skip();
+        return;
+    }
     struct cfi_section section = {
         .bytes = stored->stored, .pointer_bytes = 8, .is_debug_frame = true};
     struct tally tally = {0};

@@ -11,6 +11,7 @@
 #include "capture/windows/target_windows.h"
 
 #define REVIEW_EVERY_NS (10 * NS_PER_MS)
+#define RECOUNT_EVERY_NS NS_PER_S
 #define LONGEST_NAME_WAIT_NS (500 * NS_PER_MS)
 
 struct member_thread {
@@ -26,6 +27,7 @@ struct member {
     struct images images;
     VEC(struct member_thread) threads;
     HANDLE newest_thread; /* The search for threads goes on from it, also once it has ended. */
+    uint64_t recount_ns;
 };
 
 static struct capture_event event_of(const struct sampled_thread *thread, enum capture_kind kind,
@@ -64,27 +66,46 @@ static void announce(struct family *family, struct member *member,
     images_announce(&member->images, &event, &(struct capture_sink){insert_in_backlog, backlog});
 }
 
+static void add_thread(struct family *family, struct member *member, HANDLE found, bool is_new)
+{
+    struct member_thread thread = {
+        .sampled = {.watched.tid = GetThreadId(found), .pid = member->pid},
+        .found_ns = os_clock_monotonic_ns()};
+    VEC_EACH(known, &member->threads) {
+        if (known->sampled.watched.tid == thread.sampled.watched.tid)
+            return;
+    }
+    /* The list also has threads that ended long ago, if somebody still holds them. */
+    if ((!is_new && remote_has_ended(found)) ||
+        !DuplicateHandle(GetCurrentProcess(), found, GetCurrentProcess(),
+                         &thread.sampled.watched.handle, 0, FALSE, DUPLICATE_SAME_ACCESS))
+        return;
+    sampler_adopt(family->sampler, &thread.sampled, is_new);
+    announce(family, member, &VEC_PUSH(&member->threads, thread)->sampled);
+}
+
+static void add_threads_after(struct family *family, struct member *member, HANDLE *last,
+                              bool are_new)
+{
+    for (HANDLE next; (next = remote_next_thread(member->process, *last)); *last = next) {
+        os_handle_close(*last);
+        add_thread(family, member, next, are_new);
+    }
+}
+
 static void find_new_threads(struct family *family, struct member *member)
 {
     /* Wine tells of a child before it has made it. */
     if (!member->images.peb_vaddr && !images_open(member->process, &member->images))
         return;
-    for (HANDLE next; (next = remote_next_thread(member->process, member->newest_thread));) {
-        os_handle_close(member->newest_thread);
-        member->newest_thread = next;
-        struct member_thread thread = {.sampled.pid = member->pid,
-                                       .found_ns = os_clock_monotonic_ns()};
-        struct watched_thread *watched = &thread.sampled.watched;
-        *watched = (struct watched_thread){.tid = GetThreadId(next)};
-        /* Of a running process, the list also has ended threads that somebody still holds. */
-        if ((!member->is_new && remote_has_ended(next)) ||
-            !DuplicateHandle(GetCurrentProcess(), next, GetCurrentProcess(), &watched->handle, 0,
-                             FALSE, DUPLICATE_SAME_ACCESS))
-            continue;
-        sampler_adopt(family->sampler, &thread.sampled, member->is_new);
-        announce(family, member, &VEC_PUSH(&member->threads, thread)->sampled);
-    }
+    add_threads_after(family, member, &member->newest_thread, member->is_new);
     member->is_new = true;
+    /* A thread that could not be opened yet is passed over for a later one. */
+    if (family->searched_ns >= member->recount_ns) {
+        CLEANUP(os_handle_cleanup) HANDLE last = NULL;
+        add_threads_after(family, member, &last, false);
+        member->recount_ns = family->searched_ns + RECOUNT_EVERY_NS;
+    }
 }
 
 /* All the CPU time of a new one counts. */

@@ -131,8 +131,8 @@ bool images_open(HANDLE process, struct images *out)
 
 void images_release(struct images *images)
 {
-    while (images->all.count)
-        forget(images, 0);
+    VEC_EACH(image, &images->all)
+        free(image->path);
     vec_release(&images->all);
 }
 

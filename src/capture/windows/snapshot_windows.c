@@ -17,7 +17,8 @@ enum {
 
 static bool read_registers_32(HANDLE thread, uint64_t *out)
 {
-    WOW64_CONTEXT c = {.ContextFlags = WOW64_CONTEXT_CONTROL | WOW64_CONTEXT_INTEGER};
+    WOW64_CONTEXT c = {.ContextFlags = WOW64_CONTEXT_CONTROL};
+    c.ContextFlags |= WOW64_CONTEXT_INTEGER;
     if (!Wow64GetThreadContext(thread, &c))
         return false;
     const uint64_t values[CAPTURE_REGISTER_COUNT] = {
@@ -31,7 +32,8 @@ static bool read_registers_32(HANDLE thread, uint64_t *out)
 /* SuspendThread() only asks. This call is what waits until the thread has stopped. */
 static bool read_registers(HANDLE thread, bool is_32_bit, struct snapshot *out)
 {
-    CONTEXT c = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    CONTEXT c = {.ContextFlags = CONTEXT_CONTROL};
+    c.ContextFlags |= CONTEXT_INTEGER;
     if (!GetThreadContext(thread, &c))
         return false;
     out->sample = (struct capture_sample){

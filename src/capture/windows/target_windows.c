@@ -160,12 +160,20 @@ struct error *target_start(struct target *target, int *status_out)
     return NULL;
 }
 
+/* A short process's id may be a stranger's by the time that we hear of it. */
+static bool is_in_family(const struct target *target, DWORD pid)
+{
+    BOOL is_member = FALSE;
+    CLEANUP(os_handle_cleanup) HANDLE process = OpenProcess(REMOTE_PROCESS_ACCESS, FALSE, pid);
+    return process && IsProcessInJob(process, target->job, &is_member) && is_member;
+}
+
 uint32_t target_next_child(struct target *target)
 {
     DWORD message = 0;
     ULONG_PTR key = 0;
     for (OVERLAPPED *pid; GetQueuedCompletionStatus(target->port, &message, &key, &pid, 0);) {
-        if (message == JOB_OBJECT_MSG_NEW_PROCESS)
+        if (message == JOB_OBJECT_MSG_NEW_PROCESS && is_in_family(target, (DWORD)(uintptr_t)pid))
             return (uint32_t)(uintptr_t)pid;
     }
     return 0;
