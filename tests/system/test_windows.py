@@ -195,11 +195,15 @@ def wait_for_work(process):
     assert process.stdout.readline() and process.stdout.readline()
 
 
+def wait_for_recording(windows, recorder, path):
+    while windows.run("control", path, "status", status=None).returncode:
+        assert recorder.poll() is None
+
+
 def test_attach_and_control(windows, scenes):
     with serving_scene(windows.other(scenes)) as (target, pid):
         with windows.start("record", "-q", "-o", "live.hsp", "--pid", pid) as recorder:
-            while windows.run("control", "live.hsp", "status", status=None).returncode:
-                assert recorder.poll() is None
+            wait_for_recording(windows, recorder, "live.hsp")
             wait_for_work(target)
             for request in [["mark", "märk"], ["snapshot"]]:
                 windows.run("control", "live.hsp", *request)
@@ -223,10 +227,9 @@ def test_ctrl_c_ends_the_command_and_finishes_the_result(windows, scenes):
 
 def test_no_thread_stays_suspended_when_the_recorder_is_killed(windows, scenes):
     with serving_scene(windows.other(scenes)) as (target, pid):
-        for _ in range(4):
-            arguments = ["record", "-q", "--force", "-o", "killed.hsp", "-F", "2000", "--pid", pid]
-            with windows.start(*arguments) as recorder:
-                wait_for_work(target)
+        for path in [f"killed-{number}.hsp" for number in range(4)]:
+            with windows.start("record", "-q", "-o", path, "-F", "2000", "--pid", pid) as recorder:
+                wait_for_recording(windows, recorder, path)
                 recorder.kill()
             wait_for_work(target)
 
@@ -276,6 +279,18 @@ def test_either_system_reports_the_same(windows, linux, threads):
         for view, *options in requests:
             ours, theirs = (side.open(path).csv(view, *options) for side in [windows, linux])
             assert ours and ours == theirs
+
+
+def test_exports_and_sql_are_the_same(windows, linux, threads):
+    for command in [
+        ["export", "folded", threads.path],
+        ["export", "chrome", threads.path.name],
+        ["sql", threads.path, "select count(*) from samples"],
+        ["-report", "hotspots", "-r", threads.path, "-format", "csv"],
+    ]:
+        assert windows.run(*command).stdout == linux.run(*command).stdout != ""
+    windows.run("export", "sqlite", threads.path, "-o", "ëxport.db")
+    assert (windows.folder / "ëxport.db").read_bytes().startswith(b"SQLite format 3")
 
 
 def test_both_systems_resolve_a_windows_result(windows, linux, scenes):
