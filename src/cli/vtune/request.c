@@ -138,9 +138,9 @@ static const struct vtune_option {
     {{"kvm-guest-modules", 0, "FILE", local_only}, ALWAYS, REFUSED},
 };
 
-#define EACH_OPTION(option)                                                                 \
-    for (const struct vtune_option *option = options; option < options + COUNT_OF(options); \
-         option++)
+#define EACH_OPTION(option)                                                                     \
+    for (const struct vtune_option *(option) = options; (option) < options + COUNT_OF(options); \
+         (option)++)
 
 /* A better fit hides the worse ones. */
 enum fit {

@@ -74,6 +74,12 @@ struct error *vtune_command(const struct vtune_request *request)
     return first_error;
 }
 
+static bool is_folder(const char *path)
+{
+    struct os_file_info info;
+    return os_file_info(path, &info) && info.is_folder;
+}
+
 /* Older scripts say what a folder is for, as in all:r=DIR, sym=DIR or src:rp=DIR. */
 static void add_search_folder(const struct vtune_request *request, const char *folder,
                               bool has_binaries, bool has_sources, struct vtune_words *out)
@@ -84,8 +90,7 @@ static void add_search_folder(const struct vtune_request *request, const char *f
         has_sources = !has_binaries || strcmp(kind, "all") == 0;
         folder = strchr(folder, '=') + 1;
     }
-    struct os_file_info info;
-    if (!os_file_info(folder, &info) || !info.is_folder) {
+    if (!is_folder(folder)) {
         vtune_warn(request, "There is no folder %s to search.", folder);
         return;
     }
@@ -135,6 +140,10 @@ struct error *vtune_import(const struct vtune_request *request)
     CLEANUP(vtune_words_release) struct vtune_words words = {0};
     VEC_PUSH(&words.list, "--quiet");
     VEC_PUSH(&words.list, arena_printf(request->arena, "--output=%s", folder.output));
+    VTUNE_EACH(given, request, "search-dir") { /* Stacks are unwound during the import. */
+        if (is_folder(given->value))
+            VEC_PUSH(&words.list, arena_printf(request->arena, "--search-dir=%s", given->value));
+    }
     VEC_PUSH(&words.list, "--");
     VEC_PUSH(&words.list, request->subject);
     struct error *error = vtune_run(&import_command, &words, &(int){0});
