@@ -96,6 +96,13 @@ def test_blocked_threads_give_waits_and_no_samples(threads):
     assert threads.times(column="total_s").get("nap", 0) < CLOCK_SLACK_S
 
 
+def test_a_sleep_gets_none_of_the_work_before_it_but_a_yield_keeps_its_own(windows, scenes):
+    result = windows.record(scenes, "doze", "sleep0")
+    dozing = result.times("--under", "work_and_sleep")
+    assert dozing.get("NtDelayExecution", 0) < 0.2 * sum(dozing.values())
+    assert result.times("--under", "sleep_for_no_time")["NtDelayExecution"] > 0
+
+
 @pytest.mark.parametrize("mode", ["all", "user", "user+1"])
 def test_fibers_have_their_own_stacks_and_no_spin(code, mode):
     loop_s = total_s = 0

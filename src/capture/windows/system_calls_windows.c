@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    STUB_BYTES = 32
+    STUB_BYTES = 32,
+    SECOND_ARGUMENT = 1, /* rdx */
 };
 
 static const struct {
@@ -44,13 +45,34 @@ struct system_calls system_calls_list(void)
     return calls;
 }
 
+/* NtDelayExecution's second argument points at the interval. Wine keeps that register, and only
+ * there does it matter: a cycle count tells a sleep from a yield by itself. */
+static bool has_interval(const struct capture_sample *sample)
+{
+    uint64_t offset_bytes =
+        sample->registers[SECOND_ARGUMENT] - sample->registers[CAPTURE_STACK_POINTER];
+    uint64_t interval = 0;
+    if (offset_bytes < sample->stack.size_bytes &&
+        sample->stack.size_bytes - offset_bytes >= sizeof interval)
+        memcpy(&interval, sample->stack.data + offset_bytes, sizeof interval);
+    return interval != 0;
+}
+
+static struct system_call with_arguments(struct system_call call,
+                                         const struct capture_sample *sample)
+{
+    if (call.kind == CAPTURE_WAIT_SLEEP && !sample->is_32_bit && has_interval(sample))
+        call.blocking = BLOCKS_ALWAYS;
+    return call;
+}
+
 struct system_call system_calls_find(const struct system_calls *calls, const struct images *images,
                                      const struct snapshot *snapshot)
 {
     uint64_t pc_vaddr = snapshot->native_pc_vaddr;
     VEC_EACH(call, &calls->listed) {
         if (pc_vaddr - call->vaddr < STUB_BYTES)
-            return *call;
+            return with_arguments(*call, &snapshot->sample);
     }
     /* WOW64 makes the commonest calls from its own code, which is not among the images. */
     if (images->is_32_bit)

@@ -58,6 +58,21 @@ OWN_FRAME static void nap(void)
     printf("nap %f\n", (double)(GetTickCount64() - start) / 1e3);
 }
 
+OWN_FRAME static void work_and_sleep(void)
+{
+    for (int round = 0; round < 20; round++) {
+        BURN(10000000);
+        Sleep(20);
+    }
+}
+
+OWN_FRAME static void sleep_for_no_time(void)
+{
+    FOR_SECONDS(0.2)
+    for (int round = 0; round < 5000; round++)
+        Sleep(0);
+}
+
 static void *fibers[3];
 
 OWN_FRAME static void busy_loop(void)
@@ -232,6 +247,8 @@ OWN_FRAME int wmain(int count, wchar_t **words)
         {L"split", split_alone},
         {L"worker", join_worker},
         {L"nap", nap},
+        {L"doze", work_and_sleep},
+        {L"sleep0", sleep_for_no_time},
         {L"fibers", alternate_fibers},
         {L"yield", yield},
         {L"plugins", reload_plugins},
