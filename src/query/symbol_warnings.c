@@ -28,10 +28,26 @@ static int compare_times(const void *left, const void *right)
                                               : COMPARE(a->module, b->module);
 }
 
-static const char *remedy_for(const struct module_row *module, const struct module_time *time)
+static bool is_from_windows(const struct profile *profile)
+{
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    for (size_t id = 1; id <= profile_count(profile, TABLE_MODULES); id++) {
+        if (modules[id].image_base)
+            return true;
+    }
+    return false;
+}
+
+static const char *remedy_for(const struct profile *profile, const struct module_row *module,
+                              const struct module_time *time)
 {
     if (time->is_unresolved)
         return "'hotspur resolve' adds them";
+    if (module->kind == MODULE_ANONYMOUS && is_from_windows(profile))
+        return "have the JIT compiler announce its code through ITT's iJIT_NotifyEvent";
+    if (module->image_base)
+        return "give the folder of its full PDB to 'hotspur resolve --search-dir', or compile it "
+               "with /Zi or /Z7 and link it with /DEBUG";
     if (module->kind == MODULE_ANONYMOUS)
         return "have the JIT compiler announce its code in a jitdump file or a perf map: node "
                "--perf-prof, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
@@ -64,7 +80,7 @@ static void warn_of_modules(const struct selection *selection, struct module_tim
         else if (!*problem && unnamed_percent >= noticeable_percent && module->kind != MODULE_VDSO)
             report_warn_and_lead(report, lead_to_samples("module", name, report),
                                  "%s has %.1f%% of the time in code without symbols; %s.", name,
-                                 unnamed_percent, remedy_for(module, time));
+                                 unnamed_percent, remedy_for(selection->profile, module, time));
     }
     if (further_count)
         report_warn_and_lead(report, LEAD_TO_MODULES,
