@@ -10,6 +10,7 @@ enum {
     COFF_TYPE_FUNCTION = 0x20,
     COFF_CLASS_EXTERNAL = 2,
     COFF_CLASS_STATIC = 3,
+    COFF_CLASS_LABEL = 6,
 
     EXPORT_COUNTS_AT = 20,
     FUNCTION_ALIGNMENT_BYTES = 16,
@@ -34,7 +35,7 @@ struct coff_symbol {
     struct bytes name_field;
     const struct object_section *section;
     uint32_t offset_bytes;
-    bool is_function, is_static;
+    bool is_function, is_static, is_label;
 };
 
 /* False for one that names no place in a section. */
@@ -51,7 +52,8 @@ static bool read_coff_symbol(const struct object_file *object, struct cursor *in
     size_t section_count = 0;
     const struct object_section *sections = object_file_sections(object, &section_count);
     out->section = &sections[number < section_count ? number : 0];
-    out->is_static = class == COFF_CLASS_STATIC;
+    out->is_label = class == COFF_CLASS_LABEL;
+    out->is_static = class == COFF_CLASS_STATIC || out->is_label;
     return !in->failed && out->offset_bytes < out->section->size_bytes &&
            (class == COFF_CLASS_EXTERNAL || out->is_static);
 }
@@ -62,6 +64,21 @@ static bool is_mark(const struct coff_symbol *symbol, const char *name)
     return !symbol->is_function && (name[0] == '.' || text_ends_with(name, "__"));
 }
 
+/* In assembly, a local function has the same kind of symbol as a place within one. */
+static bool is_inner_label(const struct object_file *object, const struct coff_symbol *symbol)
+{
+    if (!symbol->is_label || !symbol->offset_bytes)
+        return false;
+    const struct pe_image *pe = object_file_pe(object);
+    uint32_t rva = (uint32_t)(symbol->section->vaddr + symbol->offset_bytes - pe->base_vaddr);
+    size_t next = pe_functions_up_to(pe, rva);
+    if (next && rva < pe_function(pe, next - 1).end_rva)
+        return rva != pe_function(pe, next - 1).start_rva;
+    struct cursor before = cursor_over(pe_bytes_at(object, rva - 1));
+    uint8_t opcode = cursor_u8(&before);
+    return opcode != OPCODE_RETURN && opcode != OPCODE_BREAK && opcode != OPCODE_NOP;
+}
+
 static bool add_coff_symbol(struct symbol_table *table, const struct object_file *object,
                             struct cursor *in)
 {
@@ -69,7 +86,7 @@ static bool add_coff_symbol(struct symbol_table *table, const struct object_file
     if (!read_coff_symbol(object, in, &symbol) || !(symbol.section->flags & SHF_EXECINSTR))
         return !in->failed;
     const char *name = coff_name(&table->own_names, object_file_pe(object), symbol.name_field);
-    if (*name && !is_mark(&symbol, name))
+    if (*name && !is_mark(&symbol, name) && !is_inner_label(object, &symbol))
         VEC_PUSH(&table->symbols,
                  (struct symbol){
                      .start_vaddr = symbol.section->vaddr + symbol.offset_bytes,

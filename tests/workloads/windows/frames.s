@@ -13,9 +13,10 @@ chained_frame:
     mov [rsp + 64], rbp
 .Lsaved:
     xor ebp, ebp               # The caller may find its own frame through rbp.
-1:  imul rbx, rbx
+inner_label:
+    imul rbx, rbx
     dec rcx
-    jnz 1b
+    jnz inner_label
     mov rbp, [rsp + 64]
 .Llast:
     add rsp, 48
@@ -41,8 +42,8 @@ all_prologue:
     ret
     .seh_endproc
 
-# Every instruction is in the prologue or the epilogue, which ends in a tail call.
-    .def pushes_and_pops; .scl 3; .type 32; .endef
+# Every instruction is in the prologue or the epilogue, which ends in a tail call. Its symbol
+# is a plain label, of the same kind as inner_label.
     .seh_proc pushes_and_pops
 pushes_and_pops:
     .irp register, rbp, rsi, rdi, r12, r13, r14, r15
