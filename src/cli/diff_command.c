@@ -98,6 +98,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
         return serve_comparison(
             &runs, (struct serve_options){.opens_browser = true, .url_stream = stdout});
 
+    runs.may_count = true;
     query.is_for_reading = format == FORMAT_TEXT;
     CLEANUP(report_cleanup) struct report *report = NULL;
     TRY(diff_run(&runs, &query, &report));

@@ -103,6 +103,19 @@ def test_other_metrics_are_those_of_the_reports(runs, metric):
     assert float(verdict.split(" s to ")[1].split()[0]) == pytest.approx(expected_s, rel=1e-4)
 
 
+def test_an_event_is_compared_and_gated_by_its_counts(runs):
+    for name, script in [("few.hsp", "true"), ("many.hsp", "env true;" * 10)]:
+        runs.run("record", "-o", name, "-e", "page-faults/period=5/", "sh", "-c", script)
+    words = ["few.hsp", "many.hsp", "--event", "page-faults"]
+    for view in ["hotspots", "top-down"]:
+        rows = [row for row in answer(runs, view, *words)["rows"] if not row.get("depth")]
+        for side, name in [("before", "few.hsp"), ("after", "many.hsp")]:
+            counted = sum(row["page-faults"] or 0 for row in runs.open(name).rows("hotspots"))
+            assert sum(row[side] for row in rows) == counted > 0
+    verdict = runs.run("diff", *words, "--fail-above", "50", status=1).stderr
+    assert "count went from" in verdict and "page-faults grew most in" in verdict
+
+
 def test_differences_in_recording_are_named_and_a_cut_run_cannot_pass(runs):
     runs.run("record", "-o", "other.hsp", "-F", "200", "true")
     warnings = "\n".join(answer(runs, BEFORE[0], "other.hsp")["warnings"])

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/units.h"
+#include "base/text.h"
 #include "query/diff/joined_rows.h"
 #include "query/view.h"
 
@@ -70,6 +70,17 @@ static void add_columns(struct sheet *sheet)
     sheet->first_value = report->columns.count;
     report_add_columns(report, columns);
     report->is_tree = sheet->joined.is_tree;
+    report->unit = sheet->joined.unit;
+    for (size_t i = sheet->first_value; report->unit && i < report->columns.count; i++) {
+        const char **id = &report->columns.items[i].id;
+        if (text_ends_with(*id, "_s"))
+            *id = arena_printf(&report->arena, "%.*s", (int)(strlen(*id) - strlen("_s")), *id);
+    }
+}
+
+static struct cell cell_amount(const struct sheet *sheet, int64_t amount)
+{
+    return sheet->joined.unit ? cell_integer(amount) : cell_duration(amount);
 }
 
 /* Rows share the one chance of a false alarm by their size, so that a thousand small ones raise no
@@ -93,13 +104,13 @@ static struct report_row make_row(struct sheet *sheet, const struct joined_row *
         }
     }
     cells += sheet->first_value;
-    cells[AT_BEFORE_S] = cell_duration(llround(change.before));
-    cells[AT_AFTER_S] = cell_duration(llround(change.after));
-    cells[AT_DELTA_S] = cell_duration(cells[AT_AFTER_S].integer - cells[AT_BEFORE_S].integer);
+    cells[AT_BEFORE_S] = cell_amount(sheet, llround(change.before));
+    cells[AT_AFTER_S] = cell_amount(sheet, llround(change.after));
+    cells[AT_DELTA_S] = cell_amount(sheet, cells[AT_AFTER_S].integer - cells[AT_BEFORE_S].integer);
     cells[AT_SIGNIFICANT] = cell_text(is_real ? "yes" : "no");
     if (change.before > 0)
         cells[AT_GROWTH] = cell_real(change.after / change.before - 1);
-    cells[AT_ERROR_S] = cell_duration(llround(change.error));
+    cells[AT_ERROR_S] = cell_amount(sheet, llround(change.error));
     return row;
 }
 
@@ -168,7 +179,8 @@ static void add_title(const struct sheet *sheet, const struct runs *runs, const 
     text_printf(&title, "%s to %s", runs_name(runs, SIDE_BEFORE, &report->arena),
                 runs_name(runs, SIDE_AFTER, &report->arena));
     query_describe(query, &title);
-    text_printf(&title, ": %.3f s to %.3f s", total.before / NS_PER_S, total.after / NS_PER_S);
+    text_printf(&title, ": %s to %s", report_amount(report, (uint64_t)total.before),
+                report_amount(report, (uint64_t)total.after));
     if (total.before > 0)
         text_printf(&title, " (%+.1f%%, %s)", 100 * (total.after / total.before - 1),
                     total.chance < SIGNIFICANCE_LEVEL ? "a real change" : "within the noise");

@@ -109,26 +109,28 @@ static struct error *observe(const struct run *run, const struct query *query,
 }
 
 static struct error *name_culprits(const struct runs *runs, const struct query *query,
-                                   const struct metric *metric, struct text *out)
+                                   const struct metric *metric, bool counts, struct text *out)
 {
     struct query growth = *query;
     growth.view = &hotspots_view;
     growth.group_by = "function";
-    growth.sort = "delta_s:desc";
+    growth.sort = counts ? "delta:desc" : "delta_s:desc";
     growth.has_limit = true;
     growth.limit = CULPRIT_LIMIT;
     CLEANUP(report_cleanup) struct report *report = NULL;
     TRY(diff_run(runs, &growth, &report));
-    size_t delta = report_find_column(report, "delta_s"),
-           error = report_find_column(report, "error_s");
+    size_t delta = report_find_column(report, counts ? "delta" : "delta_s"),
+           error = report_find_column(report, counts ? "error" : "error_s");
     VEC_EACH(row, &report->rows) {
         /* Where the time grew for certain, the row that grew most is named in any case. */
         bool is_first = row == report->rows.items;
         if (row->cells[delta].integer <=
             (is_first && metric == metrics ? 0 : 2 * row->cells[error].integer))
             break;
-        text_printf(out, "%s%s (%+.3f s)", is_first ? "; CPU time grew most in " : ", ",
-                    row->cells[0].text, units_seconds((uint64_t)row->cells[delta].integer));
+        if (is_first)
+            text_printf(out, "; %s grew most in", counts ? report->unit : "CPU time");
+        text_printf(out, "%s %s (+%s)", is_first ? "" : ",", row->cells[0].text,
+                    report_amount(report, (uint64_t)row->cells[delta].integer));
     }
     return NULL;
 }
@@ -152,13 +154,21 @@ struct error *gate_judge(const struct runs *runs, const struct query *query, con
     /* Only growth fails, so only half of the chance counts. */
     out->fails = is_above && change.chance / 2 < SIGNIFICANCE_LEVEL;
     CLEANUP(text_release) struct text sentence = {0};
-    text_printf(&sentence, "%s went from %.6g s to %.6g s (%+.1f%%), which is %s the allowed %g%%",
-                chosen->title, change.before / NS_PER_S, change.after / NS_PER_S, percent,
+    struct run_time time = {0};
+    if (chosen == metrics || out->fails)
+        TRY(run_time_find(runs_reference(runs), query, &time));
+    if (chosen == metrics && time.is_count)
+        text_printf(&sentence, "the event's count went from %.0f to %.0f", change.before,
+                    change.after);
+    else
+        text_printf(&sentence, "%s went from %.6g s to %.6g s", chosen->title,
+                    change.before / NS_PER_S, change.after / NS_PER_S);
+    text_printf(&sentence, " (%+.1f%%), which is %s the allowed %g%%", percent,
                 is_above ? "above" : "within", allowed_percent);
     if (is_above && !out->fails)
         text_append_string(&sentence, " but may be noise; more or longer runs would tell");
     if (out->fails)
-        TRY(name_culprits(runs, query, chosen, &sentence));
+        TRY(name_culprits(runs, query, chosen, time.is_count, &sentence));
     out->sentence = arena_copy_string(arena, text_string(&sentence));
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "query/diff/joined_rows.h"
 
 #include "query/diff/renaming.h"
+#include "query/events/count_columns.h"
 #include "query/grouping.h"
 #include "query/view.h"
 
@@ -73,11 +74,39 @@ static struct joined_row *find_row(struct joining *joining, uint32_t depth,
     return &rows->list.items[id];
 }
 
-static void add_rows(struct joining *joining, const struct report *part, struct renaming *renaming)
+/* Every run must have the unit of the first. */
+static struct error *take_unit(struct joining *joining, const struct runs *runs,
+                               const struct run *run, const char *unit)
+{
+    struct joined_rows *rows = joining->rows;
+    if (unit && !runs->may_count)
+        return error_new(ERROR_UNSUPPORTED,
+                         "this compares time, and the result counts %s; use 'hotspur diff' "
+                         "without --view",
+                         unit);
+    if (unit && run == runs->list.items)
+        rows->unit = arena_copy_string(&joining->report->arena, unit);
+    const char *own = unit ? unit : "time", *first = rows->unit ? rows->unit : "time";
+    if (strcmp(own, first) != 0)
+        return error_new(ERROR_UNSUPPORTED,
+                         "it has %s where the first run has %s; record both alike, or choose an "
+                         "event that both have with --event",
+                         own, first);
+    return NULL;
+}
+
+static size_t find_value(const struct joining *joining, const struct report *part)
+{
+    if (!part->unit)
+        return report_find_column(part, joining->column);
+    return count_column_find(part, part->unit, strcmp(joining->column, "total_s") == 0);
+}
+
+static void add_rows(struct joining *joining, const struct report *part, size_t value_place,
+                     struct renaming *renaming)
 {
     struct joined_rows *rows = joining->rows;
     find_keys(joining, part);
-    size_t value_place = report_find_column(part, joining->column);
     size_t depth_place = report_find_column(part, "depth");
     rows->is_tree = depth_place != SIZE_MAX;
     VEC_EACH(row, &part->rows) {
@@ -99,14 +128,16 @@ static struct error *add_run(struct joining *joining, const struct runs *runs,
     CLEANUP(renaming_release)
     struct renaming renaming = {.from = run->profile, .to = runs_reference(runs)->profile};
     TRY(query_run(run->profile, joining->query, &part));
-    if (part->unit)
-        return error_new(ERROR_UNSUPPORTED,
-                         "diff compares time, and this counts %s; record "
-                         "cpu-clock too, and leave out --event",
+    TRY(take_unit(joining, runs, run, part->unit));
+    size_t value_place = find_value(joining, part);
+    if (value_place == SIZE_MAX)
+        return error_new(ERROR_UNSUPPORTED, "this view has no counts of %s; leave out --event",
                          part->unit);
-    add_rows(joining, part, &renaming);
-    VEC_EACH(warning, &part->warnings)
-        report_warn(joining->report, "%s", *warning);
+    add_rows(joining, part, value_place, &renaming);
+    VEC_EACH(warning, &part->warnings) {
+        if (!text_starts_with(*warning, COUNT_COLUMNS_NO_CLOCK))
+            report_warn(joining->report, "%s", *warning);
+    }
     if (renaming.lacks_sources)
         report_note(joining->report, "Where a result lacks a file's text, lines match by number.");
 

@@ -18,6 +18,7 @@ struct joined_rows {
     VEC(struct joined_row) list; /* By id. Row 0 is the total. */
     struct interner ids;
     bool is_tree;
+    const char *unit; /* The event that the rows count; NULL for time. */
 };
 
 /* The query's view must be one that can be compared. Texts and warnings go into the report. Release

@@ -87,7 +87,7 @@ void runs_warn(const struct runs *runs, struct report *report)
 }
 
 static struct error *select_time(const struct profile *profile, const struct query *query,
-                                 double *time_ns_out, double *period_ns_out)
+                                 double *time_ns_out, struct run_time *out)
 {
     CLEANUP(report_cleanup) struct report *report = report_create();
     CLEANUP(selection_release) struct selection selection = {0};
@@ -97,7 +97,8 @@ static struct error *select_time(const struct profile *profile, const struct que
     VEC_EACH(bundle, &selection.bundles)
         sampled_ns += bundle->sample_count ? bundle->time_ns : 0;
     *time_ns_out = (double)selection.time_ns;
-    *period_ns_out =
+    out->is_count = selection.unit;
+    out->period_ns =
         selection.sample_count ? (double)sampled_ns / (double)selection.sample_count : *time_ns_out;
     return NULL;
 }
@@ -107,11 +108,12 @@ struct error *run_time_find(const struct run *run, const struct query *query, st
     struct query kept = *query;
     kept.view = &hotspots_view;
     kept.group_by = NULL;
-    TRY(select_time(run->profile, &kept, &out->kept_ns, &out->period_ns));
+    kept.weighing = WEIGH_CHOSEN_EVENT;
+    TRY(select_time(run->profile, &kept, &out->kept_ns, out));
     out->whole_ns = out->kept_ns;
     if (!query->filters.count && !query->under.count && !query->function)
         return NULL;
     kept.filters.count = kept.under.count = 0;
     kept.function = NULL;
-    return select_time(run->profile, &kept, &out->whole_ns, &out->period_ns);
+    return select_time(run->profile, &kept, &out->whole_ns, out);
 }

@@ -18,6 +18,7 @@ struct run {
 struct runs {
     VEC(struct run) list;
     size_t counts[SIDE_COUNT];
+    bool may_count; /* An event's counts may stand in for time, in columns without "_s". */
 };
 
 /* Takes over the profile. */
@@ -39,6 +40,7 @@ void runs_warn(const struct runs *runs, struct report *report);
 struct run_time {
     double kept_ns, whole_ns;
     double period_ns; /* The time that one sample stands for. */
+    bool is_count;    /* All three count an event instead. */
 };
 
 struct error *run_time_find(const struct run *run, const struct query *query, struct run_time *out);

@@ -27,6 +27,14 @@ struct column count_column(const struct listed_event *event, bool is_total, stru
                          : "Skidding: its samples land some instructions after the cause")};
 }
 
+size_t count_column_find(const struct report *report, const char *event, bool is_total)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    const char *id = arena_printf(&arena, "%s%s", event, is_total ? "_total" : "");
+    size_t guarded = report_find_column(report, arena_printf(&arena, "count(%s)", id));
+    return guarded != SIZE_MAX ? guarded : report_find_column(report, id);
+}
+
 void count_columns_explain(const struct event_list *list, struct report *report)
 {
     bool has_skid = false;

@@ -191,8 +191,8 @@ static void step_back(const struct joiner *joiner)
     }
     if (!joiner->list->has_time && !joiner->query->is_for_reading)
         report_warn(report,
-                    "No clock was sampled, so the columns in seconds are 0 and mean nothing; the "
-                    "rows are ranked by the count of %s.",
+                    COUNT_COLUMNS_NO_CLOCK " are 0 and mean nothing; the "
+                                           "rows are ranked by the count of %s.",
                     report->unit);
 }
 
