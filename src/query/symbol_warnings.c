@@ -1,5 +1,6 @@
 #include "query/symbol_warnings.h"
 
+#include "base/interner.h"
 #include "base/memory.h"
 #include "query/leads.h"
 
@@ -67,6 +68,8 @@ static void warn_of_modules(const struct selection *selection, struct module_tim
     CLEANUP(text_release) struct text further = {0};
     vec_sort(times + 1, count, sizeof *times, compare_times);
     for (const struct module_time *time = times + 1; time <= times + count; time++) {
+        if (!time->module)
+            continue;
         const struct module_row *module = &modules[time->module];
         const char *name = text_base_name(module->path), *problem = states[time->module].problem;
         double unnamed_percent = report_percent(time->unnamed_ns, selection->time_ns);
@@ -130,6 +133,32 @@ static void warn_of_clashes(const struct selection *selection, const uint64_t *s
             *other ? " and '" : "", other, *other ? "'" : "");
 }
 
+/* Each part of a job has its own row for a module. Those that would get one warning count as one,
+ * or else each of many ranks would have too small a share to be told of. */
+static void pool_parts(const struct profile *profile, struct module_time *times)
+{
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    const struct module_state_row *states = profile_rows(profile, TABLE_MODULE_STATES);
+    CLEANUP(interner_release) struct interner identities = {0};
+    CLEANUP(vec_release) VEC(struct module_time *) firsts = {0};
+    CLEANUP(text_release) struct text identity = {0};
+    for (uint32_t id = 1; id <= profile_count(profile, TABLE_MODULES); id++) {
+        text_set_length(&identity, 0);
+        text_printf(&identity, "%s\n%s", modules[id].path, states[id].problem);
+        uint32_t place = interner_add_string(&identities, text_string(&identity));
+        if (place > firsts.count) {
+            VEC_PUSH(&firsts, &times[id]);
+            continue;
+        }
+        struct module_time *first = firsts.items[place - 1];
+        first->self_ns += times[id].self_ns;
+        first->unnamed_ns += times[id].unnamed_ns;
+        first->sample_count += times[id].sample_count;
+        first->is_unresolved |= times[id].is_unresolved;
+        times[id] = (struct module_time){0};
+    }
+}
+
 void symbol_warnings_add(const struct selection *selection, struct report *report)
 {
     const struct profile *profile = selection->profile;
@@ -152,6 +181,7 @@ void symbol_warnings_add(const struct selection *selection, struct report *repor
             time->unnamed_ns += bundle->time_ns;
         selves_ns[frame.function] += bundle->time_ns;
     }
+    pool_parts(profile, times);
     warn_of_modules(selection, times, report);
     warn_of_clashes(selection, selves_ns, report);
     for (size_t id = 1; id <= function_count; id++) {
