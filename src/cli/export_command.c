@@ -1,8 +1,10 @@
 /* export_command.c: `hotspur export`. */
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
 #include "cli/write_report.h"
 #include "export/export.h"
+#include "store/result_parts.h"
 
 static const struct option_spec options[] = {
     {"output", 'o', "FILE",
@@ -32,6 +34,9 @@ static struct error *choose_output(const struct arguments *arguments, struct exp
                          format->name, format->file_name);
     if (path && !*path)
         return error_new(ERROR_USAGE, "-o takes the name of a file, or - for standard output");
+    if (path && strcmp(text_base_name(path), RESULT_JOB_FILE) == 0 && result_parts_is_in_job(path))
+        return error_new(ERROR_EXISTS, "%s is part of a job's result; choose another name for -o",
+                         path);
     out->path = path && strcmp(path, "-") != 0 ? path : NULL;
     return NULL;
 }

@@ -65,6 +65,11 @@ static struct error *add_file(struct merge *merge, const char *path)
 static struct error *check_output(const char *output, const struct result_parts *inputs,
                                   bool forces)
 {
+    if (text_ends_with(output, ".hsp") && result_parts_is_in_job(output))
+        return error_new(ERROR_USAGE,
+                         "%s would count as one more part of the job in its folder; give -o a "
+                         "path outside that folder",
+                         output);
     struct os_file_info existing, input;
     if (!os_file_info(output, &existing))
         return NULL;

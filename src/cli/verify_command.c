@@ -1,7 +1,9 @@
 /* verify_command.c: `hotspur verify`. */
 #include <inttypes.h>
 
+#include "base/os_file.h"
 #include "cli/commands.h"
+#include "query/job/job_facts.h"
 #include "store/members.h"
 #include "store/result_parts.h"
 
@@ -20,6 +22,23 @@ static struct error *verify_file(const char *path)
     return NULL;
 }
 
+/* Only a folder claims to be a whole job: a file may be one part, or a few that were merged. */
+static struct error *verify_ranks(const char *path)
+{
+    struct os_file_info info;
+    if (!os_file_info(path, &info) || !info.is_folder)
+        return NULL;
+    CLEANUP(profile_cleanup) struct profile *profile = NULL;
+    TRY(profile_open(&path, 1, &profile));
+    const struct job_facts *facts = job_facts_of(profile);
+    if (!facts->lacks_ranks)
+        return NULL;
+    CLEANUP(text_release) struct text faults = {0};
+    VEC_EACH(warning, &facts->warnings)
+        text_printf(&faults, " %s", *warning);
+    return error_new(ERROR_FAILED, "%s is incomplete:%s", path, text_string(&faults));
+}
+
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
     (void)status_out;
@@ -35,6 +54,8 @@ static struct error *run(const struct arguments *arguments, int *status_out)
             printf("%s: not ok\n", *path);
         error_keep_first(&first_error, error);
     }
+    VEC_EACH(word, &arguments->words)
+        first_error = first_error ? first_error : verify_ranks(*word);
     return first_error;
 }
 

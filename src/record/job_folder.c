@@ -9,6 +9,7 @@
 #include "base/os_thread.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "store/result_parts.h"
 
 /* Between another rank's making the mark and filling it, also across a network. */
 #define MARK_PATIENCE_NS (30 * NS_PER_S)
@@ -117,7 +118,7 @@ struct error *job_folder_join(const char *path, struct job_rank *rank, bool repl
                               struct text *part_path_out)
 {
     CLEANUP(folder_release) struct folder folder = {.path = path, .tag = rank->tag};
-    folder.mark_path = arena_printf(&folder.arena, "%s/job", path);
+    folder.mark_path = arena_printf(&folder.arena, "%s/" RESULT_JOB_FILE, path);
     struct os_file_info info;
     if (os_file_info(path, &info) && !info.is_folder)
         return error_new(

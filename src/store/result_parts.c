@@ -54,6 +54,22 @@ struct error *result_parts_list(const char *path, struct result_parts *out)
                      "the folder %s holds no result (*.hsp); 'hotspur record' makes one", path);
 }
 
+bool result_parts_is_in_job(const char *path)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    CLEANUP(vec_release) struct path_list siblings = {0};
+    const char *mark = path_beside(path, RESULT_JOB_FILE, &arena);
+    struct os_file_info info;
+    if (!os_file_info(mark, &info) || !info.is_regular)
+        return false;
+    error_destroy(path_list_folder(path_beside(path, ".", &arena), &arena, &siblings));
+    VEC_EACH(sibling, &siblings.paths) {
+        if (text_starts_with(text_base_name(*sibling), "rank-") && text_ends_with(*sibling, ".hsp"))
+            return true;
+    }
+    return false;
+}
+
 void result_parts_release(struct result_parts *parts)
 {
     vec_release(&parts->paths);

@@ -126,6 +126,17 @@ def test_launches_that_look_alike_do_not_mix_either(hotspur):
     assert "Rank 7 is missing" in hotspur.open("r000.hsp").warnings()
 
 
+def test_a_folder_keeps_to_its_ranks_and_is_verified_as_a_whole(hotspur):
+    launch(hotspur, 3, "-o", "j.hsp", "true", ranks=[0, 2])
+    folder = hotspur.folder / "j.hsp"
+    files = {path: path.read_bytes() for path in folder.iterdir()}
+    assert "outside" in hotspur.run("merge", "j.hsp", "-o", "j.hsp/all.hsp", status=2).stderr
+    assert "part of" in hotspur.run("export", "svg", "j.hsp", "-o", "j.hsp/job", status=1).stderr
+    assert files == {path: path.read_bytes() for path in folder.iterdir()}
+    assert "Rank 1 is missing" in hotspur.run("verify", "j.hsp", status=1).stderr
+    hotspur.run("verify", *folder.glob("*.hsp"))
+
+
 def test_a_batch_script_or_a_lone_rank_writes_a_plain_file(hotspur):
     script = {"SLURM_PROCID": "0", "SLURM_NTASKS": "4", "SLURMD_NODENAME": "node"}
     result = hotspur.record("true", env=script)
@@ -142,6 +153,8 @@ def test_chosen_ranks_resolved_later(hotspur, workloads):
     hotspur.run("merge", "j.hsp", "-o", "m.hsp")
     for result in [hotspur.open("j.hsp"), hotspur.open("m.hsp")]:
         assert result.summary()["complete"] == "yes" and "first" not in result.times()
+        unnamed = f"{build_service(workloads).name} has "
+        assert result.warnings("hotspots").count(unnamed) == 1
         hotspur.run("resolve", result.path)
         assert set(result.times("--filter", "function=first", key="rank")) == {1, 3}
         assert any("BURN" in row["text"] for row in result.rows("source", "--function", "first"))
