@@ -140,17 +140,19 @@ static void pool_parts(const struct profile *profile, struct module_time *times)
     const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
     const struct module_state_row *states = profile_rows(profile, TABLE_MODULE_STATES);
     CLEANUP(interner_release) struct interner identities = {0};
-    CLEANUP(vec_release) VEC(struct module_time *) firsts = {0};
+    CLEANUP(memory_cleanup)
+    uint32_t *firsts =
+        memory_alloc((size_t)profile_count(profile, TABLE_MODULES) + 1, sizeof *firsts);
     CLEANUP(text_release) struct text identity = {0};
     for (uint32_t id = 1; id <= profile_count(profile, TABLE_MODULES); id++) {
         text_set_length(&identity, 0);
         text_printf(&identity, "%s\n%s", modules[id].path, states[id].problem);
         uint32_t place = interner_add_string(&identities, text_string(&identity));
-        if (place > firsts.count) {
-            VEC_PUSH(&firsts, &times[id]);
+        if (!firsts[place]) {
+            firsts[place] = id;
             continue;
         }
-        struct module_time *first = firsts.items[place - 1];
+        struct module_time *first = &times[firsts[place]];
         first->self_ns += times[id].self_ns;
         first->unnamed_ns += times[id].unnamed_ns;
         first->sample_count += times[id].sample_count;
