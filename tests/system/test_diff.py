@@ -103,6 +103,19 @@ def test_other_metrics_are_those_of_the_reports(runs, metric):
     assert float(verdict.split(" s to ")[1].split()[0]) == pytest.approx(expected_s, rel=1e-4)
 
 
+def test_a_filter_follows_a_renamed_module(runs):
+    sides = [BEFORE[0], AFTER[0]]
+    old, new = (runs.open(side).rows("hotspots")[0]["module"] for side in sides)
+    assert old != new
+    whole = by("module", runs, *sides, "--group-by", "module")[new]
+    for name in [old, new]:
+        words = [*sides, "--group-by", "module", "--filter", f"module={name}"]
+        (row,) = answer(runs, *words)["rows"]
+        assert (row["before_s"], row["after_s"]) == (whole["before_s"], whole["after_s"])
+        verdict = runs.run("diff", *words, "--fail-above", "1000").stderr
+        assert float(verdict.split("from ")[1].split()[0]) == pytest.approx(whole["before_s"], 1e-4)
+
+
 def test_an_event_is_compared_and_gated_by_its_counts(runs):
     for name, script in [("few.hsp", "true"), ("many.hsp", "env true;" * 10)]:
         runs.run("record", "-o", name, "-e", "page-faults/period=5/", "sh", "-c", script)

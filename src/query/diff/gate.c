@@ -141,9 +141,11 @@ struct error *gate_judge(const struct runs *runs, const struct query *query, con
     const struct metric *chosen = NULL;
     struct observations sides[SIDE_COUNT] = {0};
     TRY(find_metric(metric, &chosen));
-    VEC_EACH(run, &runs->list)
-        TRY_CONTEXT(observe(run, query, chosen, &sides[run->side]), "%s",
+    VEC_EACH(run, &runs->list) {
+        const struct query own = runs_query_for(runs, run, query, arena);
+        TRY_CONTEXT(observe(run, &own, chosen, &sides[run->side]), "%s",
                     profile_name(run->profile));
+    }
     struct change change = significance_compare(&sides[SIDE_BEFORE], &sides[SIDE_AFTER]);
     if (change.before == 0 && change.after == 0)
         return error_new(ERROR_NOT_FOUND, "no run has any time that the filters keep, so "

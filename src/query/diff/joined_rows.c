@@ -127,7 +127,8 @@ static struct error *add_run(struct joining *joining, const struct runs *runs,
     CLEANUP(report_cleanup) struct report *part = NULL;
     CLEANUP(renaming_release)
     struct renaming renaming = {.from = run->profile, .to = runs_reference(runs)->profile};
-    TRY(query_run(run->profile, joining->query, &part));
+    const struct query query = runs_query_for(runs, run, joining->query, &joining->report->arena);
+    TRY(query_run(run->profile, &query, &part));
     TRY(take_unit(joining, runs, run, part->unit));
     size_t value_place = find_value(joining, part);
     if (value_place == SIZE_MAX)
@@ -143,7 +144,7 @@ static struct error *add_run(struct joining *joining, const struct runs *runs,
 
     struct run_time time = {0}; /* Durations of tasks are exact. */
     if (!joining->query->view->lists_annotations)
-        TRY(run_time_find(run, joining->query, &time));
+        TRY(run_time_find(run, &query, &time));
     VEC_EACH(row, &joining->rows->list) {
         observations_add(&row->sides[run->side], row->latest_ns,
                          run_time_variance(&time, row->latest_ns));

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "query/diff/renaming.h"
 #include "query/job/job_facts.h"
 #include "query/selection.h"
 #include "query/view.h"
@@ -17,6 +18,33 @@ void runs_release(struct runs *runs)
     VEC_EACH(run, &runs->list)
         profile_close(run->profile);
     vec_release(&runs->list);
+}
+
+static const char *rename_filter(const char *typed, struct renaming *renaming, struct arena *arena)
+{
+    size_t key_length = strcspn(typed, "!=~<>");
+    const char *equals = typed + key_length + (typed[key_length] == '!');
+    const struct column key = {.id = arena_printf(arena, "%.*s", (int)key_length, typed)};
+    if (*equals != '=' || (strcmp(key.id, "module") != 0 && strcmp(key.id, "file") != 0))
+        return typed;
+    struct cell value = cell_text(equals + 1);
+    renaming_apply(renaming, &key, &value, 1);
+    return arena_printf(arena, "%.*s=%s", (int)(equals - typed), typed, value.text);
+}
+
+struct query runs_query_for(const struct runs *runs, const struct run *run,
+                            const struct query *query, struct arena *arena)
+{
+    struct query own = *query;
+    if (!query->filters.count)
+        return own;
+    const struct run *other = run->side == SIDE_BEFORE ? runs_reference(runs) : runs->list.items;
+    CLEANUP(renaming_release)
+    struct renaming renaming = {.from = other->profile, .to = run->profile};
+    own.filters.items = ARENA_ARRAY(arena, const char *, query->filters.count);
+    for (size_t i = 0; i < query->filters.count; i++)
+        own.filters.items[i] = rename_filter(query->filters.items[i], &renaming, arena);
+    return own;
 }
 
 const char *runs_name(const struct runs *runs, enum side side, struct arena *arena)

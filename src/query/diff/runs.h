@@ -31,6 +31,11 @@ static inline const struct run *runs_reference(const struct runs *runs)
     return &runs->list.items[runs->counts[SIDE_BEFORE]];
 }
 
+/* The query for one run: filters name a module or file as that run knows it, whichever side's name
+ * was typed. It borrows from `query` and `arena`. */
+struct query runs_query_for(const struct runs *runs, const struct run *run,
+                            const struct query *query, struct arena *arena);
+
 /* "a.hsp", or "3 runs". */
 const char *runs_name(const struct runs *runs, enum side side, struct arena *arena);
 /* Of what was recorded differently, and of noise that one run a side cannot show. */
