@@ -162,6 +162,11 @@ size_t symbol_underscore_count(const char *name)
     return text_starts_with(name, "_Z") || text_starts_with(name, "_R") ? 0 : strspn(name, "_");
 }
 
+bool symbol_is_for_tools(const char *name)
+{
+    return text_starts_with(name, "PMPI_") || text_starts_with(name, "pmpi_");
+}
+
 /* A single @ marks a version that only old programs use. */
 static bool is_obsolete(const char *name)
 {
@@ -173,6 +178,7 @@ static int compare_plainness(const struct symbol *a, const struct symbol *b)
 {
     const uint32_t binding = SYMBOL_LOCAL | SYMBOL_WEAK;
     int order = COMPARE(symbol_underscore_count(a->name), symbol_underscore_count(b->name));
+    order = order ? order : COMPARE(symbol_is_for_tools(a->name), symbol_is_for_tools(b->name));
     order = order ? order : COMPARE(is_obsolete(a->name), is_obsolete(b->name));
     order = order ? order : COMPARE(a->flags & binding, b->flags & binding);
     order = order ? order : COMPARE(strcspn(a->name, "@"), strcspn(b->name, "@"));

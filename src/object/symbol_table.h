@@ -38,6 +38,8 @@ struct symbol_table {
 
 /* How many underscores mark a name as internal. Those that start a mangled name do not. */
 size_t symbol_underscore_count(const char *name);
+/* PMPI_Send is the name for tools of what a program calls as MPI_Send. */
+bool symbol_is_for_tools(const char *name);
 
 /* One entry of .symtab or .dynsym. */
 struct elf_symbol {

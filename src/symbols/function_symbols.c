@@ -76,7 +76,7 @@ static bool is_second_name(const struct symbol *other, const struct symbol *chos
     if (is_mangled(other->name))
         return false;
     return (other->flags & (SYMBOL_WEAK | SYMBOL_UNSIZED)) || other->name[0] == '_' ||
-           chosen->name[0] == '_' || strchr(other->name, '@');
+           chosen->name[0] == '_' || strchr(other->name, '@') || symbol_is_for_tools(other->name);
 }
 
 static void list_folded(struct function_symbols *symbols, struct symbol_group group,

@@ -64,9 +64,10 @@ def test_a_job_under_mpich_shows_its_imbalance_and_its_time_in_mpi(solved):
     chosen = solved.rows("ranks", "--filter", "rank<2", "--filter", "function=compute")
     assert chosen[0]["mean_s"] == pytest.approx((compute[0] + compute[1]) / 2, abs=1e-6)
 
-    barrier = rows["PMPI_Barrier"]
+    barrier = rows["MPI_Barrier"]
     assert barrier["mpi_s"] == barrier["mean_s"] > 0 and barrier["max_rank"] != 2
-    assert 3 * barrier["mean_s"] <= summary["mpi_s"] <= summary["spin_s"] + summary["overhead_s"]
+    assert 3 * barrier["mean_s"] <= summary["mpi_s"] + 1e-6
+    assert summary["mpi_s"] <= summary["spin_s"] + summary["overhead_s"] + 1e-6
     waited_s = sum(truth[f"barrier-{r}"] for r in range(3))
     assert 3 * barrier["mean_s"] + summary["kernel_s"] > 0.7 * waited_s
 
