@@ -86,7 +86,7 @@ def test_the_gate_fails_only_real_growth_above_its_limit(runs):
     gate(BEFORE[0], AFTER[0], "--fail-above", "60", status=0)
     gate(AFTER[0], BEFORE[0], "--fail-above", "10", status=0)
     gate(BEFORE[0], BEFORE[1], "--fail-above", "10", status=0)
-    gate(BEFORE[0], AFTER[0], "--fail-above", "25", "--filter", "task=emit", status=0)
+    gate(BEFORE[0], AFTER[0], "--fail-above", "30", "--filter", "task!=solve", status=0)
     assert "never fail" in gate(*BEFORE[:2], "--fail-above", "9", "--filter", "task=x", status=1)
 
 
