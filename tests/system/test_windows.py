@@ -334,3 +334,4 @@ def test_weights_and_waits_from_exact_cycle_counts(windows):
         assert seen[f"waited {place}"] == pytest.approx(seen[f"true {place}"], rel=0.05)
         assert seen[f"weighed {place}"] < 0.01 * seen[f"true {place}"]
     assert 0 < seen["idle stops"] < 100  # In 10,000 ticks.
+    assert seen["lagging read share"] < 0.05

@@ -10,6 +10,7 @@
 /* The recorder gives up on finding samples for older CPU time, and shows it as unsampled. */
 #define UNWEIGHED_LIMIT_NS (10 * NS_PER_MS)
 #define STILL_FOR_NS (50 * NS_PER_MS)
+#define WORKS_IN_CALLS_FOR_NS (200 * NS_PER_MS)
 /* A blocked thread is looked at again after this part of its wait so far. */
 #define PATIENCE_PARTS 8
 #define CREDIT_PARTS 4
@@ -140,6 +141,15 @@ static void note_blocked(struct sampler *sampler, struct sampled_thread *thread,
         now_ns + MIN((now_ns - thread->blocked_since_ns) / PATIENCE_PARTS, longest_ns);
 }
 
+/* A clock that lags may show the work before a call only once the thread is blocked in it. So there
+ * must be time that the samples elsewhere do not account for, and a sign that calls use some. */
+static bool seems_to_work_in_call(const struct sampler *sampler,
+                                  const struct sampled_thread *thread)
+{
+    return thread->unweighed_ns >= (int64_t)sampler->period_ns &&
+           sampler->snapshot.time_ns - thread->worked_in_call_ns < WORKS_IN_CALLS_FOR_NS;
+}
+
 static bool is_blocked(const struct sampler *sampler, const struct sampled_thread *thread,
                        bool is_same_place, bool is_on_cpu, uint64_t used_ns)
 {
@@ -152,9 +162,7 @@ static bool is_blocked(const struct sampler *sampler, const struct sampled_threa
     case BLOCKS_SELDOM:
         return is_same_place && is_still && !is_on_cpu;
     case BLOCKS_OFTEN:
-        /* It is working if it has used time that the samples elsewhere do not account for. */
-        return has_exact_clock ? !is_on_cpu
-                               : is_still || thread->unweighed_ns < (int64_t)sampler->period_ns;
+        return has_exact_clock ? !is_on_cpu : is_still || !seems_to_work_in_call(sampler, thread);
     case BLOCKS_ALWAYS:
         break;
     }
@@ -193,6 +201,8 @@ bool sampler_visit(struct sampler *sampler, struct sampled_thread *thread, struc
     uint64_t place = hash_place(&snapshot->sample),
              passed_ns = snapshot->time_ns - thread->visited_ns;
     bool is_same_place = place == thread->place;
+    if (used_ns && thread->blocking == BLOCKS_OFTEN && call.blocking == BLOCKS_OFTEN)
+        thread->worked_in_call_ns = snapshot->time_ns;
     thread->place = place;
     thread->blocking = call.blocking;
     thread->visited_ns = snapshot->time_ns;

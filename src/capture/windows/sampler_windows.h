@@ -20,13 +20,14 @@ struct sampler {
 struct sampled_thread {
     struct watched_thread watched;
     uint32_t pid;
-    uint64_t reading;                        /* Of its CPU clock. */
-    uint64_t moved_ns;                       /* When that last changed. */
-    uint64_t unreported_ns;                  /* CPU time since its last CAPTURE_CPU_TIME. */
-    int64_t unweighed_ns;                    /* CPU time that no sample stands for yet. */
-    uint64_t visited_ns;                     /* Its last tick that counted. */
-    uint64_t place;                          /* A hash of its last snapshot. */
-    enum blocking blocking;                  /* There. */
+    uint64_t reading;           /* Of its CPU clock. */
+    uint64_t moved_ns;          /* When that last changed. */
+    uint64_t worked_in_call_ns; /* When its clock last moved between two looks in blocking calls. */
+    uint64_t unreported_ns;     /* CPU time since its last CAPTURE_CPU_TIME. */
+    int64_t unweighed_ns;       /* CPU time that no sample stands for yet. */
+    uint64_t visited_ns;        /* Its last tick that counted. */
+    uint64_t place;             /* A hash of its last snapshot. */
+    enum blocking blocking;     /* There. */
     uint64_t blocked_since_ns, next_look_ns; /* 0 unless it is blocked. */
     bool is_disturbed;                       /* The last tick stopped it. */
 };

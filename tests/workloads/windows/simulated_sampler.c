@@ -25,11 +25,11 @@ static const struct {
 static uint64_t now_ns = 1, cpu_ns, true_ns[PLACE_COUNT], stop_count;
 static size_t phase;
 static uint64_t phase_ns;
-static bool is_asleep_for_good;
+static int fixed_place; /* Instead of the cycle's. */
 
 static int place(void)
 {
-    return is_asleep_for_good ? SLEEP : cycle[phase].place;
+    return fixed_place ? fixed_place : cycle[phase].place;
 }
 
 static void pass(uint64_t duration_ns)
@@ -52,10 +52,9 @@ uint64_t os_clock_monotonic_ns(void)
 
 uint64_t cpu_clock_read(const struct cpu_clock *clock, HANDLE thread)
 {
-    (void)clock;
     (void)thread;
     pass(STEP_NS);
-    return cpu_ns;
+    return clock->lag_ns ? cpu_ns - cpu_ns % clock->lag_ns : cpu_ns;
 }
 
 uint64_t cpu_clock_to_ns(const struct cpu_clock *clock, uint64_t reading)
@@ -105,6 +104,23 @@ static void receive(void *context, const struct capture_event *event)
     }
 }
 
+/* Work and a blocked read take turns, under a clock like Wine's and a sampler that is late. */
+static void read_with_lagging_clock(struct images *images)
+{
+    static struct sampler sampler = {.period_ns = NS_PER_MS, .clock.lag_ns = 10 * NS_PER_MS};
+    struct sampled_thread thread = {0};
+    sampler_adopt(&sampler, &thread, false);
+    for (int tick = 0; tick < 2000; tick++) {
+        fixed_place = tick % 20 < 4 ? COMPUTE : READ;
+        pass(3 * NS_PER_MS);
+        sampler_visit(&sampler, &thread, images);
+    }
+    weighed_ns[COMPUTE] = weighed_ns[READ] = 0;
+    backlog_deliver(&sampler.backlog, &(struct capture_sink){receive, NULL});
+    printf("lagging read share %f\n",
+           (double)weighed_ns[READ] / (double)(weighed_ns[COMPUTE] + weighed_ns[READ]));
+}
+
 int main(void)
 {
     static struct sampler sampler = {.period_ns = NS_PER_MS, .wants_waits = true};
@@ -122,12 +138,13 @@ int main(void)
                names[i], units_seconds(weighed_ns[i]), names[i], units_seconds(waited_ns[i]));
 
     cpu_ns += NS_PER_MS / 10; /* On its way there. */
-    is_asleep_for_good = true;
+    fixed_place = SLEEP;
     stop_count = 0;
     for (int tick = 0; tick < 10000; tick++) {
         pass(NS_PER_MS);
         sampler_visit(&sampler, &thread, &images);
     }
     printf("idle stops %u\n", (unsigned)stop_count);
+    read_with_lagging_clock(&images);
     return 0;
 }
