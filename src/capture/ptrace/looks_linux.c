@@ -14,18 +14,18 @@
 enum {
     HOT_PART = 50,          /* A thread is hot while it runs for this part of the time. */
     COLD_PART = 40,         /* The part of our time that the others may take. */
-    IDLE_COLD_PART = 150,   /* And what they take while no time is missing. */
+    IDLE_COLD_PART = 220,   /* And what they take while no time is missing. */
     FREE_COLD_COUNT = 12,   /* So many are looked at in each round anyway, if they are all. */
     FEW_THREADS = 200,      /* With fewer, saving up is not worth the delay. */
     WORTH_HUNTING_PART = 8, /* Of a core, which threads that we have not found must use. */
-    DOZING_PERIODS = 4,     /* Between rounds, while none of many threads is hot. */
+    DOZING_PERIODS = 5,     /* Between rounds, while none of many threads is hot. */
     SEARCH_PART = 50,
 };
 #define LONGEST_HEAT_NS NS_PER_S
 #define LARGEST_SAVINGS_NS (30 * NS_PER_MS)
 #define HUNT_STEP_NS (500 * NS_PER_US)
 #define AUDIT_EVERY_NS (20 * NS_PER_MS)
-#define AUDIT_REST_PER_THREAD_NS (15 * NS_PER_US) /* The kernel adds up their clocks. */
+#define AUDIT_REST_PER_THREAD_NS (20 * NS_PER_US) /* The kernel adds up their clocks. */
 #define WORTH_HUNTING_NS (5 * NS_PER_MS)
 #define SEARCH_EVERY_NS (5 * NS_PER_MS)
 /* A thread on another CPU stops within this time, which is shorter than our own waking takes. */

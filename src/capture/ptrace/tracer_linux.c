@@ -31,7 +31,7 @@ enum {
 /* Asking for any thread's stop takes 100 ns or more for each thread, so with many we rest between
  * sweeps, this long for each. Most stops are found sooner, by their signal or among the hot. */
 #define FRUITFUL_REST_NS (4 * NS_PER_US)
-#define FRUITLESS_REST_NS (25 * NS_PER_US)
+#define FRUITLESS_REST_NS (40 * NS_PER_US)
 /* A thread that has not stopped by then is asleep in the kernel, where no harm can come to it. */
 #define PARTING_PATIENCE_NS (300 * NS_PER_MS)
 #define PARTING_STEP_NS (10 * NS_PER_MS)
