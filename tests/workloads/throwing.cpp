@@ -5,9 +5,13 @@
 
 #include "workload.h"
 
+struct Failure {
+    void *block;
+};
+
 KEEP static void fail(void *block)
 {
-    throw block;
+    throw Failure{block};
 }
 
 KEEP static void *churn(void *path)
@@ -16,8 +20,8 @@ KEEP static void *churn(void *path)
         void *library = dlopen(static_cast<char *>(path), RTLD_NOW);
         try {
             fail(malloc(200000));
-        } catch (void *block) {
-            free(block);
+        } catch (const Failure &failure) {
+            free(failure.block);
         }
         if (!library || dlclose(library) != 0)
             abort();

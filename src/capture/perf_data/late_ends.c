@@ -51,8 +51,7 @@ void late_ends_pass(struct late_ends *ends, const struct capture_event *event,
 {
     late_ends_advance(ends, event->time_ns, sink);
     uint32_t serial = id_map_get(&ends->serial_by_tid, event->tid);
-    struct late_end *end =
-        serial && ends->all.items ? &ends->all.items[serial - 1 - ends->dropped_count] : NULL;
+    struct late_end *end = serial ? &ends->all.items[serial - 1 - ends->dropped_count] : NULL;
     if (end && (event->kind == CAPTURE_THREAD_START || event->kind == CAPTURE_EXEC))
         give_out(ends, end, sink);
     else if (end)
