@@ -51,15 +51,17 @@ void late_ends_pass(struct late_ends *ends, const struct capture_event *event,
 {
     late_ends_advance(ends, event->time_ns, sink);
     uint32_t serial = id_map_get(&ends->serial_by_tid, event->tid);
-    struct late_end *end = serial ? &ends->all.items[serial - 1 - ends->dropped_count] : NULL;
-    if (end && (event->kind == CAPTURE_THREAD_START || event->kind == CAPTURE_EXEC))
-        give_out(ends, end, sink);
-    else if (end)
-        end->time_ns = MAX(end->time_ns, event->time_ns);
+    if (serial) {
+        struct late_end *end = &ends->all.items[serial - 1 - ends->dropped_count];
+        if (event->kind == CAPTURE_THREAD_START || event->kind == CAPTURE_EXEC)
+            give_out(ends, end, sink);
+        else
+            end->time_ns = MAX(end->time_ns, event->time_ns);
+    }
 
     if (event->kind != CAPTURE_THREAD_END) {
         capture_emit(sink, event);
-    } else if (!end) {
+    } else if (!serial) {
         VEC_PUSH(&ends->all, (struct late_end){event->pid, event->tid, event->time_ns, false});
         id_map_put(&ends->serial_by_tid, event->tid,
                    ends->dropped_count + (uint32_t)ends->all.count);
