@@ -1,4 +1,4 @@
-"""`hotspur sql` and the sqlite export: one schema, as the manual has it, and nothing but reading."""
+"""`hotspur sql` and the sqlite export: one schema, as in the manual, and nothing but reading."""
 
 import csv
 import io
@@ -202,7 +202,8 @@ def test_a_failure_while_it_runs_is_reported(result):
 
 
 def test_each_kind_of_value_has_a_form(result):
-    query = "SELECT 1 AS a, 0.25 AS a, NULL AS b, x'00ff' AS c, -9e999 AS d, value FROM json_each('[7]');"
+    query = "SELECT 1 AS a, 0.25 AS a, NULL AS b, x'00ff' AS c, -9e999 AS d, value"
+    query += " FROM json_each('[7]');"
     done = result.hotspur.run("sql", result.path, query, "--format", "csv")
     assert done.stdout.splitlines() == ["a,a:1,b,c,d,value", "1,0.25,,00ff,'-inf,7"]
     empty = "SELECT id FROM tasks WHERE id = 'x' OR id = NULL OR id = 1.5"
