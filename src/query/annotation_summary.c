@@ -26,27 +26,22 @@ static const struct {
     {TABLE_RELATIONS, "relations", "relation", &relations_view},
 };
 
-static void add_row(struct report *report, const char *name, struct cell value)
-{
-    struct cell *cells = report_add_row(report)->cells;
-    cells[0] = cell_text(name);
-    cells[1] = value;
-}
-
 void annotation_summary_add_rows(const struct profile *profile, struct report *report)
 {
     static const enum statistic counts[] = {STATISTIC_STRAY_ENDS, STATISTIC_UNENDED_TASKS,
                                             STATISTIC_NULL_HANDLES, STATISTIC_CUT_TEXTS};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        add_row(report, kinds[i].name,
-                cell_integer(annotation_facts_row_count(profile, kinds[i].table)));
+        report_add_pair(report, kinds[i].name,
+                        cell_integer(annotation_facts_row_count(profile, kinds[i].table)));
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        add_row(report, schema_statistic_names[counts[i]],
-                cell_integer(profile_statistic(profile, counts[i])));
-    add_row(report, "paused_s", cell_duration(profile_statistic(profile, STATISTIC_PAUSED_NS)));
-    add_row(report, "unsupported_calls", cell_integer(annotation_facts_unserved_count(profile)));
-    add_row(report, "unsupported_names",
-            cell_text(annotation_facts_unserved_list(profile, &report->arena)));
+        report_add_pair(report, schema_statistic_names[counts[i]],
+                        cell_integer(profile_statistic(profile, counts[i])));
+    report_add_pair(report, "paused_s",
+                    cell_duration(profile_statistic(profile, STATISTIC_PAUSED_NS)));
+    report_add_pair(report, "unsupported_calls",
+                    cell_integer(annotation_facts_unserved_count(profile)));
+    report_add_pair(report, "unsupported_names",
+                    cell_text(annotation_facts_unserved_list(profile, &report->arena)));
 }
 
 static void tell_counts(const struct profile *profile, struct report *report)

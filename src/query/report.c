@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "query/name_list.h"
 
@@ -181,4 +182,24 @@ void report_sort(struct report *report, struct report_order order)
     vec_sort(ranked, count, sizeof *ranked, compare_ranked);
     for (size_t i = 0; i < count; i++)
         report->rows.items[i] = ranked[i].row;
+}
+
+void report_add_pair(struct report *report, const char *name, struct cell value)
+{
+    struct cell *cells = report_add_row(report)->cells;
+    cells[0] = cell_text(name);
+    cells[1] = value;
+}
+
+struct report_fact *report_add_fact(struct report *report, const char *label, const char *format,
+                                    ...)
+{
+    CLEANUP(text_release) struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return VEC_PUSH(
+        &report->sections.items[report->sections.count - 1].facts,
+        (struct report_fact){label, .text = arena_copy_string(&report->arena, text_string(&text))});
 }

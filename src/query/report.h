@@ -154,6 +154,12 @@ size_t report_find_column(const struct report *report, const char *id);
 struct report_row *report_add_row(struct report *report);
 /* Likewise until the next section. */
 struct report_section *report_add_section(struct report *report, const char *title);
+/* A row of a report whose two columns are a name and a value. */
+void report_add_pair(struct report *report, const char *name, struct cell value);
+/* Adds to the latest section. `label` is NULL for a paragraph. */
+PRINTF_LIKE(3, 4)
+struct report_fact *report_add_fact(struct report *report, const char *label, const char *format,
+                                    ...);
 
 /* A whole sentence with its remedy, for every format. A repeat is dropped. */
 PRINTF_LIKE(2, 3) void report_warn(struct report *report, const char *format, ...);

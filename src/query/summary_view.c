@@ -142,18 +142,9 @@ static void add_rows(const struct summary *summary)
          cell_integer(profile_statistic(profile, STATISTIC_UNSUPPORTED_RECORDS))},
     };
     report_add_columns(summary->report, columns);
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        struct cell *cells = report_add_row(summary->report)->cells;
-        cells[0] = cell_text(rows[i].name);
-        cells[1] = rows[i].value;
-    }
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        report_add_pair(summary->report, rows[i].name, rows[i].value);
 }
-
-/* Adds to the latest section. */
-#define ADD_FACT(summary, label, ...)                                                    \
-    VEC_PUSH(                                                                            \
-        &(summary)->report->sections.items[(summary)->report->sections.count - 1].facts, \
-        (struct report_fact){label, arena_printf(&(summary)->report->arena, __VA_ARGS__), false})
 
 static void tell_run(struct summary *summary)
 {
@@ -161,41 +152,44 @@ static void tell_run(struct summary *summary)
     report_add_section(summary->report, NULL);
     const char *attached = property(summary, PROPERTY_ATTACHED);
     if (*property(summary, PROPERTY_COMMAND))
-        ADD_FACT(summary, "Command", "%s", property(summary, PROPERTY_COMMAND));
+        report_add_fact(summary->report, "Command", "%s", property(summary, PROPERTY_COMMAND));
     if (*attached)
-        ADD_FACT(summary, "Attached to", "%s%s",
-                 strcmp(attached, "system") ? "process " : "the whole ", attached);
+        report_add_fact(summary->report, "Attached to", "%s%s",
+                        strcmp(attached, "system") ? "process " : "the whole ", attached);
     if (first_statistic(summary, STATISTIC_EXIT_STATUS))
-        ADD_FACT(summary, "Exit status", "%" PRIu64,
-                 first_statistic(summary, STATISTIC_EXIT_STATUS));
+        report_add_fact(summary->report, "Exit status", "%" PRIu64,
+                        first_statistic(summary, STATISTIC_EXIT_STATUS));
     if (summary->part_count > 1)
-        ADD_FACT(summary, "Parts", "%zu; the command and machine are those of the first",
-                 summary->part_count);
+        report_add_fact(summary->report, "Parts",
+                        "%zu; the command and machine are those of the first", summary->part_count);
     if (*property(summary, PROPERTY_HOST)) /* An imported file may not say. */
-        ADD_FACT(summary, "Machine", "%s: %s, %" PRIu64 " CPUs, %s",
-                 property(summary, PROPERTY_HOST), property(summary, PROPERTY_CPU_MODEL),
-                 first_statistic(summary, STATISTIC_CPU_COUNT), property(summary, PROPERTY_SYSTEM));
+        report_add_fact(summary->report, "Machine", "%s: %s, %" PRIu64 " CPUs, %s",
+                        property(summary, PROPERTY_HOST), property(summary, PROPERTY_CPU_MODEL),
+                        first_statistic(summary, STATISTIC_CPU_COUNT),
+                        property(summary, PROPERTY_SYSTEM));
     if (first_statistic(summary, STATISTIC_FREQUENCY_HZ))
-        ADD_FACT(summary, "Collector", "%s, at %" PRIu64 " Hz",
-                 property(summary, PROPERTY_COLLECTOR),
-                 first_statistic(summary, STATISTIC_FREQUENCY_HZ));
+        report_add_fact(summary->report, "Collector", "%s, at %" PRIu64 " Hz",
+                        property(summary, PROPERTY_COLLECTOR),
+                        first_statistic(summary, STATISTIC_FREQUENCY_HZ));
     else
-        ADD_FACT(summary, "Collector", "%s", property(summary, PROPERTY_COLLECTOR));
-    ADD_FACT(summary, "Elapsed", "%.3f s", units_seconds(elapsed_ns));
+        report_add_fact(summary->report, "Collector", "%s", property(summary, PROPERTY_COLLECTOR));
+    report_add_fact(summary->report, "Elapsed", "%.3f s", units_seconds(elapsed_ns));
     if (summary->selection.lacks_time) {
-        ADD_FACT(summary, "CPU time", "unknown, as no clock was sampled");
+        report_add_fact(summary->report, "CPU time", "unknown, as no clock was sampled");
         return;
     }
-    ADD_FACT(summary, "CPU time", "%.3f s, or %.2f cores, on %zu thread%s in %zu process%s",
-             units_seconds(summary->selection.time_ns),
-             report_percent(summary->selection.time_ns, elapsed_ns) / 100, summary->thread_count,
-             summary->thread_count == 1 ? "" : "s", summary->process_count,
-             summary->process_count == 1 ? "" : "es");
+    report_add_fact(summary->report, "CPU time",
+                    "%.3f s, or %.2f cores, on %zu thread%s in %zu process%s",
+                    units_seconds(summary->selection.time_ns),
+                    report_percent(summary->selection.time_ns, elapsed_ns) / 100,
+                    summary->thread_count, summary->thread_count == 1 ? "" : "s",
+                    summary->process_count, summary->process_count == 1 ? "" : "es");
     const uint64_t *class_ns = summary->class_ns;
     if (class_ns[TIME_SPIN] || class_ns[TIME_OVERHEAD])
-        ADD_FACT(summary, "Of that", "%.3f s effective, %.3f s spin, %.3f s overhead",
-                 units_seconds(class_ns[TIME_EFFECTIVE]), units_seconds(class_ns[TIME_SPIN]),
-                 units_seconds(class_ns[TIME_OVERHEAD]));
+        report_add_fact(summary->report, "Of that",
+                        "%.3f s effective, %.3f s spin, %.3f s overhead",
+                        units_seconds(class_ns[TIME_EFFECTIVE]), units_seconds(class_ns[TIME_SPIN]),
+                        units_seconds(class_ns[TIME_OVERHEAD]));
 }
 
 static bool is_empty(const struct summary *summary)
@@ -247,28 +241,31 @@ static void tell_trust(struct summary *summary)
     const struct doubts *doubts = &summary->doubts;
     uint64_t count = summary->selection.sample_count, time_ns = summary->selection.time_ns;
     report_add_section(summary->report, "How far to trust this")->holds_warnings = true;
-    ADD_FACT(summary, "Samples", "%" PRIu64 " taken, %" PRIu64 " lost",
-             count + summary->selection.other_sample_count,
-             profile_statistic(summary->profile, STATISTIC_LOST_SAMPLES));
+    report_add_fact(summary->report, "Samples", "%" PRIu64 " taken, %" PRIu64 " lost",
+                    count + summary->selection.other_sample_count,
+                    profile_statistic(summary->profile, STATISTIC_LOST_SAMPLES));
     if (count == 0)
         return;
-    ADD_FACT(summary, "Margin", "the error of a share is within %.1f points, 19 times in 20",
-             trust_margin_percent(count));
-    ADD_FACT(summary, "Stacks", "%.1f%% whole; %" PRIu64 " broken%s%s",
-             report_percent(count - doubts->broken_count, count), doubts->broken_count,
-             doubts->broken_count ? ", in " : "", doubts->broken_modules);
+    report_add_fact(summary->report, "Margin",
+                    "the error of a share is within %.1f points, 19 times in 20",
+                    trust_margin_percent(count));
+    report_add_fact(summary->report, "Stacks", "%.1f%% whole; %" PRIu64 " broken%s%s",
+                    report_percent(count - doubts->broken_count, count), doubts->broken_count,
+                    doubts->broken_count ? ", in " : "", doubts->broken_modules);
     if (doubts->stitched_count)
-        ADD_FACT(summary, "Stitched",
-                 "%" PRIu64 " stacks (%.1f%%) were deeper than the copy, and were completed from "
-                 "the thread's memory or its previous stack",
-                 doubts->stitched_count, report_percent(doubts->stitched_count, count));
+        report_add_fact(summary->report, "Stitched",
+                        "%" PRIu64
+                        " stacks (%.1f%%) were deeper than the copy, and were completed from "
+                        "the thread's memory or its previous stack",
+                        doubts->stitched_count, report_percent(doubts->stitched_count, count));
     if (doubts->kernel_ns)
-        ADD_FACT(summary, "[kernel]", "%.3f s (%.1f%%): system time, which could not be sampled",
-                 units_seconds(doubts->kernel_ns), report_percent(doubts->kernel_ns, time_ns));
+        report_add_fact(
+            summary->report, "[kernel]", "%.3f s (%.1f%%): system time, which could not be sampled",
+            units_seconds(doubts->kernel_ns), report_percent(doubts->kernel_ns, time_ns));
     if (doubts->unsampled_ns)
-        ADD_FACT(summary, "[unsampled]", "%.3f s (%.1f%%): other time that no sample stands for",
-                 units_seconds(doubts->unsampled_ns),
-                 report_percent(doubts->unsampled_ns, time_ns));
+        report_add_fact(
+            summary->report, "[unsampled]", "%.3f s (%.1f%%): other time that no sample stands for",
+            units_seconds(doubts->unsampled_ns), report_percent(doubts->unsampled_ns, time_ns));
 }
 
 static void suggest(struct summary *summary, const char *view, const char *option,
@@ -280,7 +277,7 @@ static void suggest(struct summary *summary, const char *view, const char *optio
         text_printf(&command, " %s ", option);
         shell_word_append(&command, value);
     }
-    ADD_FACT(summary, NULL, "%s", text_string(&command))->is_command = true;
+    report_add_fact(summary->report, NULL, "%s", text_string(&command))->is_command = true;
 }
 
 static void tell_next_commands(struct summary *summary)
@@ -354,21 +351,22 @@ struct error *summary_run_short(const struct profile *profile, struct report **o
     TRY(hazard_summary_tell(profile, &query, report));
     report_add_section(report, NULL)->holds_warnings = true;
     report_add_section(report, NULL);
-    ADD_FACT(&summary, "Next:", "hotspur report %s%s", summary.hottest ? "bottom-up " : "",
-             profile_name(profile))
+    report_add_fact(report, "Next:", "hotspur report %s%s", summary.hottest ? "bottom-up " : "",
+                    profile_name(profile))
         ->is_command = true;
     if (evidence_was_recorded(profile))
-        ADD_FACT(&summary, "", "hotspur report hazards %s", profile_name(profile))->is_command =
-            true;
+        report_add_fact(report, "", "hotspur report hazards %s", profile_name(profile))
+            ->is_command = true;
     const struct view *counted = *event_summary_views(profile, &report->arena);
     if (counted)
-        ADD_FACT(&summary, "", "hotspur report %s %s", counted->name, profile_name(profile))
+        report_add_fact(report, "", "hotspur report %s %s", counted->name, profile_name(profile))
             ->is_command = true;
     if (wait_rows_exist(profile))
-        ADD_FACT(&summary, "", "hotspur report waits %s", profile_name(profile))->is_command = true;
+        report_add_fact(report, "", "hotspur report waits %s", profile_name(profile))->is_command =
+            true;
     const struct view *annotated = *annotation_summary_views(profile, &report->arena);
     if (annotated)
-        ADD_FACT(&summary, "", "hotspur report %s %s", annotated->name, profile_name(profile))
+        report_add_fact(report, "", "hotspur report %s %s", annotated->name, profile_name(profile))
             ->is_command = true;
     *out = TAKE(report);
     return NULL;

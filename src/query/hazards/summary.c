@@ -34,11 +34,8 @@ struct error *hazard_summary_add_rows(const struct profile *profile, const struc
         {"burst_accesses", totals->access_count},
         {"unknown_accesses", totals->access_count - totals->known_count},
     };
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        struct cell *cells = report_add_row(report)->cells;
-        cells[0] = cell_text(rows[i].name);
-        cells[1] = cell_integer((int64_t)rows[i].count);
-    }
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        report_add_pair(report, rows[i].name, cell_integer((int64_t)rows[i].count));
     return NULL;
 }
 

@@ -158,31 +158,18 @@ const struct job_facts *job_facts_of(const struct profile *profile)
     return profile_derived(profile, make, destroy);
 }
 
-static void add_row(struct report *report, const char *name, struct cell value)
-{
-    struct cell *cells = report_add_row(report)->cells;
-    cells[0] = cell_text(name);
-    cells[1] = value;
-}
-
 void job_facts_add_rows(const struct selection *selection, struct report *report)
 {
     const struct job_facts *facts = job_facts_of(selection->profile);
     uint64_t mpi_ns = mpi_time_of_selection(selection);
     if (facts->rank_count) {
-        add_row(report, "ranks", cell_integer(facts->rank_count));
-        add_row(report, "hosts", cell_integer(facts->host_count));
+        report_add_pair(report, "ranks", cell_integer(facts->rank_count));
+        report_add_pair(report, "hosts", cell_integer(facts->host_count));
     }
     if (facts->rank_count || mpi_ns)
-        add_row(report, "mpi_s", cell_duration(mpi_ns));
+        report_add_pair(report, "mpi_s", cell_duration(mpi_ns));
     if (facts->alignment)
-        add_row(report, "alignment", cell_text(facts->alignment));
-}
-
-static void add_fact(struct report *report, const char *label, const char *text)
-{
-    VEC_PUSH(&report->sections.items[report->sections.count - 1].facts,
-             (struct report_fact){label, text, false});
+        report_add_pair(report, "alignment", cell_text(facts->alignment));
 }
 
 void job_facts_tell(const struct selection *selection, struct report *report)
@@ -190,14 +177,12 @@ void job_facts_tell(const struct selection *selection, struct report *report)
     const struct job_facts *facts = job_facts_of(selection->profile);
     uint64_t mpi_ns = mpi_time_of_selection(selection);
     if (mpi_ns)
-        add_fact(report, "In MPI calls",
-                 arena_printf(&report->arena, "%.3f s (%.1f%%)", units_seconds(mpi_ns),
-                              report_percent(mpi_ns, selection->time_ns)));
+        report_add_fact(report, "In MPI calls", "%.3f s (%.1f%%)", units_seconds(mpi_ns),
+                        report_percent(mpi_ns, selection->time_ns));
     if (facts->rank_count)
-        add_fact(report, "Job",
-                 arena_printf(&report->arena, "%zu rank%s on %zu host%s", facts->rank_count,
-                              facts->rank_count == 1 ? "" : "s", facts->host_count,
-                              facts->host_count == 1 ? "" : "s"));
+        report_add_fact(report, "Job", "%zu rank%s on %zu host%s", facts->rank_count,
+                        facts->rank_count == 1 ? "" : "s", facts->host_count,
+                        facts->host_count == 1 ? "" : "s");
     if (facts->alignment)
-        add_fact(report, "Clocks", facts->alignment);
+        report_add_fact(report, "Clocks", "%s", facts->alignment);
 }

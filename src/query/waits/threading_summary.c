@@ -60,31 +60,24 @@ static const char *list_serial_functions(const struct teller *teller)
     return arena_copy_string(&teller->report->arena, text_string(&list));
 }
 
-static void add_row(struct report *report, const char *name, struct cell value)
-{
-    struct cell *cells = report_add_row(report)->cells;
-    cells[0] = cell_text(name);
-    cells[1] = value;
-}
-
 static void add_rows(const struct teller *teller)
 {
     struct report *report = teller->report;
     const struct activity *activity = &teller->activity;
     const struct activity_totals *totals = &teller->totals;
-    add_row(report, "wait_s", cell_duration(activity->waits.wait_ns));
-    add_row(report, "waits", cell_integer(activity->waits.count));
-    add_row(report, "estimated_wait_s", cell_duration(activity->waits.estimated_ns));
-    add_row(report, "unknown_wait_s", cell_duration(activity->waits.unknown_ns));
-    add_row(report, "ready_s", cell_duration(activity->ready_ns));
-    add_row(report, "usable_cpus", cell_integer(activity->cpu_count));
-    add_row(report, "average_cores", cell_real(totals->average_cores));
+    report_add_pair(report, "wait_s", cell_duration(activity->waits.wait_ns));
+    report_add_pair(report, "waits", cell_integer(activity->waits.count));
+    report_add_pair(report, "estimated_wait_s", cell_duration(activity->waits.estimated_ns));
+    report_add_pair(report, "unknown_wait_s", cell_duration(activity->waits.unknown_ns));
+    report_add_pair(report, "ready_s", cell_duration(activity->ready_ns));
+    report_add_pair(report, "usable_cpus", cell_integer(activity->cpu_count));
+    report_add_pair(report, "average_cores", cell_real(totals->average_cores));
     for (size_t cores = 0; cores < totals->ns_by_cores.count; cores++)
-        add_row(report, arena_printf(&report->arena, "cores_%zu_s", cores),
-                cell_duration(totals->ns_by_cores.items[cores]));
-    add_row(report, "serial_s", cell_duration(totals->serial_ns));
-    add_row(report, "serial_functions", cell_text(list_serial_functions(teller)));
-    add_row(report, "oversubscribed_s", cell_duration(totals->oversubscribed_ns));
+        report_add_pair(report, arena_printf(&report->arena, "cores_%zu_s", cores),
+                        cell_duration(totals->ns_by_cores.items[cores]));
+    report_add_pair(report, "serial_s", cell_duration(totals->serial_ns));
+    report_add_pair(report, "serial_functions", cell_text(list_serial_functions(teller)));
+    report_add_pair(report, "oversubscribed_s", cell_duration(totals->oversubscribed_ns));
 }
 
 static void warn_of_ready_time(const struct teller *teller)
@@ -106,33 +99,30 @@ static void warn_of_ready_time(const struct teller *teller)
                              units_seconds(totals->denied_ns));
 }
 
-#define ADD_FACT(section, report, label, ...) \
-    VEC_PUSH(&(section)->facts,               \
-             (struct report_fact){label, arena_printf(&(report)->arena, __VA_ARGS__), false})
-
 static void tell_concurrency(const struct teller *teller)
 {
     struct report *report = teller->report;
     const struct activity *activity = &teller->activity;
     const struct activity_totals *totals = &teller->totals;
     const struct wait_doubts *waits = &activity->waits;
-    struct report_section *section = report_add_section(report, "Concurrency");
-    ADD_FACT(section, report, "Cores in use", "%.2f on average, of %" PRIu64, totals->average_cores,
-             activity->cpu_count);
-    ADD_FACT(section, report, "Serial", "%.3f s (%.1f%%) in which one thread had work",
-             units_seconds(totals->serial_ns),
-             report_percent(totals->serial_ns, totals->recorded_ns));
-    ADD_FACT(section, report, "Oversubscribed",
-             "%.3f s (%.1f%%) in which more threads had work than there are CPUs",
-             units_seconds(totals->oversubscribed_ns),
-             report_percent(totals->oversubscribed_ns, totals->recorded_ns));
-    ADD_FACT(section, report, "Ready", "%.3f s that threads waited for a CPU",
-             units_seconds(activity->ready_ns));
-    ADD_FACT(section, report, "Blocked",
-             "%.3f s in %" PRIu64 " waits; the cause of %.1f%% is estimated, of %.1f%% unknown",
-             units_seconds(waits->wait_ns), waits->count,
-             report_percent(waits->estimated_ns, waits->wait_ns),
-             report_percent(waits->unknown_ns, waits->wait_ns));
+    report_add_section(report, "Concurrency");
+    report_add_fact(report, "Cores in use", "%.2f on average, of %" PRIu64, totals->average_cores,
+                    activity->cpu_count);
+    report_add_fact(report, "Serial", "%.3f s (%.1f%%) in which one thread had work",
+                    units_seconds(totals->serial_ns),
+                    report_percent(totals->serial_ns, totals->recorded_ns));
+    report_add_fact(report, "Oversubscribed",
+                    "%.3f s (%.1f%%) in which more threads had work than there are CPUs",
+                    units_seconds(totals->oversubscribed_ns),
+                    report_percent(totals->oversubscribed_ns, totals->recorded_ns));
+    report_add_fact(report, "Ready", "%.3f s that threads waited for a CPU",
+                    units_seconds(activity->ready_ns));
+    report_add_fact(report, "Blocked",
+                    "%.3f s in %" PRIu64
+                    " waits; the cause of %.1f%% is estimated, of %.1f%% unknown",
+                    units_seconds(waits->wait_ns), waits->count,
+                    report_percent(waits->estimated_ns, waits->wait_ns),
+                    report_percent(waits->unknown_ns, waits->wait_ns));
     concurrency_tabulate(totals, report_add_section(report, "Time by cores in use")->table =
                                      report_create());
 }
