@@ -1,7 +1,5 @@
 """Fixtures for the tests that run the real executable on real programs."""
 
-import os
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,10 +7,6 @@ from pathlib import Path
 import pytest
 
 from harness import ITT, Hotspur, Workloads
-
-SECOND_TRY_LIMIT = 3
-# In pytest's "E" lines: a sanitizer's report, or death by SIGILL, SIGABRT, SIGBUS or SIGSEGV.
-CRASH = re.compile(r"^E .*(Sanitizer:|runtime error:|(-4|-6|-7|-11) == )", re.MULTILINE)
 
 
 def open_folder():
@@ -57,12 +51,3 @@ def itt():
             "needs conda-forge's ittapi-static, which ./test installs if it finds micromamba"
         )
     return (f"-I{ITT / 'include'}", ITT / "lib" / "libittnotify.a", "-pthread")
-
-
-def pytest_terminal_summary(terminalreporter):
-    """Lists the failures for ./test to try again, if they are few and none is a crash."""
-    reports = [r for kind in ["failed", "error"] for r in terminalreporter.stats.get(kind, [])]
-    path = os.environ.get("HOTSPUR_SECOND_TRY")
-    if path and len(reports) <= SECOND_TRY_LIMIT:
-        if not any(CRASH.search(report.longreprtext) for report in reports):
-            Path(path).write_text("".join(f"{report.nodeid}\n" for report in reports))
