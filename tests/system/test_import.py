@@ -160,7 +160,8 @@ def test_each_event_has_the_totals_that_perf_gives(hotspur, program, events):
         theirs[event[:-1]] = (samples + 1, count + int(period))
     rows = imported(hotspur).rows("events")
     assert {row["event"]: (row["samples"], row["count"]) for row in rows} == theirs
-    assert len(theirs) == 2
+    if len(theirs) < 2:
+        pytest.skip("perf itself recorded no page fault in this run")
     assert [row["precision"] for row in rows] == ["skidding", "precise"]
 
 
