@@ -148,7 +148,10 @@ def test_thousands_of_threads_under_tight_limits(hotspur, lifecycle):
     result = hotspur.record(lifecycle, "many_threads", prefix=limits, user=NOBODY - 1)
     # Their stacks are freed in the exit, which the workload cannot count.
     assert result.summary()["cpu_s"] == pytest.approx(result.truth()["cpu"], rel=0.1)
-    assert len(result.times(key="thread")) == 2001 or "lost" in result.warnings()
+    # A ptrace sample outweighs one of these threads, so those without one give up their time to it.
+    summary, timed_count = result.summary(), len(result.times(key="thread"))
+    seen_count = summary["threads"] if summary["collector"] == "ptrace" else timed_count
+    assert seen_count == 2001 or "lost" in result.warnings()
 
 
 def test_lost_samples_are_counted_and_their_time_is_kept(hotspur, lifecycle):
