@@ -1,6 +1,7 @@
 /* import_command.c: `hotspur import`. */
 #include <string.h>
 
+#include "base/same_file.h"
 #include "capture/perf_data/perf_data.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
@@ -27,8 +28,7 @@ static struct error *check_paths(const struct import_options *import, const char
     if (import->kallsyms_path && !os_file_info(import->kallsyms_path, &other))
         return error_new(ERROR_NOT_FOUND, "--kallsyms %s: no such file; check the path",
                          import->kallsyms_path);
-    if (output_path && os_file_info(import->path, &input) && os_file_info(output_path, &other) &&
-        input.device == other.device && input.inode == other.inode)
+    if (output_path && os_file_info(import->path, &input) && same_file_is_at(&input, output_path))
         return error_new(ERROR_USAGE,
                          "%s is the file to import; choose another name for the result",
                          output_path);

@@ -1,6 +1,7 @@
 /* merge_command.c: `hotspur merge`. */
 #include <inttypes.h>
 
+#include "base/same_file.h"
 #include "cli/commands.h"
 #include "store/merger.h"
 #include "store/result_parts.h"
@@ -70,12 +71,11 @@ static struct error *check_output(const char *output, const struct result_parts 
                          "%s would count as one more part of the job in its folder; give -o a "
                          "path outside that folder",
                          output);
-    struct os_file_info existing, input;
+    struct os_file_info existing;
     if (!os_file_info(output, &existing))
         return NULL;
     VEC_EACH(path, &inputs->paths) {
-        if (os_file_info(*path, &input) && input.device == existing.device &&
-            input.inode == existing.inode)
+        if (same_file_is_at(&existing, *path))
             return error_new(ERROR_USAGE, "%s is one of the results to merge; choose another name",
                              output);
     }

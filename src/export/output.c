@@ -2,13 +2,8 @@
 
 #include <errno.h>
 
+#include "base/same_file.h"
 #include "base/units.h"
-
-static bool is_at(const struct os_file_info *file, const char *path)
-{
-    struct os_file_info found;
-    return os_file_info(path, &found) && found.device == file->device && found.inode == file->inode;
-}
 
 /* By whatever name or link. A part's path is a file where a folder was given. */
 static bool is_input(const struct os_file_info *file, const struct profile *profile)
@@ -17,10 +12,10 @@ static bool is_input(const struct os_file_info *file, const struct profile *prof
     size_t count = 0;
     const char *const *paths = profile_given_paths(profile, &count);
     for (size_t i = 0; i < count; i++)
-        is_one |= is_at(file, paths[i]);
+        is_one |= same_file_is_at(file, paths[i]);
     const struct profile_part *parts = profile_parts(profile, &count);
     for (size_t i = 0; i < count; i++)
-        is_one |= is_at(file, parts[i].path);
+        is_one |= same_file_is_at(file, parts[i].path);
     return is_one;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/os_file.h"
+#include "base/same_file.h"
 #include "cli/open_results.h"
 #include "cli/vtune/actions.h"
 #include "cli/vtune/question.h"
@@ -160,10 +161,8 @@ static bool is_input(const struct reporter *reporter, const struct os_file_info 
     VEC_EACH(run, &reporter->runs.list) {
         size_t count = 0;
         const struct profile_part *parts = profile_parts(run->profile, &count);
-        struct os_file_info part;
         for (size_t i = 0; i < count; i++) {
-            if (os_file_info(parts[i].path, &part) && part.device == file->device &&
-                part.inode == file->inode)
+            if (same_file_is_at(file, parts[i].path))
                 return true;
         }
     }
