@@ -10,6 +10,7 @@
 #include "query/hazards/summary.h"
 #include "query/hotspots.h"
 #include "query/job/job_facts.h"
+#include "query/job/mpi_time.h"
 #include "query/summary.h"
 #include "query/trust.h"
 #include "query/view.h"
@@ -323,11 +324,12 @@ static struct error *run(const struct profile *profile, const struct query *quer
     add_rows(&summary);
     annotation_summary_add_rows(profile, report);
     TRY(hazard_summary_add_rows(profile, query, report));
-    job_facts_add_rows(&summary.selection, report);
+    uint64_t mpi_ns = mpi_time_of_selection(&summary.selection);
+    job_facts_add_rows(&summary.selection, mpi_ns, report);
     if (!query->is_for_reading)
         return threading_summary_add(profile, query, report);
     tell_run(&summary);
-    job_facts_tell(&summary.selection, report);
+    job_facts_tell(&summary.selection, mpi_ns, report);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
     TRY(hazard_summary_tell(profile, query, report));
     TRY(event_summary_tell(profile, query, report));

@@ -7,7 +7,6 @@
 #include "base/number_ranges.h"
 #include "base/units.h"
 #include "profile/job_clock.h"
-#include "query/job/mpi_time.h"
 
 enum {
     LISTED_RANGE_LIMIT = 12,
@@ -158,10 +157,9 @@ const struct job_facts *job_facts_of(const struct profile *profile)
     return profile_derived(profile, make, destroy);
 }
 
-void job_facts_add_rows(const struct selection *selection, struct report *report)
+void job_facts_add_rows(const struct selection *selection, uint64_t mpi_ns, struct report *report)
 {
     const struct job_facts *facts = job_facts_of(selection->profile);
-    uint64_t mpi_ns = mpi_time_of_selection(selection);
     if (facts->rank_count) {
         report_add_pair(report, "ranks", cell_integer(facts->rank_count));
         report_add_pair(report, "hosts", cell_integer(facts->host_count));
@@ -172,10 +170,9 @@ void job_facts_add_rows(const struct selection *selection, struct report *report
         report_add_pair(report, "alignment", cell_text(facts->alignment));
 }
 
-void job_facts_tell(const struct selection *selection, struct report *report)
+void job_facts_tell(const struct selection *selection, uint64_t mpi_ns, struct report *report)
 {
     const struct job_facts *facts = job_facts_of(selection->profile);
-    uint64_t mpi_ns = mpi_time_of_selection(selection);
     if (mpi_ns)
         report_add_fact(report, "In MPI calls", "%.3f s (%.1f%%)", units_seconds(mpi_ns),
                         report_percent(mpi_ns, selection->time_ns));

@@ -15,5 +15,5 @@ struct job_facts {
 const struct job_facts *job_facts_of(const struct profile *profile);
 
 /* The summary's rows and lines on the job and on time in MPI, where there is either. */
-void job_facts_add_rows(const struct selection *selection, struct report *report);
-void job_facts_tell(const struct selection *selection, struct report *report);
+void job_facts_add_rows(const struct selection *selection, uint64_t mpi_ns, struct report *report);
+void job_facts_tell(const struct selection *selection, uint64_t mpi_ns, struct report *report);
