@@ -1,4 +1,4 @@
-# Builds each folder under src/ as a library. docs/architecture.md says which may include which.
+# Builds each folder under src/ as a library. ARCHITECTURE.md says which may include which.
 string(TOLOWER "${CMAKE_SYSTEM_NAME}" HOTSPUR_OS)
 
 add_library(hotspur_options INTERFACE)
