@@ -1,6 +1,6 @@
 #include "cli/print_summary.h"
 
-#include "query/summary.h"
+#include "query/summary/short_summary.h"
 #include "render/render.h"
 
 struct error *print_short_summary(const char *path, FILE *out)

@@ -1,4 +1,4 @@
-/* summary.h: the short form of the summary view, which ends a recording. */
+/* short_summary.h: the short form of the summary view, which ends a recording. */
 #pragma once
 
 #include "query/query.h"

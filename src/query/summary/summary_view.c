@@ -1,0 +1,156 @@
+/* summary_view.c: puts the summary together, in its long and its short form. */
+#include "base/units.h"
+#include "query/annotation_summary.h"
+#include "query/events/event_list.h"
+#include "query/events/event_summary.h"
+#include "query/hazards/summary.h"
+#include "query/hotspots.h"
+#include "query/job/job_facts.h"
+#include "query/job/mpi_time.h"
+#include "query/summary/short_summary.h"
+#include "query/summary/state.h"
+#include "query/view.h"
+#include "query/waits/threading_summary.h"
+
+enum {
+    TOP_COUNT = 10,
+    SHORT_TOP_COUNT = 5,
+    TYPABLE_NAME_LIMIT_BYTES = 60
+};
+
+static const struct column columns[] = {
+    {"name", "Name", STYLE_TEXT, 0, "elapsed_s, cpu_s, samples, lost_samples, complete and others"},
+    {"value", "Value", STYLE_TEXT, 0, "A number, or text"},
+    {0},
+};
+
+static void summary_release(struct summary *summary)
+{
+    selection_release(&summary->selection);
+}
+
+/* An exec starts new rows, so the system's ids are counted, in each part. */
+static void count_threads(struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    const struct thread_row *threads = profile_rows(profile, TABLE_THREADS);
+    const struct process_row *processes = profile_rows(profile, TABLE_PROCESSES);
+    CLEANUP(id_map_release) struct id_map tids = {0};
+    CLEANUP(id_map_release) struct id_map pids = {0};
+    for (uint32_t id = profile_count(profile, TABLE_THREADS); id > 0; id--) {
+        uint32_t part = profile_part_of(profile, TABLE_THREADS, id)->id_bases[TABLE_THREADS];
+        id_map_intern(&tids, id_map_pair(part, threads[id].tid));
+        id_map_intern(&pids, id_map_pair(part, processes[threads[id].process].pid));
+    }
+    summary->thread_count = tids.count;
+    summary->process_count = pids.count;
+}
+
+static struct error *summary_start(const struct profile *profile, const struct query *query,
+                                   struct report *report, struct summary *out)
+{
+    *out = (struct summary){.profile = profile, .asked = query, .query = *query, .report = report};
+    out->query.event = NULL;
+    out->first_part = profile_parts(profile, &out->part_count)->reader;
+    TRY(selection_make(profile, &out->query, NULL, report, &out->selection));
+    out->doubts = trust_assess(&out->selection, &report->arena);
+    trust_warn_of_recording(&out->selection, &out->doubts, report);
+    count_threads(out);
+    struct event_list events = event_list_of(profile, &report->arena);
+    event_list_warn(&events, report);
+    if (out->selection.lacks_time && !query->is_for_reading)
+        report_warn(report, "No clock was sampled, so the CPU times are 0 and mean nothing; the "
+                            "events view has the counts.");
+    VEC_EACH(bundle, &out->selection.bundles)
+        out->class_ns[bundle->time_class] += bundle->time_ns;
+    report->is_told_in_sections = true;
+    return NULL;
+}
+
+/* With CPU time alone, the summary's own selection serves. */
+static struct error *find_top_functions(struct summary *summary, size_t limit, struct report **out)
+{
+    if (event_list_has_counts(summary->profile)) {
+        TRY(query_run_beside(summary->profile, summary->asked, &hotspots_view, NULL, limit, out));
+        (*out)->notes.count = (*out)->warnings.count = 0;
+        return NULL;
+    }
+    struct report *table = *out = report_create();
+    table->whole_ns = summary->selection.time_ns;
+    struct query query = *summary->selection.query;
+    query.view = &hotspots_view;
+    CLEANUP(grouping_release) struct grouping grouping = {0};
+    TRY(grouping_start(summary->profile, &query, NULL, table, &grouping));
+    hotspots_tabulate(&summary->selection, &grouping, table);
+    return NULL;
+}
+
+static struct error *tell_top_functions(struct summary *summary, const char *title, size_t limit)
+{
+    if (summary_is_empty(summary))
+        return NULL;
+    struct report_section *section = report_add_section(summary->report, title);
+    TRY(find_top_functions(summary, limit, &section->table));
+    struct report *table = section->table;
+    size_t name = report_find_column(table, "function"), self = 0, count = 0;
+    while (!(table->columns.items[self].flags & COLUMN_BAR))
+        self++;
+    for (; count < MIN(table->rows.count, limit) && table->rows.items[count].cells[self].integer;
+         count++) {
+        const char *function = table->rows.items[count].cells[name].text;
+        if (!summary->hottest && *function != '[' && strlen(function) <= TYPABLE_NAME_LIMIT_BYTES)
+            summary->hottest = function;
+    }
+    table->rows.count = count;
+    return NULL;
+}
+
+static struct error *run(const struct profile *profile, const struct query *query,
+                         struct report *report)
+{
+    CLEANUP(summary_release) struct summary summary = {0};
+    TRY(summary_start(profile, query, report, &summary));
+    report_add_columns(report, columns);
+    summary_add_totals(&summary);
+    annotation_summary_add_rows(profile, report);
+    TRY(hazard_summary_add_rows(profile, query, report));
+    uint64_t mpi_ns = mpi_time_of_selection(&summary.selection);
+    job_facts_add_rows(&summary.selection, mpi_ns, report);
+    if (!query->is_for_reading)
+        return threading_summary_add(profile, query, report);
+    summary_tell_run(&summary);
+    job_facts_tell(&summary.selection, mpi_ns, report);
+    TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
+    TRY(hazard_summary_tell(profile, query, report));
+    TRY(event_summary_tell(profile, query, report));
+    TRY(threading_summary_add(profile, query, report));
+    TRY(annotation_summary_tell(profile, query, report));
+    summary_tell_trust(&summary);
+    summary_tell_next_commands(&summary);
+    return NULL;
+}
+
+struct error *summary_run_short(const struct profile *profile, struct report **out)
+{
+    const struct query query = {.view = &summary_view, .is_for_reading = true};
+    CLEANUP(report_cleanup) struct report *report = report_create();
+    CLEANUP(summary_release) struct summary summary = {0};
+    trust_warn_if_incomplete(profile, report);
+    TRY(summary_start(profile, &query, report, &summary));
+    report->title = arena_printf(&report->arena, "%s, %.3f s elapsed", report->title,
+                                 units_seconds(trust_elapsed_ns(&summary.selection)));
+    TRY(tell_top_functions(&summary, NULL, SHORT_TOP_COUNT));
+    TRY(hazard_summary_tell(profile, &query, report));
+    report_add_section(report, NULL)->holds_warnings = true;
+    summary_tell_next_commands_briefly(&summary);
+    *out = TAKE(report);
+    return NULL;
+}
+
+const struct view summary_view = {
+    .name = "summary",
+    .summary = "Totals, top functions, and how far to trust them",
+    .columns = columns,
+    .counts_cpu_time = true,
+    .run = run,
+};
