@@ -14,6 +14,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HOTSPUR_BUILD", ROOT / "build"))
 WORKLOADS = ROOT / "tests" / "workloads"
+GOLDEN = ROOT / "tests" / "golden"
 ITT = ROOT / "build-tools" / "ittapi"
 NOBODY = 65534
 TIMEOUT_S = 120

@@ -2,14 +2,11 @@
 
 import re
 import struct
-import zlib
 
 import pytest
 
+from framing import block, blocks, column, with_checksum
 from harness import ROOT, Hotspur
-
-FILE_HEADER_BYTES = 16
-HEADER = struct.Struct("<4sIIIQQQ20sI")
 
 
 @pytest.fixture(scope="module")
@@ -18,38 +15,13 @@ def recorded(executable, shared_folder, workloads):
     return Hotspur(executable, shared_folder).record(split, "2")
 
 
-def blocks(data):
-    """(name, start, end, row count, total weight) of each block, read by docs/format.md alone."""
-    start = FILE_HEADER_BYTES
-    while start < len(data):
-        magic, size, checksum, rows, _, _, total, name, own = HEADER.unpack_from(data, start)
-        end = start + HEADER.size + size
-        assert magic == b"HSPB" and own == zlib.crc32(data[start : start + HEADER.size - 4])
-        assert checksum == zlib.crc32(data[start + HEADER.size : end])
-        yield name.rstrip(b"\0").decode(), start, end, rows, total
-        start = end
-
-
-def with_checksum(data):
-    return data + struct.pack("<I", zlib.crc32(data))
-
-
-def block(name, row_count, payload):
-    fields = [b"HSPB", len(payload), zlib.crc32(payload), row_count, 0, 0, 0, name.encode(), 0]
-    return with_checksum(HEADER.pack(*fields)[:-4]) + payload
-
-
-def column(name, encoding, plain):
-    return name.encode() + bytes([0, encoding, len(plain), len(plain)]) + plain
-
-
 def opened(hotspur, data):
     (hotspur.folder / "edited.hsp").write_bytes(data)
     return hotspur.open("edited.hsp")
 
 
 def test_block_headers_add_up_to_the_reported_time(recorded):
-    total_ns = sum(b[4] for b in blocks(recorded.path.read_bytes()) if b[0] == "samples")
+    total_ns = sum(b.weight for b in blocks(recorded.path.read_bytes()) if b.name == "samples")
     assert total_ns / 1e9 == pytest.approx(recorded.summary()["cpu_s"], abs=1e-6)
     assert "ok" in recorded.hotspur.run("verify", recorded.path).stdout
 
@@ -70,7 +42,7 @@ def test_a_file_cut_after_any_commit_reports_all_before_it_with_names(hotspur, r
 
 def test_a_damaged_block_of_samples_costs_only_itself(hotspur, recorded):
     data = bytearray(recorded.path.read_bytes())
-    _, _, end, _, lost_ns = next(b for b in blocks(data) if b[0] == "samples")
+    _, _, end, _, lost_ns = next(b for b in blocks(data) if b.name == "samples")
     data[end - 1] ^= 1
     result = opened(hotspur, data)
     expected_s = recorded.summary()["cpu_s"] - lost_ns / 1e9
@@ -81,7 +53,7 @@ def test_a_damaged_block_of_samples_costs_only_itself(hotspur, recorded):
 
 def test_unknown_tables_and_columns_are_skipped(hotspur, recorded):
     data = recorded.path.read_bytes()
-    index_start = list(blocks(data))[-1][1]
+    index_start = list(blocks(data))[-1].start
     future = column("colour", 9, b"?") + column("text", 2, b"\x05hello\0")
     more = block("auras", 1, b"anything") + block("notes", 1, future) + block("!commit", 0, b"")
     result = opened(hotspur, data[:index_start] + more)
