@@ -18,9 +18,9 @@
 
 #include "base/cleanup.h"
 #include "base/units.h"
+#include "base/x86.h"
 
 enum {
-    PAGE_BYTES = 4096,
     /* Of a limited address space, the agent takes at most one part in this many. */
     ADDRESS_SPACE_PARTS = 16,
     GREETING_TIMEOUT_S = 2,
@@ -282,7 +282,7 @@ size_t os_read_stack(uint64_t vaddr, void *out, size_t size_bytes)
     size_t read_bytes = os_read_memory(vaddr, out, size_bytes);
     if (read_bytes > 0)
         return read_bytes;
-    size_bytes = MIN(size_bytes, PAGE_BYTES - vaddr % PAGE_BYTES);
+    size_bytes = MIN(size_bytes, X86_PAGE_BYTES - vaddr % X86_PAGE_BYTES);
     memcpy(out, (const void *)vaddr, size_bytes);
     return size_bytes;
 }

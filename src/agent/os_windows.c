@@ -7,11 +7,8 @@
 
 #include "base/cleanup.h"
 #include "base/os_counter_windows.h"
+#include "base/x86.h"
 #include "wire/mail.h"
-
-enum {
-    PAGE_BYTES = 4096
-};
 
 static CRITICAL_SECTION lock;
 static void (*thread_end_hook)(void);
@@ -168,7 +165,8 @@ size_t os_read_memory(uint64_t vaddr, void *out, size_t size_bytes)
     UNNOTICED();
     size_t done_bytes = 0;
     for (size_t step_bytes; done_bytes < size_bytes; done_bytes += step_bytes) {
-        step_bytes = MIN(size_bytes - done_bytes, PAGE_BYTES - (vaddr + done_bytes) % PAGE_BYTES);
+        step_bytes =
+            MIN(size_bytes - done_bytes, X86_PAGE_BYTES - (vaddr + done_bytes) % X86_PAGE_BYTES);
         if (!ReadProcessMemory(GetCurrentProcess(), (const char *)vaddr + done_bytes,
                                (char *)out + done_bytes, step_bytes, NULL))
             break;

@@ -15,9 +15,9 @@
 #include "base/os_file_errors.h"
 #include "base/os_file_linux.h"
 #include "base/units.h"
+#include "base/x86.h"
 
 enum {
-    PAGE_BYTES = 4096,
     READ_STEP_BYTES = 16384
 };
 
@@ -122,10 +122,10 @@ void os_file_remove(const char *path)
 static void replace_lost_page(int number, siginfo_t *fault, void *unused)
 {
     (void)unused;
-    void *page = (void *)((uintptr_t)fault->si_addr & ~(uintptr_t)(PAGE_BYTES - 1));
+    void *page = (void *)((uintptr_t)fault->si_addr & ~(uintptr_t)(X86_PAGE_BYTES - 1));
     if (fault->si_code != BUS_ADRERR ||
-        mmap(page, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-             0) == MAP_FAILED) {
+        mmap(page, X86_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+             -1, 0) == MAP_FAILED) {
         signal(number, SIG_DFL);
         raise(number);
     }

@@ -12,6 +12,7 @@
 #include "base/hash.h"
 #include "base/os_clock.h"
 #include "base/units.h"
+#include "base/x86.h"
 #include "capture/live_process.h"
 #include "capture/proc_linux.h"
 
@@ -19,7 +20,6 @@ enum {
     ARGUMENT_COUNT = 6,
     RSP_NUMBER = 7,
     RIP_NUMBER = 16,
-    SYSTEM_CALL_BYTES = 2,
     CONTENDED = 2, /* A lock's word while threads wait for it, in glibc and in Rust. */
     /* Older headers lack these. */
     CALL_EPOLL_PWAIT2 = 441,
@@ -277,7 +277,8 @@ bool blocked_thread_look(uint32_t pid, uint32_t tid, struct blocked_thread *out)
     out->sample.has_registers = true;
     out->sample.registers[RSP_NUMBER] = call.sp_vaddr;
     /* The time belongs to the instruction that entered the kernel. */
-    out->sample.registers[RIP_NUMBER] = call.pc_vaddr - (call.number < 0 ? 0 : SYSTEM_CALL_BYTES);
+    out->sample.registers[RIP_NUMBER] =
+        call.pc_vaddr - (call.number < 0 ? 0 : X86_SYSTEM_CALL_BYTES);
     out->signature = hash_u64(hash_u64(call.sp_vaddr) + call.pc_vaddr);
     if (call.number == SYS_restart_syscall)
         call.number = restarted_number(&call);

@@ -6,6 +6,10 @@
 #include "capture/event.h"
 #include "capture/target.h"
 
+enum {
+    COLLECTOR_USUAL_FREQUENCY_HZ = 1000 /* ptrace, whose samples cost more, has its own. */
+};
+
 enum collector_kind {
     COLLECTOR_AUTO,
     COLLECTOR_PERF,

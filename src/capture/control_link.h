@@ -21,7 +21,8 @@ enum control_action {
 };
 
 enum {
-    CONTROL_NAME_LIMIT_BYTES = 1024
+    CONTROL_NAME_LIMIT_BYTES = 1024,
+    CONTROL_REPLY_LIMIT_S = 30,
 };
 
 struct control_request {

@@ -12,8 +12,6 @@
 #include "base/units.h"
 #include "capture/local_socket_linux.h"
 
-#define REPLY_LIMIT_S 30
-
 enum {
     /* Anyone may send to the socket, so one call looks at no more messages than this. */
     MESSAGE_LIMIT = 64,
@@ -98,7 +96,7 @@ struct error *control_link_ask(const char *result_path, const struct control_req
     bool is_heard =
         connect(link->channel, (struct sockaddr *)&recorder.name, recorder.size_bytes) == 0;
     bool is_sent = false;
-    uint64_t deadline_ns = os_clock_monotonic_ns() + REPLY_LIMIT_S * NS_PER_S;
+    uint64_t deadline_ns = os_clock_monotonic_ns() + CONTROL_REPLY_LIMIT_S * NS_PER_S;
     while (is_heard && os_clock_monotonic_ns() < deadline_ns) {
         is_sent = is_sent || local_socket_send(link->channel, &recorder, request, sizeof *request);
         poll(&(struct pollfd){.fd = link->channel, .events = POLLIN}, 1, WAIT_STEP_MS);
@@ -111,5 +109,5 @@ struct error *control_link_ask(const char *result_path, const struct control_req
     return error_new(ERROR_UNSUPPORTED,
                      "the recorder of %s has not answered in %d s; if it is stopped, continue it "
                      "with fg or 'kill -CONT'",
-                     result_path, REPLY_LIMIT_S);
+                     result_path, CONTROL_REPLY_LIMIT_S);
 }

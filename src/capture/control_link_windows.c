@@ -11,7 +11,6 @@
 #include "base/os_windows.h"
 #include "base/units.h"
 
-#define REPLY_LIMIT_S 30
 /* An asker that stays longer without a word keeps others out. */
 #define SILENCE_LIMIT_NS (2 * NS_PER_S)
 
@@ -87,7 +86,7 @@ void control_link_answer(struct control_link *link, const struct control_reply *
 /* Gives the reason for a failure, or 0. */
 static DWORD ask(const char *name, const struct control_request *request, struct control_reply *out)
 {
-    uint64_t deadline_ns = os_clock_monotonic_ns() + REPLY_LIMIT_S * NS_PER_S;
+    uint64_t deadline_ns = os_clock_monotonic_ns() + CONTROL_REPLY_LIMIT_S * NS_PER_S;
     CLEANUP(os_handle_cleanup) HANDLE pipe = INVALID_HANDLE_VALUE;
     for (DWORD count = 0; os_clock_monotonic_ns() < deadline_ns; Sleep(WAIT_STEP_MS)) {
         if (pipe == INVALID_HANDLE_VALUE) {
@@ -119,7 +118,7 @@ struct error *control_link_ask(const char *result_path, const struct control_req
         return error_new(ERROR_UNSUPPORTED,
                          "the recorder of %s has not answered in %d s; if text is selected in its "
                          "console, press Esc there",
-                         result_path, REPLY_LIMIT_S);
+                         result_path, CONTROL_REPLY_LIMIT_S);
     else if (failure)
         return error_new(ERROR_NOT_FOUND, "no recorder listens for %s", result_path);
     return NULL;

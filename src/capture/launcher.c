@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ranks.h"
 #include "capture/live_process.h"
 
 enum {
@@ -56,7 +57,7 @@ static bool read_number(const char *variable, uint64_t limit, uint32_t *out)
 
 static bool has_launched_us(const struct launcher *launcher, struct launch *out)
 {
-    if (!read_number(launcher->rank, LAUNCHER_RANK_LIMIT, &out->rank))
+    if (!read_number(launcher->rank, RANKS_LIMIT, &out->rank))
         return false;
     /* RANK alone could be anyone's variable. */
     if (strcmp(launcher->rank, "RANK") == 0)
@@ -95,8 +96,8 @@ struct launch launcher_read(void)
         return (struct launch){0};
 
     launch.launcher = launcher->name;
-    read_number(launcher->rank_count, LAUNCHER_RANK_LIMIT + 1, &launch.rank_count);
-    read_number(launcher->local_count, LAUNCHER_RANK_LIMIT + 1, &launch.local_count);
+    read_number(launcher->rank_count, RANKS_LIMIT + 1, &launch.rank_count);
+    read_number(launcher->local_count, RANKS_LIMIT + 1, &launch.local_count);
     text_printf(&launch.identity, "%s %u", launcher->name, launch.rank_count);
     for (const char *const *variable = launcher->identity; *variable; variable++) {
         if (getenv(*variable))

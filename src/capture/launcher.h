@@ -6,10 +6,6 @@
 
 #include "base/text.h"
 
-enum {
-    LAUNCHER_RANK_LIMIT = 1 << 24
-};
-
 struct launch {
     const char *launcher; /* NULL if this process is no rank. */
     uint32_t rank;

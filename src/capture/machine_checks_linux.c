@@ -16,7 +16,6 @@
 #include "capture/ptrace/access_linux.h"
 
 enum {
-    USUAL_FREQUENCY_HZ = 1000,
     CHECKS_WITHOUT_PERF = 3,
 };
 
@@ -80,7 +79,7 @@ static struct machine_check check_kernel_frames(struct arena *arena)
 
 static struct machine_check check_buffers(struct arena *arena)
 {
-    struct perf_plan plan = perf_access_plan(USUAL_FREQUENCY_HZ, 0, 0);
+    struct perf_plan plan = perf_access_plan(COLLECTOR_USUAL_FREQUENCY_HZ, 0, 0);
     const char *finding =
         arena_printf(arena, "%" PRIu64 " KiB for each CPU, and %" PRIu64 " KiB of stack a sample",
                      plan.sample_ring_bytes / KIB, (plan.stack_copy_bytes + KIB / 2) / KIB);
@@ -125,7 +124,8 @@ static struct machine_check check_deep_stacks(struct arena *arena)
 
 static struct machine_check check_counters(struct arena *arena)
 {
-    struct collector_options asked = {.frequency_hz = USUAL_FREQUENCY_HZ, .events = "cycles"};
+    struct collector_options asked = {.frequency_hz = COLLECTOR_USUAL_FREQUENCY_HZ,
+                                      .events = "cycles"};
     CLEANUP(counter_plan_release) struct counter_plan cycles = {0};
     CLEANUP(error_cleanup) struct error *refusal = catalog_plan(&asked, true, &cycles);
     if (refusal)
@@ -134,8 +134,8 @@ static struct machine_check check_counters(struct arena *arena)
             "none, as in most virtual machines; sampling and --analysis memory-access need none",
             NULL};
 
-    asked =
-        (struct collector_options){.frequency_hz = USUAL_FREQUENCY_HZ, .analyses = ANALYSIS_UARCH};
+    asked = (struct collector_options){.frequency_hz = COLLECTOR_USUAL_FREQUENCY_HZ,
+                                       .analyses = ANALYSIS_UARCH};
     CLEANUP(counter_plan_release) struct counter_plan uarch = {0};
     error_destroy(catalog_plan(&asked, true, &uarch));
     const char *finding = arena_printf(

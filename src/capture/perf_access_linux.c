@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "base/x86.h"
 #include "capture/proc_linux.h"
 
-#define PAGE_BYTES (4 * KIB)
 #define SMALLEST_RING_BYTES (32 * KIB)
 #define USUAL_RING_BYTES (4 * MIB)
 #define LARGEST_RING_BYTES (32 * MIB)
@@ -121,8 +121,8 @@ static bool is_allowed(const struct perf_plan *plan)
     uint64_t lockable_bytes = lockable_bytes_per_cpu(plan->cpu_count, plan->sharer_count);
     uint64_t all_bytes = MAX(ALL_RINGS_BYTES / plan->sharer_count, LEAST_SHARE_BYTES);
     uint64_t large_count = plan->counter_rate_hz ? 2 : 1;
-    return large_count * (plan->sample_ring_bytes + PAGE_BYTES) + plan->tracking_ring_bytes +
-               PAGE_BYTES <=
+    return large_count * (plan->sample_ring_bytes + X86_PAGE_BYTES) + plan->tracking_ring_bytes +
+               X86_PAGE_BYTES <=
            MIN(lockable_bytes, all_bytes / plan->cpu_count);
 }
 

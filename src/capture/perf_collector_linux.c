@@ -24,7 +24,6 @@
 enum {
     FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack. */
     READY_LIMIT = 16,
-    DEFAULT_FREQUENCY_HZ = 1000,
 };
 
 struct perf_collector {
@@ -329,7 +328,8 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
 struct error *perf_collector_open(struct target *target, const struct collector_options *options,
                                   struct collector **out)
 {
-    uint32_t frequency_hz = options->frequency_hz ? options->frequency_hz : DEFAULT_FREQUENCY_HZ;
+    uint32_t frequency_hz =
+        options->frequency_hz ? options->frequency_hz : COLLECTOR_USUAL_FREQUENCY_HZ;
     struct perf_collector *perf = MEMORY_NEW(struct perf_collector);
     perf->collector = (struct collector){
         .name = "perf",

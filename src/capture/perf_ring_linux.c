@@ -4,27 +4,28 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/x86.h"
+
 enum {
     AHEAD_BYTES = 512,
     FREED_PARTS = 64,
-    CONTROL_BYTES = 4096
 };
 
 bool perf_ring_map(struct perf_ring *ring, int descriptor, uint64_t size_bytes)
 {
     void *memory =
-        mmap(NULL, CONTROL_BYTES + size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        mmap(NULL, X86_PAGE_BYTES + size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (memory == MAP_FAILED)
         return false;
     *ring = (struct perf_ring){
-        .control = memory, .data = (uint8_t *)memory + CONTROL_BYTES, .size_bytes = size_bytes};
+        .control = memory, .data = (uint8_t *)memory + X86_PAGE_BYTES, .size_bytes = size_bytes};
     return true;
 }
 
 void perf_ring_unmap(struct perf_ring *ring)
 {
     if (ring->control)
-        munmap(ring->control, CONTROL_BYTES + ring->size_bytes);
+        munmap(ring->control, X86_PAGE_BYTES + ring->size_bytes);
     text_release(&ring->unwrapped);
     *ring = (struct perf_ring){0};
 }

@@ -7,6 +7,15 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/units.h"
+
+/* What a shell exits with for a command that it cannot run. */
+enum {
+    TARGET_NOT_EXECUTABLE = 126,
+    TARGET_NOT_FOUND = 127,
+};
+/* How long a command that is asked to end has, before it is killed. */
+#define TARGET_GRACE_NS (3 * NS_PER_S)
 
 struct target;
 

@@ -22,14 +22,11 @@
 #include "capture/proc_linux.h"
 
 enum {
-    STATUS_NOT_EXECUTABLE = 126,
-    STATUS_NOT_FOUND = 127,
     STATUS_SIGNAL_BASE = 128,
     WAIT_STEP_MS = 100,
 };
 #define IGNORED_INTERRUPT_GRACE_NS NS_PER_S
 #define REPEATED_INTERRUPT_NS (3 * NS_PER_S)
-#define TERMINATION_GRACE_NS (3 * NS_PER_S)
 #define LOOK_FOR_EXITS_EVERY_NS (20 * NS_PER_MS)
 
 struct target {
@@ -68,7 +65,7 @@ static void run_child(int gate, char *const *argv, char *const *settings)
         int failure = errno;
         send(gate, &failure, sizeof failure, MSG_NOSIGNAL);
     }
-    _exit(STATUS_NOT_FOUND);
+    _exit(TARGET_NOT_FOUND);
 }
 
 /* After the fork, so that the command inherits the signals and limits that we were given. */
@@ -180,7 +177,7 @@ static struct error *explain_exec_failure(const char *command, int failure, int 
         CLEANUP(text_release) struct text found = {0};
         is_missing = !target_find_program(command, &found);
     }
-    *status_out = is_missing ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+    *status_out = is_missing ? TARGET_NOT_FOUND : TARGET_NOT_EXECUTABLE;
 
     if (is_missing && is_path && exists)
         return error_new(ERROR_NOT_FOUND,
@@ -339,7 +336,7 @@ void target_end(struct target *target, const uint32_t *pids, size_t count, struc
         if (pids[i] != target_pid(target))
             kill((pid_t)pids[i], SIGTERM);
     }
-    if (!wait_until(target, os_clock_monotonic_ns() + TERMINATION_GRACE_NS, out)) {
+    if (!wait_until(target, os_clock_monotonic_ns() + TARGET_GRACE_NS, out)) {
         kill(target->pid, SIGKILL);
         target_wait(target, out);
     }

@@ -11,8 +11,6 @@ enum exit_status {
     EXIT_STATUS_FAILED = 1,
     EXIT_STATUS_USAGE = 2,
     EXIT_STATUS_RECORDER_FAILED = 125,
-    EXIT_STATUS_NOT_EXECUTABLE = 126,
-    EXIT_STATUS_NOT_FOUND = 127,
 };
 
 struct argument {

@@ -5,10 +5,6 @@
 #include "cli/commands.h"
 #include "cli/write_report.h"
 
-enum {
-    USUAL_FREQUENCY_HZ = 1000
-};
-
 static const struct option_spec options[] = {
     {"event", 'e', "LIST", "Show the counters that 'record -e LIST' asks the kernel for"},
     {"analysis", 0, "uarch", "Show those of 'record --analysis uarch'"},
@@ -98,7 +94,7 @@ static struct error *list_counters(const struct arguments *arguments, struct rep
         TRY(option_parse_choice("analysis", analysis, "uarch", &unused));
     if (arguments->words.count)
         return error_new(ERROR_USAGE, "give either words to search for, or -e and --analysis");
-    const struct collector_options asked = {.frequency_hz = USUAL_FREQUENCY_HZ,
+    const struct collector_options asked = {.frequency_hz = COLLECTOR_USUAL_FREQUENCY_HZ,
                                             .analyses = analysis ? ANALYSIS_UARCH : 0,
                                             .events =
                                                 arguments_join(arguments, "event", &report->arena)};

@@ -7,11 +7,6 @@
 
 #include "base/vec.h"
 
-enum {
-    BURST_LINE_BYTES = 64,
-    BURST_PAGE_BYTES = 4096,
-};
-
 /* How well a value is known. Each value past DOUBT_LATE names something that is not known, such as
  * the result of one vector instruction. What is computed from several values has their highest. */
 enum doubt {

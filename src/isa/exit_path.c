@@ -2,13 +2,13 @@
 
 #include "base/cleanup.h"
 #include "base/id_map.h"
+#include "base/x86.h"
 #include "isa/decoder.h"
 
 enum {
     /* Unrolled numerical kernels are long. */
     STEP_LIMIT = 1 << 14,
     WORD_BYTES = 8,
-    CALL_ALIGNMENT_BYTES = 16,
 };
 
 static const ZydisRegister saved_registers[EXIT_PATH_SAVED_COUNT] = {
@@ -197,7 +197,7 @@ static bool describe_frame(const struct path *path, struct exit_path *out)
     int64_t frame_bytes = path->sp_offset + WORD_BYTES;
     /* The stack is aligned at calls. So this fails for a path that ran on into another function. */
     bool is_aligned = !path->has_called || !is_from_rsp(path) ||
-                      (frame_bytes - path->call_offset) % CALL_ALIGNMENT_BYTES == 0;
+                      (frame_bytes - path->call_offset) % X86_CALL_ALIGNMENT_BYTES == 0;
     if (path->has_lost_base || path->sp_offset < 0 || !is_aligned)
         return false;
     out->base = path->base;

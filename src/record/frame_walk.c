@@ -2,14 +2,10 @@
 
 #include <string.h>
 
+#include "base/x86.h"
 #include "record/processes.h"
 #include "unwind/frame_pointer_32.h"
 #include "unwind/known_code.h"
-
-enum {
-    CALL_ALIGNMENT_BYTES = 16,
-    SYSTEM_CALL_BYTES = 2
-};
 
 static struct site *anonymous_site(struct frame_walk *walk, uint64_t vaddr, bool is_return)
 {
@@ -222,7 +218,7 @@ static bool ends_in_null(const struct frame_walk *walk)
 {
     const uint64_t *values = walk->registers.values;
     return values[REGISTER_RIP] == 0 && walk->frames.count > 1 &&
-           values[REGISTER_RSP] % CALL_ALIGNMENT_BYTES == 0;
+           values[REGISTER_RSP] % X86_CALL_ALIGNMENT_BYTES == 0;
 }
 
 /* A thread begins where clone() returns 0, which its unwind entry leaves out. */
@@ -231,7 +227,7 @@ static bool is_new_thread(const struct frame_walk *walk, const struct site *site
     return walk->frames.count == 1 && walk->registers.values[REGISTER_RAX] == 0 &&
            site->module->unwind &&
            known_code_follows_system_call(site->module->object, site->offset) &&
-           entry_end(site->module, site->offset - SYSTEM_CALL_BYTES - 1);
+           entry_end(site->module, site->offset - X86_SYSTEM_CALL_BYTES - 1);
 }
 
 enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_memory *memory)

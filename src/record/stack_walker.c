@@ -1,13 +1,13 @@
 #include "record/stack_walker.h"
 
 #include "base/cursor.h"
+#include "base/x86.h"
 #include "record/chain_walk.h"
 #include "record/processes.h"
 
 _Static_assert((int)CAPTURE_REGISTER_COUNT == (int)REGISTER_COUNT, "both follow DWARF's order");
 
 enum {
-    CACHE_LINE_BYTES = 64,
     PREFETCH_BYTES = 2048,
     PREFETCH_FRAME_COUNT = 128
 };
@@ -84,7 +84,7 @@ static uint32_t add_kernel_frames(struct stack_walker *walker, uint32_t id, stru
 static void prefetch_frames(const struct unwind_memory *copy, const struct past_stack *before)
 {
     for (size_t offset = 0; offset < MIN(copy->bytes.size_bytes, PREFETCH_BYTES);
-         offset += CACHE_LINE_BYTES)
+         offset += X86_CACHE_LINE_BYTES)
         __builtin_prefetch(copy->bytes.data + offset);
     size_t count = before->frames.count;
     for (size_t i = count; i-- > count - MIN(count, PREFETCH_FRAME_COUNT);) {

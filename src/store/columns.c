@@ -4,11 +4,11 @@
 
 #include "base/leb.h"
 #include "base/memory.h"
+#include "base/x86.h"
 #include "store/recent_values.h"
 
 enum {
     ROWS_IN_CACHE = 32,
-    CACHE_LINE_BYTES = 64,
     JUDGED_ROWS = 256,
     WORTH_COMPRESSING_BYTES = 32,
     /* Numbers gain from entropy coding alone, text also from a longer search. */
@@ -59,7 +59,7 @@ static void find_varying_bits(const char *rows, size_t row_bytes, size_t row_cou
     for (size_t first = 0; first < row_count; first += ROWS_IN_CACHE) {
         const char *start = rows + first * row_bytes;
         const char *end = rows + MIN(first + ROWS_IN_CACHE, row_count) * row_bytes;
-        for (const char *next = end; next < end + (end - start); next += CACHE_LINE_BYTES)
+        for (const char *next = end; next < end + (end - start); next += X86_CACHE_LINE_BYTES)
             __builtin_prefetch(next);
         for (size_t at = 0; at < lanes_bytes; at += sizeof(lanes)) {
             lanes bits = *(lanes *)(out + at), base = *(const lanes *)(rows + at);

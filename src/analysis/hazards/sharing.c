@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "base/x86.h"
 
 enum {
     HISTORY_COUNT = 1 << 15,
@@ -69,12 +70,12 @@ static void gather_touches(struct sharing_model *model, const struct burst *burs
     VEC_EACH(access, &burst->accesses) {
         if (!burst_access_is_known(access) || access->flags & BURST_IMPLIED)
             continue;
-        uint64_t bytes = UINT64_MAX >> (BURST_LINE_BYTES - access->size_bytes);
+        uint64_t bytes = UINT64_MAX >> (X86_CACHE_LINE_BYTES - access->size_bytes);
         VEC_PUSH(&model->fresh,
                  (struct touch){.origin = origin,
                                 .access = *access,
-                                .line = access->vaddr / BURST_LINE_BYTES,
-                                .byte_mask = bytes << access->vaddr % BURST_LINE_BYTES,
+                                .line = access->vaddr / X86_CACHE_LINE_BYTES,
+                                .byte_mask = bytes << access->vaddr % X86_CACHE_LINE_BYTES,
                                 .count = 1});
     }
     VEC_SORT(&model->fresh, compare_touches);

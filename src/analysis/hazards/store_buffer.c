@@ -2,6 +2,7 @@
 #include "analysis/hazards/store_buffer.h"
 
 #include "base/cleanup.h"
+#include "base/x86.h"
 
 enum {
     /* A store is taken to be under way until either is passed. Skylake's buffer has 56 entries. */
@@ -50,7 +51,7 @@ static void check_load(const struct store_buffer *buffer, const struct burst_acc
             return;
         bool may_alias = age < alias_age_limit && younger_bytes <= ALIAS_LIMIT_BYTES;
         younger_bytes += store->size_bytes;
-        if (!overlap(load, store, BURST_PAGE_BYTES - 1) || !burst_accesses_compare(load, store))
+        if (!overlap(load, store, X86_PAGE_BYTES - 1) || !burst_accesses_compare(load, store))
             continue;
         struct hit hit = {.kind = HIT_STORE_FORWARD, .access = *load, .other = *store, .count = 1};
         if (overlap(load, store, UINT64_MAX)) {
@@ -68,7 +69,7 @@ static void check_load(const struct store_buffer *buffer, const struct burst_acc
 static bool crosses_line(const struct burst_access *access)
 {
     return burst_access_is_known(access) &&
-           access->vaddr % BURST_LINE_BYTES + access->size_bytes > BURST_LINE_BYTES;
+           access->vaddr % X86_CACHE_LINE_BYTES + access->size_bytes > X86_CACHE_LINE_BYTES;
 }
 
 void store_buffer_find_hits(const struct burst *burst, struct hit_list *out)

@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 
 #include "base/cleanup.h"
+#include "base/x86.h"
 
 enum {
-    CACHE_LINE_BYTES = 64,
     /* Samples leave this part of the queue to the events that give them their meaning. */
     RESERVED_PART = 8,
     FILLING_PART = 4,
@@ -30,8 +30,8 @@ struct event_queue {
     struct loss lost_samples, lost_records;
     struct record *open_record;
     _Atomic uint64_t written_bytes;
-    alignas(CACHE_LINE_BYTES) _Atomic uint64_t read_bytes;
-    alignas(CACHE_LINE_BYTES) uint8_t ring[];
+    alignas(X86_CACHE_LINE_BYTES) _Atomic uint64_t read_bytes;
+    alignas(X86_CACHE_LINE_BYTES) uint8_t ring[];
 };
 
 struct error *event_queue_create(size_t size_bytes, struct event_queue **out)
@@ -58,8 +58,8 @@ static struct record *record_at(struct event_queue *queue, uint64_t position_byt
 
 static size_t record_bytes(size_t payload_bytes)
 {
-    return (sizeof(struct record) + payload_bytes + CACHE_LINE_BYTES - 1) &
-           -(size_t)CACHE_LINE_BYTES;
+    return (sizeof(struct record) + payload_bytes + X86_CACHE_LINE_BYTES - 1) &
+           -(size_t)X86_CACHE_LINE_BYTES;
 }
 
 static struct record *reserve(struct event_queue *queue, size_t payload_bytes, size_t spare_bytes)

@@ -13,11 +13,11 @@
 #include "base/hash.h"
 #include "base/os_file_linux.h"
 #include "capture/proc_linux.h"
+#include "capture/target.h"
 
 enum {
     PATH_BYTES = 32,
     WORD_BYTES = 8,
-    STATUS_NOT_EXECUTABLE = 126,
 };
 
 static bool read_struct(struct bytes file, uint64_t offset, void *out, size_t size_bytes)
@@ -154,7 +154,7 @@ bool program_repeat_exec(uint32_t tid)
         0x6a, SYS_execve,
         0x58, 0x0f,
         0x05, /* push; pop rax; syscall */
-        0x6a, STATUS_NOT_EXECUTABLE,
+        0x6a, TARGET_NOT_EXECUTABLE,
         0x5f, /* push; pop rdi */
         0x6a, SYS_exit,
         0x58, 0x0f,

@@ -17,7 +17,6 @@
 #define DRAIN_EVERY_NS (10 * NS_PER_MS)
 
 enum {
-    DEFAULT_FREQUENCY_HZ = 1000,
     /* The system's timers tick no faster. */
     HIGHEST_FREQUENCY_HZ = 2000,
     TIMER_HIGH_RESOLUTION = 2, /* CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, which MinGW lacks. */
@@ -181,7 +180,8 @@ struct error *collector_open(struct target *target, const struct collector_optio
 {
     TRY(check_options(options));
     struct windows_collector *collector = MEMORY_NEW(struct windows_collector);
-    uint32_t frequency_hz = options->frequency_hz ? options->frequency_hz : DEFAULT_FREQUENCY_HZ;
+    uint32_t frequency_hz =
+        options->frequency_hz ? options->frequency_hz : COLLECTOR_USUAL_FREQUENCY_HZ;
     collector->base = (struct collector){
         .name = "windows",
         .frequency_hz = frequency_hz,

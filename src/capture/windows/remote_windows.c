@@ -3,9 +3,9 @@
 #include <winternl.h>
 
 #include "base/memory.h"
+#include "base/x86.h"
 
 enum {
-    PAGE_BYTES = 4096,
     LONGEST_TEXT_LENGTH = 32768,
     PEB_SUBSYSTEM_AT = 0x128,
     PROCESS_COMMAND_LINE_INFORMATION = 60,
@@ -22,7 +22,7 @@ size_t remote_read_some(HANDLE process, uint64_t vaddr, void *out, size_t size_b
 {
     size_t done_bytes = 0;
     for (size_t step_bytes = size_bytes; done_bytes < size_bytes;) {
-        size_t page_rest_bytes = PAGE_BYTES - (vaddr + done_bytes) % PAGE_BYTES;
+        size_t page_rest_bytes = X86_PAGE_BYTES - (vaddr + done_bytes) % X86_PAGE_BYTES;
         step_bytes = MIN(MAX(step_bytes, page_rest_bytes), size_bytes - done_bytes);
         if (remote_read(process, vaddr + done_bytes, (char *)out + done_bytes, step_bytes))
             done_bytes += step_bytes;

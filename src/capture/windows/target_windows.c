@@ -14,12 +14,7 @@
 #include "capture/windows/launch_windows.h"
 #include "capture/windows/remote_windows.h"
 
-enum {
-    STATUS_NOT_EXECUTABLE = 126,
-    STATUS_NOT_FOUND = 127,
-};
 #define WAIT_STEP_NS (100 * NS_PER_MS)
-#define TERMINATION_GRACE_NS (3 * NS_PER_S)
 
 struct target {
     HANDLE job, port;
@@ -119,7 +114,7 @@ void target_destroy(struct target *target)
     if (!target)
         return;
     if (target->launched.hProcess && !target->is_running)
-        TerminateProcess(target->launched.hProcess, STATUS_NOT_FOUND);
+        TerminateProcess(target->launched.hProcess, TARGET_NOT_FOUND);
     os_terminal_reclaim();
     SetConsoleCtrlHandler(note_interrupt, FALSE);
     os_handle_close(target->launched.hProcess);
@@ -149,7 +144,7 @@ struct error *target_start(struct target *target, int *status_out)
 {
     if (target->launch_failure) {
         bool is_missing = error_code(target->launch_failure) == ERROR_NOT_FOUND;
-        *status_out = is_missing ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+        *status_out = is_missing ? TARGET_NOT_FOUND : TARGET_NOT_EXECUTABLE;
         return TAKE(target->launch_failure);
     }
     if (target->is_attached)
@@ -235,7 +230,7 @@ static void act_on_interrupts(struct target *target)
 {
     uint64_t now_ns = os_clock_monotonic_ns();
     if (interrupt_count && !target->deadline_ns) {
-        target->deadline_ns = now_ns + TERMINATION_GRACE_NS;
+        target->deadline_ns = now_ns + TARGET_GRACE_NS;
         ask_to_close(target);
     }
     if (interrupt_count > 1 || (target->deadline_ns && now_ns > target->deadline_ns))
@@ -273,8 +268,7 @@ void target_end(struct target *target, const uint32_t *pids, size_t count, struc
 {
     (void)pids;
     (void)count;
-    target->deadline_ns =
-        os_clock_monotonic_ns() + (ask_to_close(target) ? TERMINATION_GRACE_NS : 0);
+    target->deadline_ns = os_clock_monotonic_ns() + (ask_to_close(target) ? TARGET_GRACE_NS : 0);
     target_wait(target, out);
     TerminateJobObject(target->job, 0);
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "base/x86.h"
 #include "isa/emulation/machine.h"
 
 enum {
@@ -74,7 +75,7 @@ static void note_access(struct emulator *emulator, struct value address, unsigne
                                    .doubt = address.doubt,
                                    .step = (uint16_t)burst->step_count,
                                    .instruction = running->instruction - 1,
-                                   .size_bytes = (uint8_t)MIN(size_bytes, BURST_LINE_BYTES),
+                                   .size_bytes = (uint8_t)MIN(size_bytes, X86_CACHE_LINE_BYTES),
                                    .flags = (uint8_t)(flags | emulator->pending_flags),
                                });
     emulator->pending_flags &= ~BURST_AFTER_FENCE;

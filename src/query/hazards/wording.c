@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/x86.h"
 #include "isa/burst.h"
 
 enum {
@@ -73,7 +74,7 @@ const char *wording_place(const struct evidence *evidence,
 
 unsigned wording_alignment_bytes(uint64_t address_bits)
 {
-    return address_bits ? 1U << __builtin_ctzll(address_bits | BURST_LINE_BYTES) : 0;
+    return address_bits ? 1U << __builtin_ctzll(address_bits | X86_CACHE_LINE_BYTES) : 0;
 }
 
 /* As a noun: "the global table+0x8" or "heap data" in the evidence, and "the global table" or
@@ -134,7 +135,7 @@ static void tell_split(struct telling *telling)
     const struct finding *finding = telling->finding;
     text_printf(&telling->text,
                 "crosses a %d-byte cache line (for example from its byte %" PRIu64 ")",
-                BURST_LINE_BYTES, telling->example->vaddr % BURST_LINE_BYTES);
+                X86_CACHE_LINE_BYTES, telling->example->vaddr % X86_CACHE_LINE_BYTES);
     if (finding->page_count == finding->hit_count)
         text_append_string(&telling->text, ", and each time a page too");
     else if (finding->page_count)
@@ -150,7 +151,8 @@ static void tell_sharing(struct telling *telling)
                 access_phrase(telling, true), other_place(telling));
     if (telling->finding->kind == HAZARD_FALSE_SHARING)
         text_printf(&telling->text, "; they are at bytes %" PRIu64 " and %" PRIu64 " of the line",
-                    example->vaddr % BURST_LINE_BYTES, example->other_vaddr % BURST_LINE_BYTES);
+                    example->vaddr % X86_CACHE_LINE_BYTES,
+                    example->other_vaddr % X86_CACHE_LINE_BYTES);
 }
 
 static void tell_frequency(struct telling *telling)
@@ -217,7 +219,7 @@ static const char *forwarding_remedy(const struct telling *telling)
 static const char *split_remedy(const struct telling *telling)
 {
     unsigned alignment_bytes = 2;
-    while (alignment_bytes < MIN(telling->size_bytes, BURST_LINE_BYTES))
+    while (alignment_bytes < MIN(telling->size_bytes, X86_CACHE_LINE_BYTES))
         alignment_bytes *= 2;
     const char *region = wording_region(telling->evidence->profile, telling->example->data);
     return arena_printf(
@@ -241,7 +243,7 @@ static const char *false_sharing_remedy(const struct telling *telling)
         strcmp(data, other_data)
             ? arena_printf(telling->arena, "each of %s and %s", data, other_data)
             : arena_printf(telling->arena, "each thread's part of %s", data),
-        BURST_LINE_BYTES);
+        X86_CACHE_LINE_BYTES);
 }
 
 const char *wording_remedy(const struct evidence *evidence, const struct finding *finding,
@@ -258,7 +260,7 @@ const char *wording_remedy(const struct evidence *evidence, const struct finding
             arena,
             "Pad or offset %s, so that its distance from what %s writes is at least %d "
             "bytes off a multiple of %d; or load before that store.",
-            data, other_place(&telling), SAFE_DISTANCE_BYTES, BURST_PAGE_BYTES);
+            data, other_place(&telling), SAFE_DISTANCE_BYTES, X86_PAGE_BYTES);
     case HAZARD_LINE_SPLIT:
         return split_remedy(&telling);
     case HAZARD_FALSE_SHARING:

@@ -5,12 +5,12 @@
 
 #include "base/memory.h"
 #include "base/number_ranges.h"
+#include "base/ranks.h"
 #include "base/units.h"
 #include "profile/job_clock.h"
 
 enum {
     LISTED_RANGE_LIMIT = 12,
-    RANK_LIMIT = 1 << 24,
 };
 
 struct rank {
@@ -50,7 +50,7 @@ static void find_missing(const struct rank *first, const struct rank *end,
     CLEANUP(number_ranges_release) struct number_ranges chosen = {0};
     bool is_chosen = number_ranges_parse(
         &chosen, store_reader_property(first->part->reader, PROPERTY_CHOSEN_RANKS));
-    uint64_t count = MIN(MAX(statistic(first, STATISTIC_RANK_COUNT), end[-1].number), RANK_LIMIT);
+    uint64_t count = MIN(MAX(statistic(first, STATISTIC_RANK_COUNT), end[-1].number), RANKS_LIMIT);
     for (uint32_t number = 0; number < count; number++) {
         while (first < end && first->number < number)
             first++;

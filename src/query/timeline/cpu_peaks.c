@@ -1,7 +1,6 @@
 #include "query/timeline/cpu_peaks.h"
 
 enum {
-    ALL_ID = 1,
     /* Bounds the work of a drawing. Further threads count as they are drawn. */
     ADDED_ROW_LIMIT = 128
 };
@@ -14,7 +13,7 @@ void cpu_peaks_prepare(const struct tracks *tracks, const struct viewport *viewp
         const struct track *track = &tracks->list.items[id];
         bool is_in_view = track->start_ns < viewport->to_ns && track->end_ns >= viewport->from_ns;
         if (track->owner.kind == TRACK_THREAD && is_in_view && !rows_ns[id] &&
-            (rows_ns[ALL_ID] || rows_ns[track->parent])) {
+            (rows_ns[TRACKS_ALL_ID] || rows_ns[track->parent])) {
             rows_ns[id] = ARENA_ARRAY(arena, double, value_count);
             added_count++;
         }
@@ -36,8 +35,10 @@ static void cut_excess(const struct track *track, const struct viewport *viewpor
                        double *const *sums_ns)
 {
     bool is_thread = track->owner.kind == TRACK_THREAD;
-    double *process_ns = is_thread && track->parent != ALL_ID ? sums_ns[track->parent] : NULL;
-    double *all_ns = is_thread ? sums_ns[ALL_ID] : NULL, pixel_ns = viewport_pixel_ns(viewport);
+    double *process_ns =
+        is_thread && track->parent != TRACKS_ALL_ID ? sums_ns[track->parent] : NULL;
+    double *all_ns = is_thread ? sums_ns[TRACKS_ALL_ID] : NULL,
+           pixel_ns = viewport_pixel_ns(viewport);
     for (size_t pixel = 0; pixel < viewport->width; pixel++) {
         double excess_ns = MAX(own_ns[pixel] - pixel_ns, 0);
         own_ns[pixel] -= excess_ns;

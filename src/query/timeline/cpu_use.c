@@ -202,10 +202,6 @@ const struct report *cpu_use_report(const struct cpu_use *use)
     return use->report;
 }
 
-enum {
-    ALL_ID = 1
-};
-
 static uint32_t track_of(const struct tracks *tracks, enum track_kind kind, uint32_t id)
 {
     return tracks_find(tracks, (struct track_owner){kind, .id = id});
@@ -215,13 +211,13 @@ static uint32_t track_of(const struct tracks *tracks, enum track_kind kind, uint
 static uint32_t wider_track(const struct tracks *tracks, uint32_t id)
 {
     uint32_t parent = tracks->list.items[id].parent;
-    return parent || id == ALL_ID ? parent : ALL_ID;
+    return parent || id == TRACKS_ALL_ID ? parent : TRACKS_ALL_ID;
 }
 
 static uint32_t narrowest_track(const struct tracks *tracks, const struct user *user)
 {
     uint32_t thread = track_of(tracks, TRACK_THREAD, user->thread);
-    return thread ? thread : ALL_ID;
+    return thread ? thread : TRACKS_ALL_ID;
 }
 
 uint64_t *cpu_use_totals_ns(const struct cpu_use *use, const struct tracks *tracks)
@@ -317,7 +313,7 @@ void cpu_use_draw(const struct cpu_use *use, const struct tracks *tracks,
 {
     draw_pass(use, tracks, viewport, rows_ns, false);
     draw_pass(use, tracks, viewport, rows_ns, true);
-    for (uint32_t id = (uint32_t)tracks->list.count - 1; id > ALL_ID; id--) {
+    for (uint32_t id = (uint32_t)tracks->list.count - 1; id > TRACKS_ALL_ID; id--) {
         if (!rows_ns[id] || tracks->list.items[id].owner.kind == TRACK_FIBER)
             continue;
         double *wider_ns = first_wanted_row(tracks, rows_ns, wider_track(tracks, id));

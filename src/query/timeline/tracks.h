@@ -27,6 +27,10 @@ enum track_kind {
 
 extern const char *const track_kind_names[TRACK_KIND_COUNT];
 
+enum {
+    TRACKS_ALL_ID = 1 /* Of the one TRACK_ALL. */
+};
+
 struct track_owner {
     enum track_kind kind;
     uint32_t id;
@@ -51,7 +55,7 @@ struct tracks {
     const struct profile *profile;
     struct report *report; /* Holds the names. */
     uint64_t end_ns;
-    VEC(struct track) list; /* By id. Track 0 is none, and track 1 is that of all. */
+    VEC(struct track) list; /* By id. Track 0 is none. */
     struct id_map ids[TRACK_KIND_COUNT];
 };
 

@@ -1,5 +1,6 @@
 #include "record/bursts/burst_rows.h"
 
+#include "base/x86.h"
 #include "isa/emulation/operation.h"
 
 /* One burst that is being recorded. */
@@ -80,7 +81,7 @@ static int compare_hits(const void *left, const void *right)
 static bool crosses_page(const struct hit *hit)
 {
     return hit->kind == HIT_LINE_SPLIT &&
-           hit->access.vaddr % BURST_PAGE_BYTES + hit->access.size_bytes > BURST_PAGE_BYTES;
+           hit->access.vaddr % X86_PAGE_BYTES + hit->access.size_bytes > X86_PAGE_BYTES;
 }
 
 /* The first of the hits is the example for all. */
