@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/memory.h"
 
 enum {
@@ -58,15 +59,7 @@ void key_sort(void *items, size_t count, size_t item_bytes)
 
 size_t key_count_up_to(const void *items, size_t count, size_t item_bytes, uint64_t key)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (key_of(items, middle, item_bytes) <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, count, key_of(items, i, item_bytes) <= key);
 }
 
 size_t key_count_below(const void *items, size_t count, size_t item_bytes, uint64_t key)

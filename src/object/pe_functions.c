@@ -1,4 +1,5 @@
 /* pe_functions.c: the sorted table of .pdata. */
+#include "base/bisect.h"
 #include "base/cursor.h"
 #include "object/pe.h"
 
@@ -26,13 +27,5 @@ struct pe_function pe_function(const struct pe_image *pe, size_t index)
 
 size_t pe_functions_up_to(const struct pe_image *pe, uint32_t rva)
 {
-    size_t low = 0, high = pe_function_count(pe);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (pe_function(pe, middle).start_rva <= rva)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, pe_function_count(pe), pe_function(pe, i).start_rva <= rva);
 }

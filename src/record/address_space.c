@@ -2,17 +2,11 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
+
 static size_t first_ending_after(const struct address_space *space, uint64_t vaddr)
 {
-    size_t low = 0, high = space->mappings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (space->mappings.items[middle].end_vaddr <= vaddr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, space->mappings.count, space->mappings.items[i].end_vaddr <= vaddr);
 }
 
 void address_space_map(struct address_space *space, struct mapping mapping)

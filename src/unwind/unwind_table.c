@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
+#include "base/bisect.h"
 #include "base/memory.h"
 #include "base/vec.h"
 #include "unwind/cfi_program.h"
@@ -132,17 +133,12 @@ static bool entry_covers(const struct cfi_section *section, uint64_t offset, uin
 
 static bool find_indexed(const struct unwind_table *table, uint64_t vaddr, struct cfi_entry *out)
 {
-    size_t low = 0, high = table->index.size_bytes / INDEX_PAIR_BYTES;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (index_address(table, middle, 0) <= vaddr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 &&
-           entry_covers(&table->eh_frame, index_address(table, low - 1, 1) - table->eh_frame.vaddr,
-                        vaddr, out);
+    size_t before_count =
+        BISECT(i, table->index.size_bytes / INDEX_PAIR_BYTES, index_address(table, i, 0) <= vaddr);
+    return before_count > 0 &&
+           entry_covers(&table->eh_frame,
+                        index_address(table, before_count - 1, 1) - table->eh_frame.vaddr, vaddr,
+                        out);
 }
 
 static bool find_listed(struct unwind_table *table, uint64_t vaddr, struct cfi_entry *out)
@@ -150,15 +146,9 @@ static bool find_listed(struct unwind_table *table, uint64_t vaddr, struct cfi_e
     if (!table->is_listed)
         list_entries(table);
     const struct listed_entry *entries = table->listed.items;
-    size_t low = 0, high = table->listed.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (entries[middle].start_vaddr <= vaddr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && entry_covers(entries[low - 1].section, entries[low - 1].offset, vaddr, out);
+    size_t before_count = BISECT(i, table->listed.count, entries[i].start_vaddr <= vaddr);
+    return before_count > 0 && entry_covers(entries[before_count - 1].section,
+                                            entries[before_count - 1].offset, vaddr, out);
 }
 
 static bool find_entry(struct unwind_table *table, uint64_t vaddr, struct cfi_entry *out)

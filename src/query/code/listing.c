@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/bisect.h"
 #include "isa/no_return.h"
 
 struct listing_part {
@@ -66,17 +67,11 @@ void listings_release(struct listings *listings)
 static struct listing *nearest(struct listings *listings, uint32_t module, uint64_t offset)
 {
     const struct listing_part wanted = {listings->builds[module], offset, UINT32_MAX};
-    size_t low = 0, high = listings->parts.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_parts(&listings->parts.items[middle], &wanted) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0 || listings->parts.items[low - 1].build != wanted.build)
+    size_t before_count =
+        BISECT(i, listings->parts.count, compare_parts(&listings->parts.items[i], &wanted) <= 0);
+    if (before_count == 0 || listings->parts.items[before_count - 1].build != wanted.build)
         return NULL;
-    return &listings->all.items[listings->parts.items[low - 1].listing];
+    return &listings->all.items[listings->parts.items[before_count - 1].listing];
 }
 
 /* NULL past the function's last row. */

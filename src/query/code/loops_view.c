@@ -1,6 +1,7 @@
 /* loops_view.c: the loops that have time, with their lines and vector width. */
 #include <inttypes.h>
 
+#include "base/bisect.h"
 #include "query/code/code_warnings.h"
 #include "query/code/loop_times.h"
 #include "query/hazards/stride.h"
@@ -145,15 +146,7 @@ static int compare_loops(const void *left, const void *right)
 
 static size_t first_child(const struct sheet *sheet, uint32_t parent)
 {
-    size_t low = 0, high = sheet->order.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (sheet->order.items[middle]->parent < parent)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, sheet->order.count, sheet->order.items[i]->parent < parent);
 }
 
 static void add_children(struct sheet *sheet, uint32_t parent, uint32_t shown_depth)

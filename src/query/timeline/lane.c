@@ -1,5 +1,6 @@
 #include "query/timeline/lane.h"
 
+#include "base/bisect.h"
 #include "base/cursor.h"
 #include "base/leb.h"
 
@@ -57,15 +58,7 @@ static void unpack(const struct lane *lane, const struct lane_chunk *chunk,
 /* The latest chunk that starts no later than that, or the count of chunks. */
 static size_t find_chunk(const struct lane *lane, uint64_t time_ns)
 {
-    size_t low = 0, high = lane->chunks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lane->chunks.items[middle].whole.span.start_ns > time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, lane->chunks.count, lane->chunks.items[i].whole.span.start_ns > time_ns);
 }
 
 size_t lane_find_chunks(const struct lane *lane, const struct viewport *viewport, size_t *end_out)

@@ -1,5 +1,6 @@
 #include "query/waits/lives.h"
 
+#include "base/bisect.h"
 #include "query/sample_tests.h"
 
 struct pause_totals {
@@ -28,16 +29,10 @@ static struct pause_totals pauses_of(const struct profile *profile, const struct
 
 static uint64_t paused_until(const struct pause_totals *totals, uint64_t time_ns)
 {
-    size_t low = 0, high = totals->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (totals->spans[middle].end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    bool is_inside = low < totals->count && totals->spans[low].start_ns < time_ns;
-    return totals->before_ns[low] + (is_inside ? time_ns - totals->spans[low].start_ns : 0);
+    size_t before_count = BISECT(i, totals->count, totals->spans[i].end_ns <= time_ns);
+    bool is_inside = before_count < totals->count && totals->spans[before_count].start_ns < time_ns;
+    return totals->before_ns[before_count] +
+           (is_inside ? time_ns - totals->spans[before_count].start_ns : 0);
 }
 
 static struct life life_of(const struct thread_row *thread, const struct profile_part *part,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/cleanup.h"
 #include "base/memory.h"
 
@@ -18,15 +19,8 @@ void fibers_release(struct fibers *fibers)
 /* The position of the first that reaches up to `vaddr`. */
 static size_t first_reaching(const struct fibers *fibers, uint64_t vaddr)
 {
-    size_t low = 0, high = fibers->by_address.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (fibers->by_address.items[middle]->range.high_vaddr < vaddr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, fibers->by_address.count,
+                  fibers->by_address.items[i]->range.high_vaddr < vaddr);
 }
 
 static struct fiber *overlapping(const struct fibers *fibers, size_t position,
