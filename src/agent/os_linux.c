@@ -125,15 +125,25 @@ void os_choose_recorder(const char chosen[WIRE_RECORDER_BYTES])
     memcpy(recorder, chosen, sizeof recorder);
 }
 
+/* An abstract address is no file: it needs no permission, and leaves nothing behind. */
+static socklen_t make_address(const char *prefix, const char *name, size_t name_bytes,
+                              struct sockaddr_un *out)
+{
+    *out = (struct sockaddr_un){.sun_family = AF_UNIX};
+    char *end = mempcpy(stpcpy(out->sun_path + 1, prefix), name, name_bytes);
+    return (socklen_t)(end - (char *)out);
+}
+
 /* True if a recorder is attached already, and will now ring. */
 static bool knock(void)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
-                          WIRE_ATTACHED_PREFIX "%d", getpid());
+    char pid[16];
+    int length = snprintf(pid, sizeof pid, "%d", getpid());
+    struct sockaddr_un address;
+    socklen_t address_bytes = make_address(WIRE_ATTACHED_PREFIX, pid, length, &address);
     CLEANUP(close_descriptor) int channel = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     return sendto(channel, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT, (struct sockaddr *)&address,
-                  offsetof(struct sockaddr_un, sun_path) + 1 + length) == 1;
+                  address_bytes) == 1;
 }
 
 const struct wire_doorbell *os_doorbell_create(void)
@@ -173,11 +183,7 @@ void os_doorbell_destroy(const struct wire_doorbell *doorbell)
 
 static bool send_greeting(int memory_file)
 {
-    /* An abstract address is no file: it needs no permission, and leaves nothing behind. */
-    static const char prefix[] = "\0" WIRE_ADDRESS_PREFIX;
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(mempcpy(address.sun_path, prefix, sizeof prefix - 1), recorder, WIRE_ADDRESS_BYTES);
-
+    struct sockaddr_un address;
     struct wire_greeting greeting = {
         .version = WIRE_VERSION, .pid = (uint32_t)getpid(), .time_ns = os_now_ns()};
     memcpy(greeting.secret, recorder + WIRE_ADDRESS_BYTES, WIRE_SECRET_BYTES);
@@ -185,8 +191,7 @@ static bool send_greeting(int memory_file)
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory_file)] = {0};
     struct msghdr message = {
         .msg_name = &address,
-        .msg_namelen =
-            offsetof(struct sockaddr_un, sun_path) + sizeof prefix - 1 + WIRE_ADDRESS_BYTES,
+        .msg_namelen = make_address(WIRE_ADDRESS_PREFIX, recorder, WIRE_ADDRESS_BYTES, &address),
         .msg_iov = &(struct iovec){&greeting, sizeof greeting},
         .msg_iovlen = 1,
         .msg_control = control,

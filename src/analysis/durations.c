@@ -1,29 +1,21 @@
 #include "analysis/durations.h"
 
+#include "analysis/log_buckets.h"
 #include "base/cleanup.h"
 #include "base/key_sort.h"
 
-/* A bucket holds the durations that agree in their highest bit and in this many more. */
 enum {
     PRECISION_BITS = 10
 };
 
-static size_t bucket_of(uint64_t duration_ns)
-{
-    unsigned shift = 63 - __builtin_clzll(duration_ns >> PRECISION_BITS | 1);
-    return ((size_t)shift << PRECISION_BITS) + (duration_ns >> shift);
-}
-
 static uint64_t middle_of(size_t bucket)
 {
-    size_t shift = MAX(bucket >> PRECISION_BITS, 1) - 1;
-    uint64_t first_ns = (uint64_t)(bucket - (shift << PRECISION_BITS)) << shift;
-    return first_ns + (UINT64_C(1) << shift) / 2;
+    return log_bucket_start(bucket, PRECISION_BITS) + log_bucket_width(bucket, PRECISION_BITS) / 2;
 }
 
 static void count_in_bucket(struct durations *durations, uint64_t duration_ns)
 {
-    size_t bucket = bucket_of(duration_ns);
+    size_t bucket = log_bucket_of(duration_ns, PRECISION_BITS);
     if (bucket >= durations->values.count)
         VEC_EXTEND(&durations->values, bucket + 1);
     durations->values.items[bucket]++;

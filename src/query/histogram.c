@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/log_buckets.h"
 #include "base/memory.h"
 #include "query/task_walk.h"
 #include "query/view.h"
@@ -15,15 +16,7 @@ enum {
 
 static size_t bucket_of(uint64_t duration_ns)
 {
-    duration_ns = MIN(duration_ns, INT64_MAX / 2);
-    int shift = MAX(63 - __builtin_clzll(duration_ns | 1) - PRECISION_BITS, 0);
-    return ((size_t)shift << PRECISION_BITS) + (duration_ns >> shift);
-}
-
-static uint64_t bucket_start_ns(size_t bucket)
-{
-    size_t shift = (MAX(bucket >> PRECISION_BITS, 1) - 1) % 64;
-    return (uint64_t)(bucket - (shift << PRECISION_BITS)) << shift;
+    return log_bucket_of(MIN(duration_ns, INT64_MAX / 2), PRECISION_BITS);
 }
 
 static void join(struct histogram_bin *bin, const struct histogram_bin *part)
@@ -81,7 +74,8 @@ static void make_bins(struct histogram *histogram, const struct histogram_bin *b
         size_t end = i == bin_limit ? last + 1 : MIN(bucket_of((uint64_t)edge_ns), last);
         if (end <= bucket)
             continue;
-        struct histogram_bin bin = {bucket_start_ns(bucket), .to_ns = bucket_start_ns(end)};
+        struct histogram_bin bin = {log_bucket_start(bucket, PRECISION_BITS),
+                                    .to_ns = log_bucket_start(end, PRECISION_BITS)};
         for (; bucket < end; bucket++)
             join(&bin, &buckets[bucket]);
         join(&histogram->whole, &bin);

@@ -3,7 +3,7 @@
 
 #include "base/bisect.h"
 #include "query/code/code_warnings.h"
-#include "query/code/loop_times.h"
+#include "query/code/loop_survey.h"
 #include "query/hazards/stride.h"
 #include "query/small_rows.h"
 #include "query/view.h"
@@ -52,10 +52,7 @@ static const struct column columns[] = {
 };
 
 struct sheet {
-    struct subject subject;
-    struct code_times code;
-    struct timed_loops loops;
-    struct evidence evidence;
+    struct loop_survey survey;
     VEC(const struct timed_loop *) order; /* By parent, and then by falling time. */
     struct small_rows small;
     struct report *report;
@@ -64,16 +61,13 @@ struct sheet {
 static void sheet_release(struct sheet *sheet)
 {
     vec_release(&sheet->order);
-    evidence_release(&sheet->evidence);
-    loop_times_release(&sheet->loops);
-    code_times_release(&sheet->code);
-    subject_release(&sheet->subject);
+    loop_survey_release(&sheet->survey);
 }
 
 static void fill_host(const struct sheet *sheet, const struct location_row *location,
                       struct report_row *row)
 {
-    const struct profile *profile = sheet->subject.selection.profile;
+    const struct profile *profile = sheet->survey.subject.selection.profile;
     const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
     const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
@@ -91,7 +85,7 @@ static void fill_host(const struct sheet *sheet, const struct location_row *loca
 
 static void fill_place(const struct sheet *sheet, struct loop_place place, struct report_row *row)
 {
-    const struct profile *profile = sheet->subject.selection.profile;
+    const struct profile *profile = sheet->survey.subject.selection.profile;
     const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
     const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
@@ -115,7 +109,7 @@ static void add_row(const struct sheet *sheet, const struct timed_loop *loop,
                     struct loop_place place, uint32_t shown_depth)
 {
     const struct module_row *modules =
-        profile_rows(sheet->subject.selection.profile, TABLE_MODULES);
+        profile_rows(sheet->survey.subject.selection.profile, TABLE_MODULES);
     struct arena *arena = &sheet->report->arena;
     struct report_row *row = report_add_row(sheet->report);
     fill_place(sheet, place, row);
@@ -126,9 +120,10 @@ static void add_row(const struct sheet *sheet, const struct timed_loop *loop,
     row->cells[DEPTH_CELL] = cell_integer(loop->depth);
     row->cells[ADDRESS_CELL] = loop_address_cell(loop, arena);
     if (loop->parent != FLOW_NONE)
-        row->cells[PARENT_CELL] = loop_address_cell(&sheet->loops.all.items[loop->parent], arena);
+        row->cells[PARENT_CELL] =
+            loop_address_cell(&sheet->survey.loops.all.items[loop->parent], arena);
     row->cells[MODULE_CELL] = cell_text(text_base_name(modules[loop->listing->module].path));
-    row->cells[STRIDES_CELL] = stride_summary_cell(&sheet->evidence, loop, arena);
+    row->cells[STRIDES_CELL] = stride_summary_cell(&sheet->survey.evidence, loop, arena);
     row->cells[WIDTH_CELL] =
         cell_text(loop->vector_bits ? arena_printf(arena, "%u-bit", loop->vector_bits) : "scalar");
 }
@@ -151,7 +146,7 @@ static size_t first_child(const struct sheet *sheet, uint32_t parent)
 
 static void add_children(struct sheet *sheet, uint32_t parent, uint32_t shown_depth)
 {
-    const struct subject *subject = &sheet->subject;
+    const struct subject *subject = &sheet->survey.subject;
     for (size_t i = first_child(sheet, parent);
          i < sheet->order.count && sheet->order.items[i]->parent == parent; i++) {
         const struct timed_loop *loop = sheet->order.items[i];
@@ -162,7 +157,7 @@ static void add_children(struct sheet *sheet, uint32_t parent, uint32_t shown_de
         bool is_shown = !subject->set.name || subject->is_inside[place.location];
         if (is_shown)
             add_row(sheet, loop, place, shown_depth);
-        add_children(sheet, loop - sheet->loops.all.items, shown_depth + is_shown);
+        add_children(sheet, loop - sheet->survey.loops.all.items, shown_depth + is_shown);
     }
 }
 
@@ -171,12 +166,9 @@ static struct error *run(const struct profile *profile, const struct query *quer
 {
     CLEANUP(sheet_release) struct sheet sheet = {.report = report};
     report_add_columns(report, columns);
-    TRY(subject_select(profile, query, report, &sheet.subject));
-    TRY(evidence_gather(&sheet.subject, report, &sheet.evidence));
-    code_times_measure(&sheet.subject, &sheet.code);
-    loop_times_measure(&sheet.code, &sheet.loops);
+    TRY(loop_survey_make(profile, query, report, &sheet.survey));
     uint64_t most_ns = 0;
-    VEC_EACH(loop, &sheet.loops.all) {
+    VEC_EACH(loop, &sheet.survey.loops.all) {
         VEC_PUSH(&sheet.order, loop);
         most_ns = MAX(most_ns, loop->total_ns);
     }
@@ -189,10 +181,10 @@ static struct error *run(const struct profile *profile, const struct query *quer
         report_sort(report, (struct report_order){SELF_CELL, true});
     if (report->rows.count == 0)
         report_note(report, "No embedded loop%s%s has time.", query->function ? " of " : "",
-                    query->function ? sheet.subject.set.name : "");
+                    query->function ? sheet.survey.subject.set.name : "");
     small_rows_note(&sheet.small, report);
-    code_warnings_of_unlisted(&sheet.code, report);
-    code_warnings_add(&sheet.subject, report);
+    code_warnings_of_unlisted(&sheet.survey.code, report);
+    code_warnings_add(&sheet.survey.subject, report);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "query/code/code_warnings.h"
+#include "query/code/loop_survey.h"
 #include "query/hazards/stride.h"
 #include "query/hazards/wording.h"
 #include "query/small_rows.h"
@@ -48,10 +49,7 @@ static const struct column columns[] = {
 };
 
 struct sheet {
-    struct subject subject;
-    struct code_times code;
-    struct timed_loops loops;
-    struct evidence evidence;
+    struct loop_survey survey;
     struct loop_accesses accesses;
     struct report *report;
 };
@@ -59,26 +57,23 @@ struct sheet {
 static void sheet_release(struct sheet *sheet)
 {
     vec_release(&sheet->accesses);
-    evidence_release(&sheet->evidence);
-    loop_times_release(&sheet->loops);
-    code_times_release(&sheet->code);
-    subject_release(&sheet->subject);
+    loop_survey_release(&sheet->survey);
 }
 
 static struct report_row *add_row(const struct sheet *sheet, const struct listing *listing,
                                   const struct loop_access *access)
 {
-    const struct profile *profile = sheet->evidence.profile;
+    const struct profile *profile = sheet->survey.evidence.profile;
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
     struct arena *arena = &sheet->report->arena;
-    struct frame frame = evidence_frame(&sheet->evidence, access->instruction->address);
+    struct frame frame = evidence_frame(&sheet->survey.evidence, access->instruction->address);
     struct report_row *row = report_add_row(sheet->report);
     row->cells[FUNCTION_CELL] = cell_text(frame_function_name(profile, &frame, arena));
     if (frame.line) {
         row->cells[FILE_CELL] = cell_text(files[frame.file].path);
         row->cells[LINE_CELL] = cell_integer(frame.line);
         row->cells[PLACE_CELL] =
-            cell_text(wording_place(&sheet->evidence, access->instruction, arena));
+            cell_text(wording_place(&sheet->survey.evidence, access->instruction, arena));
     }
     row->cells[SELF_CELL] = cell_duration((int64_t)access->instruction->self_ns);
     row->cells[ACCESS_CELL] = cell_text(wording_access(access->instruction->flags));
@@ -89,29 +84,30 @@ static struct report_row *add_row(const struct sheet *sheet, const struct listin
     if (access->stride.pattern != STRIDE_UNKNOWN && access->stride.pattern != STRIDE_IRREGULAR)
         row->cells[STRIDE_CELL] = cell_integer(access->stride.bytes);
     row->cells[ADDRESS_CELL] = cell_text(arena_printf(arena, "0x%" PRIx64, frame.offset));
-    row->cells[INSTRUCTION_CELL] = cell_text(
-        listing_instruction_text(listing, access->index, code_times_syntax(&sheet->code), arena));
+    row->cells[INSTRUCTION_CELL] = cell_text(listing_instruction_text(
+        listing, access->index, code_times_syntax(&sheet->survey.code), arena));
     return row;
 }
 
 static void add_loop(struct sheet *sheet, const struct timed_loop *loop)
 {
-    const struct profile *profile = sheet->evidence.profile;
+    const struct profile *profile = sheet->survey.evidence.profile;
     const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
     const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
     struct arena *arena = &sheet->report->arena;
-    const struct location_row *place = &locations[loop_place_of(&sheet->subject, loop).location];
+    const struct location_row *place =
+        &locations[loop_place_of(&sheet->survey.subject, loop).location];
     struct cell address = loop_address_cell(loop, arena);
     const char *heading =
         arena_printf(arena, "%s: loop at %s%s, %.1f%% of the time", functions[place->function].name,
                      place->line ? arena_printf(arena, "line %" PRIu32 ", ", place->line) : "",
                      address.text, report_percent(loop->self_ns, sheet->report->whole_ns));
-    stride_list_loop(&sheet->evidence, loop, &sheet->accesses);
+    stride_list_loop(&sheet->survey.evidence, loop, &sheet->accesses);
     VEC_EACH(access, &sheet->accesses) {
-        if (!evidence_shows(&sheet->evidence, access->instruction->address))
+        if (!evidence_shows(&sheet->survey.evidence, access->instruction->address))
             continue;
         struct report_row *row = add_row(sheet, loop->listing, access);
-        row->heading = sheet->subject.query.sort ? NULL : TAKE(heading);
+        row->heading = sheet->survey.subject.query.sort ? NULL : TAKE(heading);
         row->cells[LOOP_CELL] = address;
         row->cells[LOOP_TIME_CELL] = cell_duration((int64_t)loop->self_ns);
         if (place->line)
@@ -131,15 +127,12 @@ static struct error *run(const struct profile *profile, const struct query *quer
 {
     CLEANUP(sheet_release) struct sheet sheet = {.report = report};
     report_add_columns(report, columns);
-    TRY(subject_select(profile, query, report, &sheet.subject));
-    TRY(evidence_gather(&sheet.subject, report, &sheet.evidence));
-    evidence_warn(&sheet.evidence, report);
+    TRY(loop_survey_make(profile, query, report, &sheet.survey));
+    evidence_warn(&sheet.survey.evidence, report);
     if (!evidence_was_recorded(profile))
         return NULL;
-    code_times_measure(&sheet.subject, &sheet.code);
-    loop_times_measure(&sheet.code, &sheet.loops);
     CLEANUP(vec_release) VEC(const struct timed_loop *) order = {0};
-    VEC_EACH(loop, &sheet.loops.all)
+    VEC_EACH(loop, &sheet.survey.loops.all)
         VEC_PUSH(&order, loop);
     VEC_SORT(&order, compare_loops);
     const struct largest_rows largest =
@@ -152,7 +145,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     if (report->rows.count == 0)
         report_note(report, "No burst met an access in a hot loop, other than to its stack frame.");
     small_rows_note(&small, report);
-    code_warnings_of_unlisted(&sheet.code, report);
+    code_warnings_of_unlisted(&sheet.survey.code, report);
     return NULL;
 }
 
