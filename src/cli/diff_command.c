@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/open_results.h"
+#include "cli/query_arguments.h"
 #include "cli/serve.h"
 #include "cli/write_report.h"
 #include "query/diff/diff.h"
@@ -35,17 +36,6 @@ static struct error *read_percent(const struct arguments *arguments, double *out
     return gate_check_metric(arguments_value(arguments, "metric"));
 }
 
-static struct error *read_query(const struct arguments *arguments, struct query *out)
-{
-    VEC_EACH(argument, &arguments->options) {
-        if (argument->option < options || argument->option >= options + COUNT_OF(options))
-            TRY(query_set_option(out, argument->option->name, argument->value));
-    }
-    if (arguments_value(arguments, "tree"))
-        out->view = &top_down_view;
-    return NULL;
-}
-
 /* The words before any --before or --after are a view, two results, or both. */
 static struct error *open_sides(const struct arguments *arguments, struct query *query,
                                 struct runs *out)
@@ -53,7 +43,8 @@ static struct error *open_sides(const struct arguments *arguments, struct query 
     size_t count = arguments->words.count;
     bool has_lists = arguments_value(arguments, "before") || arguments_value(arguments, "after");
     VEC_EACH(argument, &arguments->options) {
-        if (argument->option == options || argument->option == options + 1)
+        const char *name = argument->option->name;
+        if (strcmp(name, "before") == 0 || strcmp(name, "after") == 0)
             count = MIN(count, argument->earlier_word_count);
     }
     if (count % 2 == 1 && count == (has_lists ? 1 : 3))
@@ -85,14 +76,14 @@ static struct error *run(const struct arguments *arguments, int *status_out)
 {
     CLEANUP(query_release) struct query query = {0};
     CLEANUP(runs_release) struct runs runs = {0};
-    unsigned format = FORMAT_TEXT;
+    enum format format = FORMAT_TEXT;
     double allowed_percent = 0;
     const char *metric = arguments_value(arguments, "metric");
-    if (arguments_value(arguments, "format"))
-        TRY(option_parse_choice("format", arguments_value(arguments, "format"), REPORT_FORMATS,
-                                &format));
+    TRY(query_arguments_format(arguments, &format));
     TRY(read_percent(arguments, &allowed_percent));
-    TRY(read_query(arguments, &query));
+    TRY(query_arguments_apply(arguments, &query));
+    if (arguments_value(arguments, "tree"))
+        query.view = &top_down_view;
     TRY(open_sides(arguments, &query, &runs));
     if (arguments_value(arguments, "view"))
         return serve_comparison(

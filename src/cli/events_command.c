@@ -3,6 +3,7 @@
 
 #include "capture/counters/catalog.h"
 #include "cli/commands.h"
+#include "cli/query_arguments.h"
 #include "cli/write_report.h"
 
 static const struct option_spec options[] = {
@@ -112,10 +113,8 @@ static struct error *list_counters(const struct arguments *arguments, struct rep
 static struct error *run(const struct arguments *arguments, int *status_out)
 {
     (void)status_out;
-    unsigned format = FORMAT_TEXT;
-    if (arguments_value(arguments, "format"))
-        TRY(option_parse_choice("format", arguments_value(arguments, "format"), REPORT_FORMATS,
-                                &format));
+    enum format format = FORMAT_TEXT;
+    TRY(query_arguments_format(arguments, &format));
     CLEANUP(report_cleanup) struct report *report = report_create();
     report->shows_every_row = true;
     if (arguments_value(arguments, "event") || arguments_value(arguments, "analysis"))

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
+#include "cli/query_arguments.h"
 #include "cli/write_report.h"
 #include "export/export.h"
 #include "store/result_parts.h"
@@ -49,10 +50,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
                            &chosen.format));
     TRY(choose_output(arguments, &chosen));
     CLEANUP(query_release) struct query query = {0};
-    VEC_EACH(argument, &arguments->options) {
-        if (argument->option != &options[0] && argument->option != &options[1])
-            TRY(query_set_option(&query, argument->option->name, argument->value));
-    }
+    TRY(query_arguments_apply(arguments, &query));
     CLEANUP(profile_cleanup) struct profile *profile = NULL;
     TRY(open_results(arguments->words.items + 1, arguments->words.count - 1, &profile));
     CLEANUP(report_cleanup) struct report *report = report_create();

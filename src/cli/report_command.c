@@ -2,6 +2,7 @@
 #include "base/os_file.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
+#include "cli/query_arguments.h"
 #include "cli/write_report.h"
 #include "query/key.h"
 #include "query/view.h"
@@ -42,15 +43,11 @@ static struct error *run(const struct arguments *arguments, int *status_out)
 {
     (void)status_out;
     CLEANUP(query_release) struct query query = {0};
-    unsigned format = FORMAT_TEXT;
+    enum format format = FORMAT_TEXT;
     TRY(take_view(arguments, &query));
     TRY(refuse_late_view(arguments, &query));
-    VEC_EACH(argument, &arguments->options) {
-        if (argument->option == options)
-            TRY(option_parse_choice("format", argument->value, REPORT_FORMATS, &format));
-        else
-            TRY(query_set_option(&query, argument->option->name, argument->value));
-    }
+    TRY(query_arguments_format(arguments, &format));
+    TRY(query_arguments_apply(arguments, &query));
     query.is_for_reading = format == FORMAT_TEXT;
     query.sink = write_report_sink(format);
 

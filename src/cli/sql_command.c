@@ -2,6 +2,7 @@
 #include "base/os_file.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
+#include "cli/query_arguments.h"
 #include "cli/write_report.h"
 #include "query/dataset/table.h"
 #include "sql/sql.h"
@@ -21,13 +22,9 @@ static struct error *run(const struct arguments *arguments, int *status_out)
                          "sql needs a query as its last word, such as 'SELECT count(*) FROM "
                          "samples'; 'hotspur sql --help' lists the tables");
     CLEANUP(query_release) struct query query = {0};
-    unsigned format = FORMAT_TEXT;
-    VEC_EACH(argument, &arguments->options) {
-        if (argument->option == options)
-            TRY(option_parse_choice("format", argument->value, REPORT_FORMATS, &format));
-        else
-            TRY(query_set_option(&query, argument->option->name, argument->value));
-    }
+    enum format format = FORMAT_TEXT;
+    TRY(query_arguments_format(arguments, &format));
+    TRY(query_arguments_apply(arguments, &query));
     query.sink = write_report_sink(format);
 
     CLEANUP(profile_cleanup) struct profile *profile = NULL;

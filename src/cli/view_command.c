@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
+#include "cli/query_arguments.h"
 #include "cli/serve.h"
 
 static const struct option_spec options[] = {
@@ -13,16 +14,6 @@ static const struct option_spec options[] = {
     {"system-code", 0, "MODULE", "Count it as system code"},
     {0},
 };
-
-static struct error *read_rules(const struct arguments *arguments, struct query *out)
-{
-    VEC_EACH(argument, &arguments->options) {
-        const char *name = argument->option->name;
-        if (strcmp(name, "classes") == 0 || text_ends_with(name, "-code"))
-            TRY(query_set_option(out, name, argument->value));
-    }
-    return NULL;
-}
 
 static struct error *compare(const struct arguments *arguments, struct serve_options serving)
 {
@@ -45,7 +36,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     if (typed_port)
         TRY(option_parse_count("port", typed_port, 0, UINT16_MAX, &port));
     static struct query standing; /* Queries may still be running while the process ends. */
-    TRY(read_rules(arguments, &standing));
+    TRY(query_arguments_apply(arguments, &standing));
     struct serve_options serving = {
         .port = (uint16_t)port,
         .opens_browser = !arguments_value(arguments, "no-open"),
