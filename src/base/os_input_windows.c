@@ -57,14 +57,6 @@ struct error *os_input_read(struct os_input *input, void *out, size_t size_bytes
     return os_error(GetLastError(), "cannot read %s", input->name);
 }
 
-struct error *os_input_seek(struct os_input *input, uint64_t offset)
-{
-    if (!SetFilePointerEx(input->file, (LARGE_INTEGER){.QuadPart = (int64_t)offset}, NULL,
-                          FILE_BEGIN))
-        return os_error(GetLastError(), "cannot read %s", input->name);
-    return NULL;
-}
-
 static BOOL WINAPI let_first_pass(DWORD kind)
 {
     static atomic_flag has_passed = ATOMIC_FLAG_INIT;

@@ -19,8 +19,7 @@ struct pe_directory {
 
 struct pe_image {
     uint64_t base_vaddr;
-    uint32_t time_stamp, loaded_bytes; /* A symbol store files the binary under these. */
-    const char *pdb_path;              /* As the linker wrote it, or NULL. */
+    const char *pdb_path; /* As the linker wrote it, or NULL. */
     struct pe_directory exports, imports;
     struct bytes functions;        /* The table of .pdata; empty unless the code is x86-64. */
     struct bytes symbols, strings; /* COFF's, which only MinGW leaves in. */

@@ -18,7 +18,6 @@ enum {
     ENTRY_AT = 16,
     BASE_AT_32 = 28,
     BASE_AT_64 = 24,
-    LOADED_BYTES_AT = 56,
     DIRECTORY_COUNT_AT_32 = 92,
     DIRECTORY_COUNT_AT_64 = 108,
 
@@ -154,8 +153,6 @@ static bool read_optional_header(struct object_file *object, struct pe_image *pe
     pe->base_vaddr = cursor_uint(&in, is_32_bit ? 4 : 8);
     cursor_seek(&in, ENTRY_AT);
     object->entry_vaddr = pe->base_vaddr + cursor_u32(&in);
-    cursor_seek(&in, LOADED_BYTES_AT);
-    pe->loaded_bytes = cursor_u32(&in);
     cursor_seek(&in, is_32_bit ? DIRECTORY_COUNT_AT_32 : DIRECTORY_COUNT_AT_64);
     uint32_t count = cursor_u32(&in);
     for (uint32_t i = 0; i < MIN(count, DIRECTORY_COUNT); i++) {
@@ -175,7 +172,7 @@ struct error *pe_layout_read(struct object_file *object)
     uint32_t magic = cursor_u32(&in);
     uint16_t machine = cursor_u16(&in);
     uint16_t section_count = cursor_u16(&in);
-    pe->time_stamp = cursor_u32(&in);
+    cursor_u32(&in); /* The time stamp. */
     uint32_t symbols_offset = cursor_u32(&in);
     uint32_t symbol_count = cursor_u32(&in);
     uint16_t optional_bytes = cursor_u16(&in);

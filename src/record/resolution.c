@@ -93,8 +93,8 @@ const struct location_row *resolution_location_row(const struct resolution *reso
     return &resolution->resolver->rows.locations.items[location];
 }
 
-const struct function_row *resolution_function_row(const struct resolution *resolution,
-                                                   uint32_t function)
+static const struct function_row *function_at(const struct resolution *resolution,
+                                              uint32_t function)
 {
     return &resolution->resolver->rows.functions.items[function];
 }
@@ -113,13 +113,13 @@ struct symbol_row resolution_old_symbol(const struct resolution *resolution, uin
 static bool is_named(const struct resolution *resolution, uint32_t location)
 {
     uint32_t function = resolution_location_row(resolution, location)->function;
-    return function && !(resolution_function_row(resolution, function)->flags & FUNCTION_UNNAMED);
+    return function && !(function_at(resolution, function)->flags & FUNCTION_UNNAMED);
 }
 
 unsigned resolution_location_worth(const struct resolution *resolution, uint32_t id)
 {
     const struct location_row *location = resolution_location_row(resolution, id);
-    const struct function_row *function = resolution_function_row(resolution, location->function);
+    const struct function_row *function = function_at(resolution, location->function);
     return (id != 0) + 8 * is_named(resolution, id) + 4 * (location->line != 0) +
            2 * (function->file != 0) + (location->caller != 0);
 }

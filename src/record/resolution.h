@@ -66,11 +66,9 @@ uint32_t resolution_address_location(struct resolution *resolution, uint32_t mod
 /* How much a location tells: a name, then a line, then that it knows its function's place in the
  * source, then inlined functions. */
 unsigned resolution_location_worth(const struct resolution *resolution, uint32_t id);
-/* Rows by id, old or new. Id 0 gives zeros and empty texts. Valid until a location is asked for. */
+/* By id, old or new. Id 0 gives zeros and empty texts. Valid until a location is asked for. */
 const struct location_row *resolution_location_row(const struct resolution *resolution,
                                                    uint32_t location);
-const struct function_row *resolution_function_row(const struct resolution *resolution,
-                                                   uint32_t function);
 const char *resolution_file_path(const struct resolution *resolution, uint32_t file);
 /* The checksum that the compiler took of the file, or NULL. */
 const struct debug_checksum *resolution_file_checksum(const struct resolution *resolution,

@@ -20,7 +20,8 @@ static void add_to_backlog(void *context, const struct capture_event *event)
     backlog_add(context, event);
 }
 
-struct capture_sink sampler_sink(struct sampler *sampler)
+/* Adds to the backlog. */
+static struct capture_sink sampler_sink(struct sampler *sampler)
 {
     return (struct capture_sink){add_to_backlog, &sampler->backlog};
 }

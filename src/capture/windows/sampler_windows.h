@@ -38,6 +38,3 @@ void sampler_adopt(struct sampler *sampler, struct sampled_thread *thread, bool 
 bool sampler_visit(struct sampler *sampler, struct sampled_thread *thread, struct images *images);
 /* Emits its CPU time since the last call, if there is any. */
 void sampler_report(struct sampler *sampler, struct sampled_thread *thread, bool is_final);
-
-/* Adds to the backlog. */
-struct capture_sink sampler_sink(struct sampler *sampler);

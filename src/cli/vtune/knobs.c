@@ -107,7 +107,7 @@ static struct error *set_events(const struct vtune_request *request, const char 
     return NULL;
 }
 
-static const struct knob {
+static const struct {
     const char *name;
     struct error *(*set)(const struct vtune_request *, const char *value, struct vtune_words *out);
 } knobs[] = {

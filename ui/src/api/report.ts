@@ -42,7 +42,6 @@ const table = object({
   notes: list(text),
   whole_s: or(number, 0),
   event: or(text, null),
-  is_tree: flag,
 });
 
 export type ReportColumn = Checked<typeof column>;

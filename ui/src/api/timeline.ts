@@ -13,7 +13,6 @@ const track = object({
   name: text,
   filter: optionalText,
   start_s: number,
-  end_s: number,
   has_cpu: flag,
   cpu_s: or(number, 0),
   has_states: flag,

@@ -10,7 +10,7 @@ const labelOf = (keys: string) =>
     .join(" / ");
 
 /** The keys that the route groups by. */
-export const groupKeys = (group: string, usual: string): string[] =>
+const groupKeys = (group: string, usual: string): string[] =>
   (group || usual).split(",").filter(Boolean);
 
 /** Any list of keys: each choice goes in front of the others, as the outermost level. */

@@ -35,7 +35,7 @@ export function useReportRows(view: string, options: Parameters = {}) {
 export type ReportRows = ReturnType<typeof useReportRows>;
 
 /** Where a row leads: to its instance on the timeline, or to its source. */
-export function detailOf(row: ReportRow): RouteChange | null {
+function detailOf(row: ReportRow): RouteChange | null {
   const id = numberIn(row, "slowest_id") ?? numberIn(row, "id");
   const startS =
     numberIn(row, "slowest_start_s") ?? numberIn(row, "start_s") ?? numberIn(row, "time_s");

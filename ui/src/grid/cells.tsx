@@ -6,7 +6,7 @@ import { Button, Segments } from "../common/controls";
 import { formatCompact, formatNumber, formatPercent, formatTimeOf } from "../common/format";
 import { amend, useRoute, type Route } from "../state/route";
 
-export interface Share {
+interface Share {
   /** Seconds, or samples where the unit is "count". */
   amount: number | null;
   percent: number;

@@ -4,7 +4,7 @@ import type { Track } from "../api/timeline";
 export const LANE_PX = 17;
 export const MARKERS_PX = 12;
 export const STATES_PX = 9;
-export const HEADING_PX = 22;
+const HEADING_PX = 22;
 const CPU_PX = { all: 36, other: 18 };
 const COUNTER_PX = 38;
 const PADDING_PX = 2;
