@@ -29,7 +29,6 @@ struct vtune_request {
  * have no counterpart, and refuses those that would change the answer. */
 struct error *vtune_request_parse(struct vtune_request *request, char **argv);
 void vtune_request_release(struct vtune_request *request);
-void vtune_request_print_options(FILE *out);
 
 /* The last value given, or NULL. */
 static inline const char *vtune_value(const struct vtune_request *request, const char *option)

@@ -6,6 +6,7 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "cli/vtune/actions.h"
+#include "cli/vtune/options.h"
 
 /* The name in messages, if the program was called by one of VTune's. */
 static const char *alias_of(const char *program)
@@ -36,7 +37,7 @@ static void print_help(const char *program)
            "each word of its name may be cut short. 'hotspur --help' shows its own commands.\n\n"
            "Actions and options:\n",
            program);
-    vtune_request_print_options(stdout);
+    vtune_options_print(stdout);
     printf("\nExamples:\n"
            "  %s -collect hotspots -r run1 -- ./app\n"
            "  %s -report hotspots -r run1 -format csv -csv-delimiter comma\n",
