@@ -4,7 +4,7 @@ import re
 from collections import namedtuple
 from pathlib import Path
 
-from harness import BUILD, WORKLOADS, tool
+from harness import BUILD, WORKLOADS, line_holding, tool
 
 SOURCES = WORKLOADS / "symbols"
 ADDRESS_RESULT = BUILD / "tests" / "address_result"
@@ -39,10 +39,7 @@ def build_id_of(binary):
 
 
 def line_of(source, text):
-    """The number of the one line of a workload that holds the text."""
-    lines = (SOURCES / source).read_text().splitlines()
-    (number,) = [number for number, line in enumerate(lines, 1) if text in line]
-    return number
+    return line_holding(SOURCES / source, text)
 
 
 class Chosen:

@@ -18,10 +18,9 @@ ODD_FUNCTION = "=SUM(1;2)<b>&]]>"
 
 
 def record_everything(executable, folder, workloads, itt):
-    folder.mkdir()
-    folder.chmod(0o777)
     program = workloads.build("annotations/exported.c", *itt)
-    return Hotspur(executable, folder).record(program, options=["--analysis", "threading"])
+    hotspur = Hotspur.in_new_folder(executable, folder)
+    return hotspur.record(program, options=["--analysis", "threading"])
 
 
 def export(result, format, *options):

@@ -16,6 +16,9 @@ BUILD = Path(os.environ.get("HOTSPUR_BUILD", ROOT / "build"))
 WORKLOADS = ROOT / "tests" / "workloads"
 GOLDEN = ROOT / "tests" / "golden"
 ITT = ROOT / "build-tools" / "ittapi"
+INCLUDE = f"-I{ROOT / 'include'}"  # Finds hotspur/annotate.h.
+SHARED = ROOT.parent / "shared"  # Real files from other tools. Tests skip where it is absent.
+PERF_DATA = SHARED / "perf-data"
 NOBODY = 65534
 TIMEOUT_S = 120
 RUSTC = "/usr/bin/rustc" if Path("/usr/bin/rustc").exists() else "rustc"
@@ -40,6 +43,17 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def by(key, rows):
+    return {row[key]: row for row in rows}
+
+
+def line_holding(path, text):
+    """The number of the one line of a file that holds the text."""
+    lines = path.read_text().splitlines()
+    (number,) = [number for number, line in enumerate(lines, 1) if text in line]
+    return number
 
 
 def margin(share, sample_count):
@@ -75,6 +89,13 @@ class Hotspur:
         self.executable = executable
         self.folder = folder
         self.privileged = privileged
+
+    @classmethod
+    def in_new_folder(cls, executable, folder):
+        """For a recording that several tests share."""
+        folder.mkdir()
+        folder.chmod(0o777)
+        return cls(executable, folder)
 
     @staticmethod
     def install(prefix):

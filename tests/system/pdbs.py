@@ -4,10 +4,10 @@ import re
 import struct
 from pathlib import Path
 
-from harness import ROOT, WORKLOADS, tool
+from harness import SHARED, WORKLOADS, line_holding, tool
 
 SOURCES = WORKLOADS / "pdb"
-BY_MICROSOFT = ROOT.parent / "shared" / "pdb"
+BY_MICROSOFT = SHARED / "pdb"
 TARGETS = {64: "x86_64-pc-windows-msvc", 32: "i686-pc-windows-msvc"}
 IMPORTS = {64: "ExitProcess\nGetTickCount", 32: "ExitProcess@4\nGetTickCount@0"}
 DEBUG = ("-O2", "-g", "-gcodeview")
@@ -43,9 +43,7 @@ def build_edited(folder, edit, compiler_flags=DEBUG):
 
 
 def line_of(source, text):
-    lines = (SOURCES / source).read_text().splitlines()
-    (number,) = [number for number, line in enumerate(lines, 1) if text in line]
-    return number
+    return line_holding(SOURCES / source, text)
 
 
 def image_base(binary):

@@ -3,11 +3,11 @@
 import contextlib
 import subprocess
 
-from harness import ROOT, TIMEOUT_S, wait_until
+from harness import INCLUDE, TIMEOUT_S, wait_until
 
 
 def build_service(workloads, *flags, **options):
-    return workloads.build("service.c", f"-I{ROOT / 'include'}", "-pthread", *flags, **options)
+    return workloads.build("service.c", INCLUDE, "-pthread", *flags, **options)
 
 
 class Service:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Hotspur, tool
+from harness import INCLUDE, ROOT, Hotspur, tool
 
 CLOCK_SOURCE = Path("/sys/devices/system/clocksource/clocksource0/current_clocksource")
 
@@ -149,7 +149,7 @@ def test_a_counter_that_jumps_gives_way_to_the_system_clock(hotspur, program):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_junk_in_the_rings_is_counted_and_harms_nothing(hotspur, workloads, seed):
-    flags = [f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}"]
+    flags = [INCLUDE, f"-I{ROOT / 'src'}"]
     result = hotspur.record(workloads.build("annotations/scribbler.c", *flags), seed)
     hotspur.run("verify", result.path)
     assert result.summary()["lost_annotations"] > 0

@@ -2,19 +2,13 @@
 
 import pytest
 
-from harness import ROOT, WORKLOADS, tool
-
-INCLUDE = f"-I{ROOT / 'include'}"
+from harness import INCLUDE, ROOT, WORKLOADS, by, tool
 
 
 @pytest.fixture
 def record(hotspur, workloads, itt):
     program = workloads.build("annotations/itt_calls.c", *itt)
     return lambda scenario, *options: hotspur.record(program, scenario, options=options)
-
-
-def by(key, rows):
-    return {row[key]: row for row in rows}
 
 
 def work(result, *options):

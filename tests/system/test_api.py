@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-from harness import ROOT, Hotspur
+from harness import INCLUDE, ROOT, Hotspur, by
 from served import serving, viewing
 
 ID, COUNT, SLOW = 3, 4, 6
@@ -13,10 +13,8 @@ ID, COUNT, SLOW = 3, 4, 6
 
 @pytest.fixture(scope="module")
 def game(executable, shared_folder, workloads):
-    folder = shared_folder / "api"
-    folder.mkdir()
-    folder.chmod(0o777)
-    return Hotspur(executable, folder).record(workloads.build("game.c", f"-I{ROOT / 'include'}"))
+    hotspur = Hotspur.in_new_folder(executable, shared_folder / "api")
+    return hotspur.record(workloads.build("game.c", INCLUDE))
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +27,6 @@ def server(game):
 def scenario(hotspur, workloads, itt):
     program = workloads.build("annotations/itt_calls.c", *itt)
     return lambda name, *options: hotspur.record(program, name, options=options)
-
-
-def by(key, rows):
-    return {row[key]: row for row in rows}
 
 
 def with_paths(rows, key):

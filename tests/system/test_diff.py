@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
-from harness import ROOT, WORKLOADS, Hotspur
+from harness import INCLUDE, WORKLOADS, Hotspur
 
-INCLUDE = [f"-I{ROOT / 'include'}", f"-I{WORKLOADS}"]
+INCLUDES = [INCLUDE, f"-I{WORKLOADS}"]
 BEFORE = ["old-0.hsp", "old-1.hsp", "old-2.hsp"]
 AFTER = ["new-0.hsp", "new-1.hsp"]
 
@@ -18,16 +18,14 @@ AFTER = ["new-0.hsp", "new-1.hsp"]
 def runs(executable, shared_folder, workloads):
     """Three runs of one build, and two slower ones of an edited copy under another name."""
     folder = shared_folder / "diff"
-    folder.mkdir()
-    folder.chmod(0o777)
-    hotspur = Hotspur(executable, folder)
+    hotspur = Hotspur.in_new_folder(executable, folder)
     edited = folder / "edited.c"
     source = (WORKLOADS / "pipeline.c").read_text()
     edited.write_text(source.replace("KEEP static void solve", "\n\n\nKEEP static void solve"))
     for name in BEFORE:
-        hotspur.run("record", "-o", name, workloads.build("pipeline.c", *INCLUDE), "1")
+        hotspur.run("record", "-o", name, workloads.build("pipeline.c", *INCLUDES), "1")
     for name in AFTER:
-        hotspur.run("record", "-o", name, workloads.build(edited, *INCLUDE), "1.5")
+        hotspur.run("record", "-o", name, workloads.build(edited, *INCLUDES), "1.5")
     return hotspur
 
 

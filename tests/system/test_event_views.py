@@ -5,19 +5,18 @@ import re
 
 import pytest
 
-from harness import ROOT
+from harness import PERF_DATA
 
-DATA = ROOT.parent / "shared" / "perf-data"
 BUSY = "perf.data.busy.1-3.8"
 
 
 @pytest.fixture
 def imported(hotspur):
-    if not DATA.exists():
+    if not PERF_DATA.exists():
         pytest.skip("needs the recordings in ../shared/perf-data")
 
     def load(name):
-        (hotspur.folder / "perf.data").write_bytes((DATA / name).read_bytes())
+        (hotspur.folder / "perf.data").write_bytes((PERF_DATA / name).read_bytes())
         hotspur.run("import", "perf.data", "-o", "imported.hsp")
         return hotspur.open("imported.hsp")
 
@@ -25,7 +24,7 @@ def imported(hotspur):
 
 
 def expected_counts(name):
-    with open(DATA / "expected.tsv") as file:
+    with open(PERF_DATA / "expected.tsv") as file:
         rows = csv.DictReader(file, delimiter="\t")
         return {row["event"]: int(row["count"]) for row in rows if row["file"] == name}
 

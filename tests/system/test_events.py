@@ -36,11 +36,9 @@ def program(workloads):
 
 @pytest.fixture(scope="module")
 def result(executable, shared_folder, program):
-    folder = shared_folder / "events"
-    folder.mkdir()
-    folder.chmod(0o777)
     options = ["-e", "page-faults,context-switches", "-e", "major-faults,cpu-clock,migrations"]
-    return record_all(Hotspur(executable, folder), program, CPUS[0], CPUS[0], options=options)
+    hotspur = Hotspur.in_new_folder(executable, shared_folder / "events")
+    return record_all(hotspur, program, CPUS[0], CPUS[0], options=options)
 
 
 def near(truth):

@@ -13,9 +13,8 @@ from pytest import approx
 
 import exports
 from exports import ODD_FUNCTION, READERS, export
-from harness import ROOT, tool
+from harness import PERF_DATA, ROOT, tool
 
-PERF_DATA = ROOT.parent / "shared" / "perf-data"
 FRAME_COUNT = 20
 
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from harness import ROOT, both_collectors
+from harness import INCLUDE, both_collectors
 
 LIBRARIES = ["ucontext", "boost_context", "boost_fiber"]
 
 
 @pytest.fixture
 def program(workloads):
-    flags = [f"-I{ROOT / 'include'}", "-pthread", "-lboost_context", "-lboost_fiber"]
+    flags = [INCLUDE, "-pthread", "-lboost_context", "-lboost_fiber"]
     return workloads.build("annotations/fibers.cpp", *flags)
 
 

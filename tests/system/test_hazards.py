@@ -62,10 +62,7 @@ def check_kernels(result, width):
 
 @pytest.fixture(scope="module")
 def shared_hotspur(executable, shared_folder):
-    folder = shared_folder / "hazards"
-    folder.mkdir()
-    folder.chmod(0o777)
-    return Hotspur(executable, folder)
+    return Hotspur.in_new_folder(executable, shared_folder / "hazards")
 
 
 @pytest.fixture(scope="module")

@@ -10,25 +10,24 @@ from pathlib import Path
 
 import pytest
 
-from harness import NOBODY, ROOT, tool
+from harness import NOBODY, PERF_DATA, tool
 from perf_file import KERNEL, KERNEL_NAME, MS, PerfFile
 
-REAL = ROOT.parent / "shared" / "perf-data"
 PID, CODE, TEXT = 4100, 0x400000, 0xFFFFFFFF81000000
 
 
 def expected_totals():
     totals = {}
-    if REAL.exists():
-        for row in csv.DictReader((REAL / "expected.tsv").open(), delimiter="\t"):
+    if PERF_DATA.exists():
+        for row in csv.DictReader((PERF_DATA / "expected.tsv").open(), delimiter="\t"):
             totals.setdefault(row["file"], []).append(row)
     return totals
 
 
 def real_file(hotspur, name):
-    if not REAL.exists():
+    if not PERF_DATA.exists():
         pytest.skip("needs the recordings in ../shared/perf-data")
-    return Path(shutil.copy(REAL / name, hotspur.folder))
+    return Path(shutil.copy(PERF_DATA / name, hotspur.folder))
 
 
 def imported(hotspur, file, *options):

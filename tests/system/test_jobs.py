@@ -38,10 +38,7 @@ def launch(hotspur, count, *arguments, ranks=None, prefix=(), **launch_options):
 def solved(executable, shared_folder, workloads):
     if not shutil.which("mpirun.mpich"):
         pytest.skip("needs Debian's mpich and libmpich-dev")
-    folder = shared_folder / "mpi"
-    folder.mkdir()
-    folder.chmod(0o777)
-    hotspur = Hotspur(executable, folder)
+    hotspur = Hotspur.in_new_folder(executable, shared_folder / "mpi")
     solver = workloads.build("mpi_solver.c", compiler="mpicc.mpich")
     done = hotspur.run("record", "-o", "job.hsp", solver, prefix=["mpirun.mpich", "-n", "3"])
     assert done.stderr.count("hotspur report job.hsp") == 1

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Hotspur, margin, wait_until
+from harness import INCLUDE, ROOT, Hotspur, margin, wait_until
 from service import build_service, ended_afterwards, recording, running
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.c"))
@@ -66,7 +66,7 @@ def assert_agreement(hotspur, program, *arguments):
 
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda source: source.stem)
 def test_both_collectors_agree_on_every_example(hotspur, workloads, source):
-    flags = [f"-I{ROOT / 'include'}", "-D_GNU_SOURCE", "-pthread"]
+    flags = [INCLUDE, "-D_GNU_SOURCE", "-pthread"]
     assert_agreement(hotspur, workloads.build(source, *flags), *SHORTER.get(source.stem, []))
 
 

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import NOBODY, ROOT, Hotspur, both_collectors, margin
+from harness import INCLUDE, NOBODY, ROOT, Hotspur, both_collectors, margin
 
 SPLIT = ROOT / "examples" / "split.c"
 
@@ -76,7 +76,7 @@ def test_kernel_time_counts_for_an_ordinary_user(hotspur, lifecycle):
 
 
 def test_kernel_time_goes_to_the_short_tasks_that_spent_it(hotspur, workloads):
-    result = hotspur.record(workloads.build("kernel_tasks.c", f"-I{ROOT / 'include'}"))
+    result = hotspur.record(workloads.build("kernel_tasks.c", INCLUDE))
     in_kernel = result.times("--filter", "module=[kernel]", key="task")
     assert in_kernel["read"] > 0.7 * sum(in_kernel.values()) > 0.15
 

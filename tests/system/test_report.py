@@ -24,10 +24,8 @@ VIEWS = {
 
 @pytest.fixture(scope="module")
 def result(executable, workloads, shared_folder):
-    folder = shared_folder / "report"
-    folder.mkdir()
-    folder.chmod(0o777)
-    return Hotspur(executable, folder).record(workloads.build("shared_work.c", "-pthread"))
+    hotspur = Hotspur.in_new_folder(executable, shared_folder / "report")
+    return hotspur.record(workloads.build("shared_work.c", "-pthread"))
 
 
 def on_terminal(result, columns, *arguments, env=None):

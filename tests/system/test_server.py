@@ -14,10 +14,8 @@ from served import serving, viewing
 
 @pytest.fixture(scope="module")
 def result(executable, shared_folder, workloads):
-    folder = shared_folder / "server"
-    folder.mkdir()
-    folder.chmod(0o777)
-    return Hotspur(executable, folder).record(workloads.build("shared_work.c", "-pthread"))
+    hotspur = Hotspur.in_new_folder(executable, shared_folder / "server")
+    return hotspur.record(workloads.build("shared_work.c", "-pthread"))
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from harness import ROOT, Hotspur, margin
+from harness import INCLUDE, Hotspur, margin
 
-INCLUDE = f"-I{ROOT / 'include'}"
 COLUMNS = {
     "tasks": "task domain count total_s self_s cpu_s min_s p50_s p99_s max_s",
     "instances": "id task parent_id group thread start_s duration_s",
@@ -24,10 +23,8 @@ STRAY_S = 0.005
 
 @pytest.fixture(scope="module")
 def game(executable, shared_folder, workloads):
-    folder = shared_folder / "game"
-    folder.mkdir()
-    folder.chmod(0o777)
-    return Hotspur(executable, folder).record(workloads.build("game.c", INCLUDE))
+    hotspur = Hotspur.in_new_folder(executable, shared_folder / "game")
+    return hotspur.record(workloads.build("game.c", INCLUDE))
 
 
 def assert_time(game, measured_s, *functions):

@@ -34,10 +34,7 @@ def program(workloads):
 
 @pytest.fixture(scope="module")
 def recorder(executable, shared_folder):
-    folder = shared_folder / "threading"
-    folder.mkdir()
-    folder.chmod(0o777)
-    return Hotspur(executable, folder)
+    return Hotspur.in_new_folder(executable, shared_folder / "threading")
 
 
 @pytest.fixture(scope="module")

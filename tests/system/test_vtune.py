@@ -8,13 +8,13 @@ import subprocess
 
 import pytest
 
-from harness import ROOT, TIMEOUT_S, Hotspur
+from harness import INCLUDE, PERF_DATA, ROOT, TIMEOUT_S, Hotspur
 from service import Service, build_service, ended_afterwards, running
 
 TIMES = ["CPU Time", "CPU Time:Effective Time", "CPU Time:Spin Time", "CPU Time:Overhead Time"]
 DETAILS = ["Module", "Function (Full)", "Source File", "Start Address"]
 USER_PLUS_ONE = ("--stack-mode", "user+1")
-PERF_DATA = ROOT.parent / "shared" / "perf-data" / "perf.data.callgraph-3.8"
+CALL_GRAPH = PERF_DATA / "perf.data.callgraph-3.8"
 
 
 def table(hotspur, report, *options):
@@ -31,10 +31,7 @@ def close(expected):
 
 
 def collected(executable, shared_folder, name, *runs):
-    folder = shared_folder / name
-    folder.mkdir()
-    folder.chmod(0o777)
-    hotspur = Hotspur(executable, folder)
+    hotspur = Hotspur.in_new_folder(executable, shared_folder / name)
     hotspur.outputs = [hotspur.run("-collect", *run) for run in runs]
     return hotspur
 
@@ -233,7 +230,7 @@ def test_options_of_collect(hotspur):
 
 
 def test_tasks_waits_and_events(executable, shared_folder, workloads):
-    game = workloads.build("game.c", f"-I{ROOT / 'include'}")
+    game = workloads.build("game.c", INCLUDE)
     contention = workloads.build(ROOT / "examples" / "contention.c", "-pthread")
     faults = workloads.build("faults.c", "-pthread")
     events = ("-knob", "event-config=page-faults:sa=1")
@@ -314,10 +311,10 @@ def test_finalize_finds_symbols_in_a_search_folder(hotspur, workloads):
     assert "work" in column(table(hotspur, "hotspots"), "Function", "CPU Time")
 
 
-@pytest.mark.skipif(not PERF_DATA.exists(), reason="needs the shared perf.data files")
+@pytest.mark.skipif(not CALL_GRAPH.exists(), reason="needs the shared perf.data files")
 def test_import_gives_perfs_count_of_cycles(hotspur):
-    hotspur.run("-import", PERF_DATA.resolve(), "-r", "old")
+    hotspur.run("-import", CALL_GRAPH.resolve(), "-r", "old")
     rows = table(hotspur, "hw-events", "-r", "old", "-group-by", "module")
-    expected = (PERF_DATA.parent / "expected.tsv").read_text()
+    expected = (CALL_GRAPH.parent / "expected.tsv").read_text()
     count = sum(int(row["Hardware Event Count:cycles"]) for row in rows)
-    assert re.search(rf"^{PERF_DATA.name}\tcycles\t\d+\t{count}$", expected, re.MULTILINE)
+    assert re.search(rf"^{CALL_GRAPH.name}\tcycles\t\d+\t{count}$", expected, re.MULTILINE)

@@ -8,7 +8,7 @@ import signal
 import pytest
 
 import wine
-from harness import ROOT, TIMEOUT_S, WORKLOADS, Hotspur, Result, margin, tool
+from harness import INCLUDE, ROOT, TIMEOUT_S, WORKLOADS, Hotspur, Result, margin, tool
 from served import viewing
 
 SCENES = WORKLOADS / "windows" / "scenes.c"
@@ -36,7 +36,7 @@ def linux(executable, home):
 
 
 def build(home, name, *arguments):
-    tool(wine.MINGW, "-O2", "-g", f"-I{ROOT / 'include'}", *arguments, "-o", home / name)
+    tool(wine.MINGW, "-O2", "-g", INCLUDE, *arguments, "-o", home / name)
     return home / name
 
 
@@ -265,7 +265,7 @@ def test_the_header_works_in_msvc_mode(windows, flags):
     )
     target = ["--target=x86_64-pc-windows-msvc", "-fno-exceptions", "-Wall", "-Wextra", "-Werror"]
     source = WORKLOADS / "annotations" / "zones.c"
-    includes = [f"-I{ROOT / 'include'}", "-I."]
+    includes = [INCLUDE, "-I."]
     tool("clang", *target, "-O2", *flags, *includes, "-c", source, "-o", "zones.obj", cwd=folder)
     build(folder, "zones.exe", folder / "zones.obj", "-Wl,--defsym=_fltused=0")
     result = windows.record("zones.exe")
