@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import seeds
-from harness import BUILD
 
 # A brief run counts inputs and not seconds, so that it tries the same ones every time.
 BRIEF_RUNS = {"result": 1000, "http": 1000, "filters": 1000, "pdb": 1000}
@@ -58,7 +57,7 @@ def main(folder, seconds="0", *targets):
     known = subprocess.run([build / "fuzz"], capture_output=True, text=True).stdout.split()
     if not known or not set(targets) <= set(known):
         sys.exit(f"The targets are: {' '.join(known)}")
-    seeds.make(build / "seeds", BUILD / "hotspur" if seconds else None)
+    seeds.make(build / "seeds", records=seconds > 0)
     with ThreadPoolExecutor(1 if seconds else 2) as pool:
         passed = list(pool.map(lambda target: fuzz(build, target, seconds), targets or known))
     sys.exit(not all(passed))

@@ -4,7 +4,7 @@ import shutil
 import struct
 
 import pdbs
-from harness import ITT, ROOT, WORKLOADS, tool
+from harness import PERF_DATA, ROOT, WORKLOADS, tool
 from perf_file import KERNEL, KERNEL_NAME, MS, PerfFile
 
 SMALL_ELF = ["-O2", "-w", "-nostdlib", "-shared", "-fPIC", "-Wl,-z,noseparate-code,-z,norelro"]
@@ -153,58 +153,23 @@ def rings():
     return struct.pack("<II32x", len(first) // 8, 2) + names + first + threads[1] + tasks
 
 
-def recordings(work, hotspur):
-    """Results with every table, and what perf writes. Each run gives others."""
-    include = f"-I{ROOT / 'include'}"
-    runs = [
-        (["engine.c", include], ["--analysis", "threading"], ["6"]),
-        (["hazards/threads.c"], ["--analysis", "memory-access"], []),
-        (["blocking.c"], ["--analysis", "threading"], ["reasons"]),
-        (["jit.c"], ["-e", "cpu-clock,page-faults"], ["overwrite", "dump"]),
+def perf_recordings(work):
+    """What perf itself writes, here and elsewhere. Each run gives others."""
+    program = work / "imported"
+    tool("gcc", "-O2", "-pthread", WORKLOADS / "imported.c", "-o", program)
+    ways = [
+        ["--call-graph=dwarf,64"],
+        ["-z", "-g", "--user-callchains"],
+        ["-d", "-s", "--switch-events", "-e", "{cpu-clock,page-faults}:S"],
     ]
-    if (ITT / "lib/libittnotify.a").exists():
-        stub = [f"-I{ITT / 'include'}", ITT / "lib/libittnotify.a"]
-        runs.append((["annotations/exported.c", *stub], ["--analysis", "threading"], []))
-    results, profiles = [], []
-    for i, ((source, *flags), options, arguments) in enumerate(runs):
-        program = work / f"program-{i}"
-        tool(
-            "gcc",
-            "-O2",
-            "-g",
-            "-pthread",
-            "-D_GNU_SOURCE",
-            WORKLOADS / source,
-            *flags,
-            "-lm",
-            "-o",
-            program,
-        )
-        results.append(program.with_suffix(".hsp"))
-        tool(hotspur, "record", "-o", results[-1], *options, "--", program, *arguments, cwd=work)
-    for i, options in enumerate(
-        [["--call-graph=dwarf,64"], ["-z", "-g"], ["-d", "-s", "--switch-events"]]
-    ):
-        profiles.append(work / f"perf-{i}.data")
-        tool(
-            "perf",
-            "record",
-            "-N",
-            "-F",
-            "200",
-            *options,
-            "-o",
-            profiles[-1],
-            work / "program-0",
-            "6",
-        )
-    outside = sorted((ROOT.parent / "shared" / "perf-data").glob("*.data*"))
-    profiles += [path for path in outside if path.stat().st_size < 30_000]
-    return {"result": results, "perf_data": profiles}
+    for way in ways:
+        tool("perf", "record", "-N", "-F", "100", *way, "-o", "real.data", program, cwd=work)
+        yield (work / "real.data").read_bytes()
+    yield from (path for path in sorted(PERF_DATA.glob("*.data*")) if path.stat().st_size < 30_000)
 
 
-def make(folder, hotspur=None):
-    """Fills folder/TARGET/ with files named 0, 1 and so on. `hotspur` adds recordings."""
+def make(folder, records):
+    """Fills folder/TARGET/ with files named 0, 1 and so on. `records` adds perf's own."""
     shutil.rmtree(folder, ignore_errors=True)
     work = folder / "work"
     work.mkdir(parents=True)
@@ -215,7 +180,7 @@ def make(folder, hotspur=None):
         "rings": [rings()],
     }
     groups = [made, TEXTS, elf_files(work), windows_files(work)]
-    for group in groups + ([recordings(work, hotspur)] if hotspur else []):
+    for group in groups + ([{"perf_data": perf_recordings(work)}] if records else []):
         for target, seeds in group.items():
             (folder / target).mkdir(exist_ok=True)
             for number, seed in enumerate(seeds, len(list((folder / target).iterdir()))):
