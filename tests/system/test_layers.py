@@ -5,30 +5,19 @@ import re
 from harness import ROOT
 
 SOURCE = ROOT / "src"
-
-# What each layer may include, besides itself and base.
-ALLOWED = {
-    "base": "",
-    "wire": "",
-    "agent": "wire",
-    "store": "",
-    "object": "",
-    "isa": "",
-    "unwind": "object",
-    "symbols": "object",
-    "capture": "wire isa",
-    "analysis": "isa",
-    "record": "wire store object isa unwind symbols capture analysis",
-    "profile": "store",
-    "query": "profile isa analysis",
-    "render": "query profile",
-    "sql": "query profile",
-    "export": "query profile render sql",
-    "server": "query render profile",
-    "cli": "wire store object isa unwind symbols capture analysis record profile query render "
-    "sql export server",
-}
 OS_HEADERS = re.compile(r"#include <((?:sys|linux|asm)/.*|(?:unistd|pthread|fcntl|windows)\.h)>")
+
+
+def declared_layers():
+    """What each layer may include besides itself and base, by the table in ARCHITECTURE.md."""
+    page = (ROOT / "ARCHITECTURE.md").read_text()
+    table = page[page.index("| Layer |") :].split("\n\n")[0]
+    layers = {}
+    for name, cell in re.findall(r"^\| `(\w+)/` \|.*\|(.*)\|$", table, re.MULTILINE):
+        is_all = cell.strip() == "all above but agent"
+        layers[name] = set(layers) - {"agent"} if is_all else set(re.findall(r"\w+", cell))
+        assert layers[name] <= set(layers) - {name}
+    return layers
 
 
 def sources():
@@ -38,12 +27,13 @@ def sources():
 
 
 def test_includes_point_one_way():
+    layers = declared_layers()
     wrong = [
         f"{path} includes {header}"
         for path, text in sources()
         for header in re.findall(r'#include "(.*)"', text)
         if ".." in header
-        or header.split("/")[0] not in ["base", path.parts[0], *ALLOWED[path.parts[0]].split()]
+        or header.split("/")[0] not in ["base", path.parts[0], *layers[path.parts[0]]]
     ]
     assert not wrong
 
