@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "capture/copy_fit.h"
 #include "capture/event.h"
 #include "capture/target.h"
 
@@ -50,6 +51,8 @@ struct collector {
     bool (*wait)(struct collector *collector, uint64_t timeout_ns);
     /* Delivers every event up to `until_ns`, which must have passed before the call. */
     void (*drain)(struct collector *collector, uint64_t until_ns, const struct capture_sink *sink);
+    /* Optional. After a drain, takes what the stacks of its samples needed. */
+    void (*fit_copy)(struct collector *collector, struct stack_use use);
     /* Stops sampling, and delivers the rest. */
     void (*finish)(struct collector *collector, const struct capture_sink *sink);
     void (*destroy)(struct collector *collector);

@@ -9,6 +9,7 @@
 #include "base/os_clock.h"
 #include "base/units.h"
 #include "capture/counters/sampler_linux.h"
+#include "capture/perf_fitting_linux.h"
 #include "capture/perf_scope_linux.h"
 #include "capture/target_linux.h"
 #include "capture/thread_clocks_linux.h"
@@ -20,6 +21,8 @@
 
 /* How long after its tick a sample may still be on its way into the ring. */
 #define SAMPLE_DELAY_NS (50 * NS_PER_US)
+/* A stack that outgrows a fitted copy is noticed only at the next drain. */
+#define FITTED_DRAIN_NS (10 * NS_PER_MS)
 
 enum {
     FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack. */
@@ -36,6 +39,7 @@ struct perf_collector {
     uint64_t first_tick_ns;        /* No CPU has one due earlier. */
     struct perf_decoder decoder;
     struct thread_clocks clocks;
+    struct perf_fitting fitting;
     uint64_t longest_drain_ns;
     struct wait_watch *waits; /* NULL without the threading analysis. */
     struct counter_sampler counters;
@@ -78,6 +82,7 @@ static void deliver(struct perf_collector *perf, const struct capture_event *eve
                     const struct capture_sink *sink)
 {
     perf_scope_observe(&perf->scope, event);
+    perf_fitting_observe(&perf->fitting, event);
     thread_clocks_observe(&perf->clocks, event, sink);
     capture_emit(sink, event);
 }
@@ -156,6 +161,7 @@ static void deliver_next(struct perf_collector *perf, struct perf_stream *stream
         follow_ticks(perf, stream, kind, &event);
     }
     if (kind == PERF_DECODED_SWITCH_IN || kind == PERF_DECODED_SWITCH_OUT) {
+        perf->fitting.fit.switch_count += kind == PERF_DECODED_SWITCH_IN;
         thread_clocks_switch(&perf->clocks, &event, stream->cpu, kind == PERF_DECODED_SWITCH_IN);
         counter_sampler_switch(&perf->counters, &event, stream->cpu, kind == PERF_DECODED_SWITCH_IN,
                                sink);
@@ -202,6 +208,8 @@ static void merge_streams(struct perf_collector *perf, uint64_t until_ns,
                           const struct capture_sink *sink)
 {
     counter_sampler_declare(&perf->counters, sink);
+    VEC_EACH(event, &perf->scope.found)
+        thread_clocks_observe(&perf->clocks, event, sink);
     perf_scope_announce(&perf->scope, sink);
     VEC_EACH(stream, &perf->streams.all) {
         perf_ring_refresh(&stream->ring);
@@ -231,6 +239,14 @@ static void perf_drain(struct collector *collector, uint64_t until_ns,
     counter_sampler_report(&perf->counters, until_ns, sink);
 }
 
+static void perf_fit_copy(struct collector *collector, struct stack_use use)
+{
+    struct perf_collector *perf = (struct perf_collector *)collector;
+    perf_fitting_apply(&perf->fitting, use);
+    if (perf->fitting.copy_bytes)
+        collector->drain_every_ns = MIN(collector->drain_every_ns, FITTED_DRAIN_NS);
+}
+
 static void perf_finish(struct collector *collector, const struct capture_sink *sink)
 {
     struct perf_collector *perf = (struct perf_collector *)collector;
@@ -251,6 +267,17 @@ static void perf_finish(struct collector *collector, const struct capture_sink *
     thread_clocks_finish(&perf->clocks, now_ns, sink);
 }
 
+static struct perf_event_attr own_event(const struct perf_collector *perf, bool has_samples)
+{
+    struct perf_event_attr event =
+        has_samples ? perf_records_sample_event(perf->collector.period_ns,
+                                                (uint32_t)perf->collector.stack_copy_bytes,
+                                                perf->collector.samples_kernel)
+                    : perf_records_tracking_event();
+    event.read_format = perf->counts_losses ? FORMAT_LOST : 0;
+    return event;
+}
+
 static int follow_thread(void *context, uint32_t tid)
 {
     struct perf_collector *perf = context;
@@ -262,14 +289,8 @@ static int follow_thread(void *context, uint32_t tid)
                 return failure;
             continue;
         }
-        struct perf_event_attr event =
-            stream->has_samples
-                ? perf_records_sample_event(perf->collector.period_ns,
-                                            (uint32_t)perf->collector.stack_copy_bytes,
-                                            perf->collector.samples_kernel)
-                : perf_records_tracking_event();
+        struct perf_event_attr event = own_event(perf, stream->has_samples);
         stream->layout = perf_records_layout(&event);
-        event.read_format = perf->counts_losses ? FORMAT_LOST : 0;
         event.enable_on_exec = perf->starts_at_exec;
         event.exclude_idle = tid == PERF_EVERY_THREAD;
         if (perf_stream_add(stream, &event, tid) < 0)
@@ -310,6 +331,12 @@ static struct error *prepare(struct perf_collector *perf, const struct target *t
     perf->collector.drain_every_ns = wait_watch_pace_ns(perf->waits, perf->longest_drain_ns);
     perf->collector.stack_copy_bytes = plan.stack_copy_bytes;
     perf->counter_copy_bytes = plan.counter_copy_bytes;
+    perf->fitting =
+        (struct perf_fitting){&perf->streams, &perf->clocks, .event = own_event(perf, true)};
+    /* Bursts read operands from the copy, waits bring copies of their own, and a whole system is
+     * never calm. */
+    if (!(options->analyses & ANALYSIS_MEMORY_ACCESS) && !perf->waits && !options->is_system_wide)
+        perf->collector.fit_copy = perf_fit_copy;
     perf->starts_at_exec = target_pid(target) && !options->is_system_wide;
     perf->scope =
         (struct perf_scope){.streams = &perf->streams, .follow = follow_thread, .context = perf};

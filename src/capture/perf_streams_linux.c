@@ -72,24 +72,62 @@ int perf_stream_add_member(struct perf_stream *stream, const struct perf_event_a
     return ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, stream->descriptor) == 0 ? descriptor : -1;
 }
 
+static uint64_t read_lost_count(int event)
+{
+    struct {
+        uint64_t value, lost_count;
+    } totals;
+    return read(event, &totals, sizeof totals) == sizeof totals ? totals.lost_count : 0;
+}
+
 uint64_t perf_stream_lost_count(const struct perf_stream *stream)
 {
-    uint64_t lost_count = 0;
-    VEC_EACH(event, &stream->events) {
-        struct {
-            uint64_t value, lost_count;
-        } totals;
-        if (read(*event, &totals, sizeof totals) == sizeof totals)
-            lost_count += totals.lost_count;
-    }
+    uint64_t lost_count = stream->closed_lost_count;
+    VEC_EACH(event, &stream->events)
+        lost_count += read_lost_count(*event);
     return lost_count;
+}
+
+static void request_range(const struct perf_stream *stream, size_t first, size_t end,
+                          unsigned long code)
+{
+    for (size_t i = first; i < end; i++)
+        ioctl(stream->events.items[i], code, 0);
+}
+
+bool perf_stream_add_stand_in(struct perf_stream *stream, const struct perf_event_attr *event,
+                              uint32_t tid)
+{
+    size_t count = stream->events.count;
+    bool is_added = perf_stream_add(stream, event, tid) >= 0;
+    stream->stand_in_count += stream->events.count - count;
+    return is_added;
+}
+
+void perf_stream_start_stand_ins(const struct perf_stream *stream)
+{
+    size_t first = stream->events.count - stream->stand_in_count;
+    request_range(stream, 0, first, PERF_EVENT_IOC_DISABLE);
+    request_range(stream, first, stream->events.count, PERF_EVENT_IOC_ENABLE);
+}
+
+void perf_stream_end_stand_ins(struct perf_stream *stream)
+{
+    size_t first = stream->events.count - stream->stand_in_count;
+    request_range(stream, first, stream->events.count, PERF_EVENT_IOC_DISABLE);
+    request_range(stream, 0, first, PERF_EVENT_IOC_ENABLE);
+    for (; stream->stand_in_count; stream->stand_in_count--) {
+        int event = stream->events.items[--stream->events.count];
+        stream->closed_lost_count += read_lost_count(event);
+        close(event);
+    }
 }
 
 static void request(const struct perf_streams *streams, bool of_samples, unsigned long code)
 {
     VEC_EACH(stream, &streams->all) {
-        for (size_t i = 0; stream->has_samples == of_samples && i < stream->events.count; i++)
-            ioctl(stream->events.items[i], code, 0);
+        if (stream->has_samples == of_samples)
+            request_range(stream, 0, stream->events.count, code);
     }
 }
 

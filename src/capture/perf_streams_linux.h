@@ -18,6 +18,8 @@ struct perf_stream {
     bool has_counters; /* Its samples are of the events that the user chose. */
     struct perf_ring ring;
     VEC(int) events;
+    size_t stand_in_count;      /* The last of the events, which work in place of the others. */
+    uint64_t closed_lost_count; /* What earlier stand-ins could not write. */
 
     /* The reader's own. */
     struct bytes next;
@@ -45,6 +47,12 @@ int perf_stream_add(struct perf_stream *stream, const struct perf_event_attr *ev
 /* The same in the group of `leader`, or in one of its own for -1. */
 int perf_stream_add_member(struct perf_stream *stream, const struct perf_event_attr *event,
                            uint32_t tid, int leader);
+/* Adds a disabled event that is to take the place of the others. False with errno set. */
+bool perf_stream_add_stand_in(struct perf_stream *stream, const struct perf_event_attr *event,
+                              uint32_t tid);
+void perf_stream_start_stand_ins(const struct perf_stream *stream);
+/* Closes any stand-ins, and enables the others. */
+void perf_stream_end_stand_ins(struct perf_stream *stream);
 /* What its events could not write. 0 where the kernel does not count that. */
 uint64_t perf_stream_lost_count(const struct perf_stream *stream);
 

@@ -109,6 +109,8 @@ void thread_clocks_observe(struct thread_clocks *clocks, const struct capture_ev
     if (event->kind == CAPTURE_THREAD_START) {
         *find(clocks, event) =
             (struct thread_clock){.pid = event->pid, .tid = event->tid, .has_account = true};
+    } else if (event->kind == CAPTURE_THREAD_FOUND) {
+        find(clocks, event);
     } else if (event->kind == CAPTURE_THREAD_END) {
         end_thread(clocks, find(clocks, event), event->time_ns, sink);
     } else if (event->kind == CAPTURE_EXEC) {

@@ -214,6 +214,9 @@ bool recorder_step(struct recorder *recorder)
            now_ns - recorder->now_ns > 2 * HURRIED_DRAIN_NS)
         drain_until(recorder, recorder->now_ns + HURRIED_DRAIN_NS);
     drain_until(recorder, now_ns);
+    if (collector->fit_copy)
+        collector->fit_copy(collector, walker->use);
+    walker->use = (struct stack_use){0};
     agent_host_invite(&recorder->agents, &recorder->transcriber->processes, now_ns);
     if (steering_apply(steering, now_ns)) {
         commit(recorder);

@@ -97,6 +97,19 @@ static void prefetch_frames(const struct unwind_memory *copy, const struct past_
     }
 }
 
+/* A broken stack counts as far as it was followed. The kernel's copy is empty while the stack's
+ * page is being faulted in, which says nothing of depth. */
+static void note_use(struct stack_walker *walker, const struct unwind_memory *copy,
+                     enum walk_end end)
+{
+    uint64_t copied_bytes = copy->bytes.size_bytes;
+    uint64_t used_bytes = walker->walk.registers.values[REGISTER_RSP] - copy->start_vaddr;
+    uint64_t depth_bytes =
+        end == WALK_NEEDS_MEMORY ? STACK_USE_OVERFLOW : MIN(used_bytes, copied_bytes);
+    if (copied_bytes)
+        stack_use_add(&walker->use, (struct stack_use){1, depth_bytes, copied_bytes, copied_bytes});
+}
+
 static struct walked_stack walk_user_frames(struct stack_walker *walker, struct thread *thread,
                                             const struct capture_event *event)
 {
@@ -115,6 +128,7 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
         stack.end = frame_walk_continue_32(walk, &copy);
     else
         stack.end = frame_walk_continue(walk, &copy);
+    note_use(walker, &copy, stack.end);
     bool is_cut = stack.end == WALK_NEEDS_MEMORY || walk->frames.count == FRAME_LIMIT;
     /* With no live memory to go first, past stacks would often give the wrong callers. */
     if (stack.end == WALK_NEEDS_MEMORY && !modules_are_past(walk->modules)) {

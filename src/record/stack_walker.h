@@ -1,6 +1,7 @@
 /* stack_walker.h: turns a sample into the id of its stack, and records stacks that are new. */
 #pragma once
 
+#include "capture/copy_fit.h"
 #include "record/stack_table.h"
 #include "record/stitch.h"
 
@@ -13,6 +14,7 @@ struct stack_walker {
     struct live_stack live;
     uint32_t pseudo_stack_ids[ADDRESS_UNSEEN_WAIT + 1]; /* By address kind. */
     uint64_t last_overflow_ns;                          /* When a stack last went past its copy. */
+    struct stack_use use; /* Of the walks since the caller last zeroed it. */
 };
 
 struct walked_stack {

@@ -1,8 +1,13 @@
 """Stacks are whole and right, or they say that they are broken."""
 
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
 import pytest
 
-from harness import WORKLOADS, margin
+from harness import WORKLOADS, margin, wait_until
 
 BROKEN = "[broken stack]"
 FRAME_POINTERS = ("-fno-omit-frame-pointer", "-momit-leaf-frame-pointer")
@@ -49,6 +54,33 @@ def test_two_callers_of_a_deep_recursion_keep_their_shares(record, scenario, sel
     assert all(stack.count("descend") == 3000 and stack[0] == "_start" for stack in whole)
     assert share(whole, lambda stack: seldom in stack) == pytest.approx(0.25, abs=0.08)
     assert result.summary()["stitched_stacks"] > 0.9 * result.summary()["samples"]
+
+
+def perf_event_count(pid):
+    count = 0
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            count += "perf_event" in str(descriptor.readlink())
+    return count
+
+
+@pytest.mark.parametrize("scenario", ["goes_deep", "starts_deep_child"])
+def test_a_fitted_copy_grows_again_when_the_program_changes(hotspur, workloads, scenario):
+    program, path = workloads.build("stacks.c"), hotspur.folder / "fitted.hsp"
+    command = ["record", "--collector", "perf", "-F", "4000", "-o", path, program, scenario]
+    full_count = 4 * os.cpu_count()  # Two rings for each CPU, and an event that writes to each.
+    # With much above main(), the full copy is always longer than a fitted one.
+    with hotspur.start(*command, stdin=subprocess.PIPE, env={"PADDING": "x" * 8192}) as recorder:
+        wait_until(lambda: perf_event_count(recorder.pid) > full_count)
+        recorder.communicate()
+    result = hotspur.open(path)
+    if result.summary()["lost_samples"]:
+        pytest.skip("the recorder had no CPU for too long")
+    stacks = stacks_in(result, "bottom")
+    assert all(stack.count("descend") == 100 for stack in stacks if stack[0] != BROKEN)
+    assert share(stacks, lambda stack: stack[0] != BROKEN) >= 0.5
+    assert result.summary()["stitched_stacks"] < 0.5 * 0.3 * 4000
+    assert sum(stacks.values()) == pytest.approx(0.3, rel=0.4)
 
 
 def test_a_deep_stack_is_marked_broken_where_memory_cannot_be_read(record, workloads):

@@ -1,9 +1,12 @@
 /* stacks.c: call stacks that are hard to follow. Usage: stacks SCENARIO */
 #include <alloca.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "workload.h"
 
@@ -61,6 +64,32 @@ KEEP static void quick_callers(void)
             descend(3000, 0.0001);
         seldom_and_shifted();
     }
+}
+
+KEEP static void stay_shallow(void)
+{
+    /* A copy would end at an untouched page in the random gap below the environment. */
+    for (volatile char *at = __builtin_frame_address(0); at < getenv("PADDING"); at += 1024)
+        (void)*at;
+    while (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) == 0)
+        SPIN(500000);
+}
+
+/* Each changes its ways once standard input has ended. */
+KEEP static void goes_deep(void)
+{
+    stay_shallow();
+    for (int i = 0; i < 100; i++)
+        descend(100, 0.003);
+    BARRIER();
+}
+
+KEEP static void starts_deep_child(void)
+{
+    stay_shallow();
+    if (fork() == 0)
+        goes_deep();
+    wait(NULL);
 }
 
 KEEP static void too_deep(void)
@@ -239,6 +268,8 @@ int main(int argc, char **argv)
 {
     SCENARIO(two_callers);
     SCENARIO(quick_callers);
+    SCENARIO(goes_deep);
+    SCENARIO(starts_deep_child);
     SCENARIO(too_deep);
     SCENARIO(huge_frame);
     SCENARIO(huge_frame_by_pointer);
