@@ -1,3 +1,4 @@
+// A tree as bars on a canvas, with a selected one, a tooltip and zoom.
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { LeftOut, Tree, TreeNode, TreeView } from "../api/tree";
 import { Canvas, Highlight, type Surface } from "../canvas/Canvas";
@@ -13,7 +14,7 @@ import {
   type Point,
 } from "../canvas/shapes";
 import { formatAmount, formatNumber, formatPercent } from "../common/format";
-import { runKey } from "../common/keys";
+import { runKey, type KeyActions } from "../common/keys";
 import { shortName } from "../common/names";
 import { clamp } from "../common/numbers";
 import { Tooltip, type Tip } from "../common/Tooltip";
@@ -75,6 +76,22 @@ function colourOfBar({ node, leftOut }: Bar, isSearching: boolean, { palette }: 
   return `color-mix(in srgb, ${hue}, white ${15 + (hashOf(node.name) % 5) * 6}%)`;
 }
 
+function arrowKeys(bars: readonly Bar[], selected: Bar | undefined): KeyActions {
+  const move = (bar: Bar | undefined) => () => amend(bar ? { row: bar.path } : {});
+  const level = bars.filter((bar) => bar.level === selected?.level);
+  const at = selected ? level.indexOf(selected) : -1;
+  return {
+    ArrowLeft: move(level[at - 1]),
+    ArrowRight: move(level[at + 1]),
+    ArrowUp: move(bars.find((bar) => bar.path === parentPath(selected?.path ?? ""))),
+    ArrowDown: move(bars.find((bar) => bar.level > 0 && parentPath(bar.path) === selected?.path)),
+  };
+}
+
+function zoomTo(path: string | undefined): void {
+  if (path !== undefined) navigate({ root: path, row: "" });
+}
+
 interface Props {
   tree: Tree;
   view: TreeView;
@@ -126,22 +143,13 @@ export function FlameGraph({ tree, view, decoration }: Props) {
     ref.current.scrollTop = clamp(ref.current.scrollTop, y + 6 * LEVEL_PX - size.height, y);
   }, [selected?.path, size.height > 0]);
 
-  const zoomTo = (path: string | undefined) => {
-    if (path !== undefined) navigate({ root: path, row: "" });
-  };
   const enter = (bar: Bar | undefined) => {
     const parent = parentPath(bar?.path ?? "");
     if (bar?.leftOut) navigate({ view, group, row: parent, open: parent ? [parent] : [] });
     else zoomTo(bar?.path);
   };
-  const move = (bar: Bar | undefined) => () => amend(bar ? { row: bar.path } : {});
-  const level = bars.filter((bar) => bar.level === selected?.level);
-  const at = selected ? level.indexOf(selected) : -1;
   const keys = {
-    ArrowLeft: move(level[at - 1]),
-    ArrowRight: move(level[at + 1]),
-    ArrowUp: move(bars.find((bar) => bar.path === parentPath(selected?.path ?? ""))),
-    ArrowDown: move(bars.find((bar) => bar.level > 0 && parentPath(bar.path) === selected?.path)),
+    ...arrowKeys(bars, selected),
     Enter: () => enter(selected),
     Escape: () => zoomTo(parentPath(root)),
   };

@@ -55,7 +55,7 @@ interface Props<Row> {
 }
 
 export function Grid<Row>(props: Props<Row>) {
-  const { columns, rows, selected, revealed = selected, onSelect, onOpen, isMain } = props;
+  const { columns, rows, selected, revealed = selected, isMain } = props;
   const ref = useRef<HTMLDivElement>(null);
   const id = useId();
   const [topPx, setTopPx] = useState(0);
@@ -77,24 +77,7 @@ export function Grid<Row>(props: Props<Row>) {
     if (isNearEnd) props.onNearEnd?.();
   }, [isNearEnd, rows.length]);
 
-  const moveTo = (wanted: number) => () => {
-    const index = clamp(wanted, 0, rows.length - 1);
-    const row = rows[index];
-    if (row !== undefined) onSelect(row, index);
-  };
-  const keys = {
-    ArrowDown: moveTo(selected + 1),
-    ArrowUp: moveTo(selected - 1),
-    PageDown: moveTo(selected + pageRows),
-    PageUp: moveTo(selected - pageRows),
-    Home: moveTo(0),
-    End: moveTo(Infinity),
-    Enter: () => {
-      const row = rows[selected];
-      if (row !== undefined) onOpen?.(row);
-    },
-    ...props.keys,
-  };
+  const keys = { ...movementKeys(props, pageRows), ...props.keys };
   const tracks = columns.map(({ width, grow }) =>
     grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`,
   );
@@ -121,37 +104,60 @@ export function Grid<Row>(props: Props<Row>) {
       >
         <div class="grid-body" style={layout}>
           <GridHeader columns={columns} sorting={props.sorting} />
-          {shown.map((row, offset) => {
-            const index = first + offset;
-            return (
-              <div
-                key={index}
-                id={`${id}-${index}`}
-                class={classes("grid-row", props.rowClass?.(row, index))}
-                style={{ top: (index + 1) * ROW_PX }}
-                role="row"
-                aria-rowindex={index + 2}
-                aria-selected={index === selected}
-                {...props.rowState?.(row)}
-                onClick={() => onSelect(row, index)}
-                onDblClick={() => onOpen?.(row)}
-              >
-                {columns.map((column) => (
-                  <div
-                    key={column.id}
-                    class={classes("cell", column.isNumber && "number")}
-                    role="gridcell"
-                    data-column={column.id}
-                  >
-                    {column.draw(row, index)}
-                  </div>
-                ))}
-              </div>
-            );
-          })}
+          {shown.map((row, offset) => drawRow(props, id, row, first + offset))}
         </div>
       </div>
       {props.overlay?.({ topPx, heightPx, scrollTo })}
+    </div>
+  );
+}
+
+function movementKeys<Row>(props: Props<Row>, pageRows: number): KeyActions {
+  const { rows, selected, onSelect, onOpen } = props;
+  const moveTo = (wanted: number) => () => {
+    const index = clamp(wanted, 0, rows.length - 1);
+    const row = rows[index];
+    if (row !== undefined) onSelect(row, index);
+  };
+  return {
+    ArrowDown: moveTo(selected + 1),
+    ArrowUp: moveTo(selected - 1),
+    PageDown: moveTo(selected + pageRows),
+    PageUp: moveTo(selected - pageRows),
+    Home: moveTo(0),
+    End: moveTo(Infinity),
+    Enter: () => {
+      const row = rows[selected];
+      if (row !== undefined) onOpen?.(row);
+    },
+  };
+}
+
+function drawRow<Row>(props: Props<Row>, gridId: string, row: Row, index: number) {
+  const { columns, selected, onSelect, onOpen } = props;
+  return (
+    <div
+      key={index}
+      id={`${gridId}-${index}`}
+      class={classes("grid-row", props.rowClass?.(row, index))}
+      style={{ top: (index + 1) * ROW_PX }}
+      role="row"
+      aria-rowindex={index + 2}
+      aria-selected={index === selected}
+      {...props.rowState?.(row)}
+      onClick={() => onSelect(row, index)}
+      onDblClick={() => onOpen?.(row)}
+    >
+      {columns.map((column) => (
+        <div
+          key={column.id}
+          class={classes("cell", column.isNumber && "number")}
+          role="gridcell"
+          data-column={column.id}
+        >
+          {column.draw(row, index)}
+        </div>
+      ))}
     </div>
   );
 }

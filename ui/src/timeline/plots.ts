@@ -3,6 +3,7 @@ import type { Counter, Cpu, Track } from "../api/timeline";
 import type { Surface } from "../canvas/Canvas";
 import type { Box } from "../canvas/shapes";
 import { clamp } from "../common/numbers";
+import { drawStacked } from "./stacked";
 
 export const CPU_CLASSES = ["effective", "spin", "overhead"] as const;
 
@@ -13,28 +14,14 @@ const PEAK_SLACK_PERCENT = 25;
 export const coresOf = (cpu: Cpu): number =>
   Math.max(1, Math.ceil((cpu.peak - PEAK_SLACK_PERCENT) / 100));
 
-/** `box` covers the time of the whole list, which may reach past the canvas. */
-export function drawCpu({ context, palette }: Surface, cpu: Cpu, box: Box, cores: number): void {
-  const count = Math.max(...CPU_CLASSES.map((name) => cpu[name].length));
-  const xAt = (index: number) => Math.round(box.x + (index * box.width) / count);
-  const percents = new Float32Array(count);
-  const heightsPx = CPU_CLASSES.map((name) => {
-    cpu[name].forEach((percent, i) => (percents[i] = (percents[i] ?? 0) + percent));
-    const heights = percents.map(
-      (sum) => sum && clamp(Math.round((sum / (100 * cores)) * box.height), 1, box.height),
-    );
-    return { name, heights };
-  });
-  // The highest class is drawn first, from the floor up, and the lower ones over it.
-  for (const { name, heights } of heightsPx.filter(({ name }) => cpu[name].length).reverse()) {
-    context.fillStyle = palette[name];
-    for (let first = 0, end = 1; first < count; first = end++) {
-      const height = heights[first] ?? 0;
-      while (heights[end] === height) end++;
-      const x = xAt(first);
-      if (height > 0) context.fillRect(x, box.y + box.height - height, xAt(end) - x, height);
-    }
-  }
+export function drawCpu(surface: Surface, cpu: Cpu, box: Box, cores: number): void {
+  const series = CPU_CLASSES.map((name) => ({
+    colour: surface.palette[name],
+    percents: cpu[name],
+  }));
+  const heightOf = (sum: number) =>
+    sum && clamp(Math.round((sum / (100 * cores)) * box.height), 1, box.height);
+  drawStacked(surface, box, series, heightOf);
 }
 
 /** Where a value lies between the ends of the track's scale, which holds zero: from 0 to 1. */

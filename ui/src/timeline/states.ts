@@ -9,32 +9,18 @@ import type { Route } from "../state/route";
 import { secondsText } from "../state/span";
 import { STATES_PX } from "./layout";
 import { rowAt, spanBox, timeAt, type Scene } from "./scene";
+import { drawStacked } from "./stacked";
 
 /** From the floor up. Each has a colour of its name, but running has that of CPU use. */
 export const OFF_STATES = ["ready", "mutex", "blocked"] as const;
 
-/** `box` covers the time of the whole list. A pixel is shared among its states by height. */
-export function drawStates({ context, palette }: Surface, states: States, box: Box): void {
-  const names = ["running", ...OFF_STATES] as const;
-  const count = Math.max(...names.map((name) => states[name].length));
-  const xAt = (index: number) => Math.round(box.x + (index * box.width) / count);
-  const percents = new Float32Array(count);
-  const layers = names.map((name) => {
-    states[name].forEach((percent, i) => (percents[i] = (percents[i] ?? 0) + percent));
-    return {
-      name,
-      heights: percents.map((sum) => Math.round(Math.min(sum / 100, 1) * box.height)),
-    };
-  });
-  for (const { name, heights } of layers.filter(({ name }) => states[name].length).reverse()) {
-    context.fillStyle = palette[name === "running" ? "effective" : name];
-    for (let first = 0, end = 1; first < count; first = end++) {
-      const height = heights[first] ?? 0;
-      while (heights[end] === height) end++;
-      const x = xAt(first);
-      if (height > 0) context.fillRect(x, box.y + box.height - height, xAt(end) - x, height);
-    }
-  }
+/** A pixel is shared among its states by height. */
+export function drawStates(surface: Surface, states: States, box: Box): void {
+  const series = [
+    { colour: surface.palette.effective, percents: states.running },
+    ...OFF_STATES.map((name) => ({ colour: surface.palette[name], percents: states[name] })),
+  ];
+  drawStacked(surface, box, series, (sum) => Math.round(Math.min(sum / 100, 1) * box.height));
 }
 
 /** The thread and the pixel under a point, as the route spells them; "" off any thread's states. */
