@@ -50,9 +50,16 @@ if(HOTSPUR_FUZZ)
     return()
 endif()
 
+# The commands stand apart from main(), because the man page is written from them too.
 hotspur_sources(cli cli_sources)
-add_executable(hotspur ${cli_sources})
-target_link_libraries(hotspur PRIVATE ${HOTSPUR_LAYERS})
+set(main_sources ${cli_sources})
+list(FILTER main_sources INCLUDE REGEX "/main[a-z_]*\\.c$")
+list(REMOVE_ITEM cli_sources ${main_sources})
+add_library(hotspur_commands OBJECT ${cli_sources})
+target_link_libraries(hotspur_commands PUBLIC ${HOTSPUR_LAYERS})
+
+add_executable(hotspur ${main_sources})
+target_link_libraries(hotspur PRIVATE hotspur_commands)
 if(WIN32)
     target_sources(hotspur PRIVATE cmake/windows/hotspur.rc)
     target_link_options(hotspur PRIVATE -municode LINKER:--stack,8388608) # As much as Linux gives.

@@ -20,5 +20,3 @@ add_custom_command(
     COMMENT "Building the viewer's page"
     VERBATIM)
 add_custom_target(hotspur_ui ALL DEPENDS ${HOTSPUR_UI_FILES})
-install(FILES ${ui_folder}/licences.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}
-    RENAME viewer-licences.txt)

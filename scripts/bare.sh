@@ -2,7 +2,7 @@
 # Proves in a bare Debian 12 that hotspur installs and works. It needs root.
 # Usage: scripts/bare.sh [--reuse] FOLDER package
 #        scripts/bare.sh [--reuse] FOLDER clone [PYTEST_ARGS]
-#   package  Installs this checkout's .deb with apt.
+#   package  Checks this checkout's .deb with lintian, and installs it with apt.
 #   clone    Clones this checkout's last commit as an ordinary user with sudo, runs ./run and ./test,
 #            installs it, and deletes the clone.
 # Each then records an ITT program and serves the viewer, as that user. The systems stay in FOLDER.
@@ -91,6 +91,7 @@ install_from_package() {
     rm -rf "$system/opt/package"
     (cd "$root/build" && cpack -G DEB -B "$system/opt/package")
     mv "$system"/opt/package/*.deb "$system/opt/package/hotspur.deb"
+    lintian --allow-root --fail-on error,warning "$system/opt/package/hotspur.deb"
     apt_install --reinstall /opt/package/hotspur.deb
 }
 
@@ -119,9 +120,9 @@ use_hotspur() {
     cd "$(mktemp -d)"
     hotspur record -- /opt/itt_calls nested
     hotspur report hotspots --filter task=Physics | grep physics_work
-    coproc hotspur view --no-open
-    trap 'kill "$COPROC_PID"' EXIT
-    read -r url <&"${COPROC[0]}"
+    exec 4< <(exec hotspur view --no-open)
+    trap 'kill $!' EXIT
+    read -r url <&4
     port=${url##*:} port=${port%%/*}
     [[ $(fetch "/?${url#*\?}") == *app.js* ]]
     [[ $(fetch /app.js) == *'Includes Preact'* ]]

@@ -25,7 +25,6 @@ function(library name package)
     target_compile_definitions(${name} PRIVATE ${its_DEFINES})
     install(TARGETS ${name})
     install(FILES ${its_HEADERS} DESTINATION include)
-    install(FILES ${SOURCES}/${package}/debian/copyright DESTINATION licences RENAME ${package}.txt)
     if(its_MODULE)
         describe(${its_MODULE} ${name})
     endif()
@@ -69,8 +68,6 @@ install(DIRECTORY ${SOURCES}/zydis/include/Zydis /usr/include/Zycore DESTINATION
 
 # Debian has zlib for MinGW.
 describe(zlib z)
-install(FILES /usr/share/doc/libz-mingw-w64-dev/copyright DESTINATION licences RENAME zlib.txt
-    OPTIONAL)
 
 # The constants of the two file formats.
 file(READ /usr/include/elf.h elf_header)

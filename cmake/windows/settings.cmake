@@ -9,4 +9,3 @@ include_directories(SYSTEM ${HOTSPUR_WINDOWS_LIBRARIES}/include)
 # The zip is one flat folder.
 set(CMAKE_INSTALL_BINDIR .)
 set(CMAKE_INSTALL_DOCDIR .)
-install(DIRECTORY ${HOTSPUR_WINDOWS_LIBRARIES}/licences DESTINATION .)

@@ -74,40 +74,56 @@ struct error *command_parse(const struct command *command, char **argv, struct a
     return NULL;
 }
 
-void command_print_option(const struct option_spec *option, const char *dashes, FILE *out)
+static void print_heading(const char *title)
 {
-    int column = option->letter ? fprintf(out, "  -%c, %s%s", option->letter, dashes, option->name)
-                                : fprintf(out, "      %s%s", dashes, option->name);
+    printf("\n%s:\n", title);
+}
+
+static void print_option(const struct option_spec *option, const char *dashes)
+{
+    int column = option->letter ? printf("  -%c, %s%s", option->letter, dashes, option->name)
+                                : printf("      %s%s", dashes, option->name);
     if (option->value_name)
-        column += fprintf(out, " %s", option->value_name);
+        column += printf(" %s", option->value_name);
     for (const char *word = option->help; *word; word += strspn(word, " ")) {
         int length = (int)strcspn(word, " ");
         if (word == option->help ? column >= HELP_INDENT - 1 : column + length >= HELP_WIDTH)
-            column = fprintf(out, "\n") - 1;
-        column += fprintf(out, "%*s%.*s", MAX(HELP_INDENT - column, 1), "", length, word);
+            column = printf("\n") - 1;
+        column += printf("%*s%.*s", MAX(HELP_INDENT - column, 1), "", length, word);
         word += length;
     }
-    fputc('\n', out);
+    putchar('\n');
 }
 
-void command_print_help(const struct command *command, FILE *out)
+static void print_entry(size_t depth, const char *name, const char *help)
 {
-    fprintf(out, "Usage: hotspur %s%s%s\n\n%s\nOptions:\n", command->name,
-            *command->usage ? " " : "", command->usage, command->description);
+    const struct os_terminal page = {.columns = HELP_WIDTH};
+    struct paragraph entry = {.indent = 2 + 4 * depth,
+                              .label = name,
+                              .label_width = MAX(14, strlen(name) + 2),
+                              .text = help};
+    paragraph_write(&entry, &page, stdout);
+}
+
+const struct help_writer terminal_help_writer = {print_heading, print_option, print_entry};
+
+void command_write_options(const struct command *command, const struct help_writer *out)
+{
     EACH_OPTION(option, command)
-        command_print_option(option, "--", out);
-    command_print_option(&(struct option_spec){"help", 'h', NULL, "Show this help"}, "--", out);
-    if (command->print_more_help)
-        command->print_more_help(out);
-    fprintf(out, "\nExamples:\n%s", command->examples);
+        out->option(option, "--");
+    out->option(&(struct option_spec){"help", 'h', NULL, "Show this help"}, "--");
 }
 
-void command_print_entry(size_t indent, const char *name, const char *help, FILE *out)
+void command_print_help(const struct command *command)
 {
-    const struct os_terminal page = {.columns = 80};
-    struct paragraph entry = {
-        .indent = indent, .label = name, .label_width = MAX(14, strlen(name) + 2), .text = help};
-    paragraph_write(&entry, &page, out);
+    printf("Usage: hotspur %s%s%s\n\n%s", command->name, *command->usage ? " " : "", command->usage,
+           command->description);
+    print_heading("Options");
+    command_write_options(command, &terminal_help_writer);
+    if (command->write_more_help)
+        command->write_more_help(&terminal_help_writer);
+    print_heading("Examples");
+    fputs(command->examples, stdout);
 }
 
 const char *arguments_value(const struct arguments *arguments, const char *name)

@@ -25,6 +25,16 @@ struct arguments {
     bool wants_help;
 };
 
+/* Lays out the lists of a command's help: on standard output, or for the man page. */
+struct help_writer {
+    void (*heading)(const char *title);
+    void (*option)(const struct option_spec *option, const char *dashes);
+    /* One of depth 1 belongs to the last of depth 0. */
+    void (*entry)(size_t depth, const char *name, const char *help);
+};
+
+extern const struct help_writer terminal_help_writer;
+
 enum {
     COMMAND_OPTION_TABLE_LIMIT = 4
 };
@@ -35,7 +45,10 @@ struct command {
     const char *usage;   /* What follows the name. */
     const char *description;
     const struct option_spec *options[COMMAND_OPTION_TABLE_LIMIT];
-    void (*print_more_help)(FILE *out); /* Optional; comes after the options. */
+    /* For the shells' completions: what the first and the later words are, in the terms of an
+     * option's value_name. NULL stands for results, and brackets allow a result too. */
+    const char *first_word, *later_words;
+    void (*write_more_help)(const struct help_writer *out); /* Optional; follows the options. */
     const char *examples;
     /* The first word ends the options, and every failure exits with 125, because the other
      * statuses belong to the target. */
@@ -46,10 +59,8 @@ struct command {
 
 /* `argv` starts after the command's name, and must outlive `out`. */
 struct error *command_parse(const struct command *command, char **argv, struct arguments *out);
-void command_print_help(const struct command *command, FILE *out);
-/* A name and its help, for print_more_help(). */
-void command_print_entry(size_t indent, const char *name, const char *help, FILE *out);
-void command_print_option(const struct option_spec *option, const char *dashes, FILE *out);
+void command_print_help(const struct command *command);
+void command_write_options(const struct command *command, const struct help_writer *out);
 
 /* The last value given for the option, or NULL. */
 const char *arguments_value(const struct arguments *arguments, const char *name);

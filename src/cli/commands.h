@@ -12,3 +12,6 @@
 
 #define AS_DECLARATION(name) extern const struct command name##_command;
 COMMANDS(AS_DECLARATION)
+
+/* Ends with NULL. */
+extern const struct command *const commands[];

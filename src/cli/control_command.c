@@ -121,6 +121,7 @@ const struct command control_command = {
                    "  status         Say whether it records, for how long, and how many samples\n"
                    "  stop           Finish the result. A launched command is ended; an attached\n"
                    "                 process runs on\n",
+    .later_words = CONTROL_ACTIONS,
     .examples = "  hotspur control game.hsp resume\n"
                 "  hotspur control game.hsp mark 'boss fight'\n"
                 "  hotspur control game.hsp stop\n",

@@ -109,6 +109,7 @@ const struct command diff_command = {
         "modules and threads are matched across rebuilds. The columns are the keys,\n"
         "before_s, after_s, delta_s, significant, growth and error_s.\n",
     .options = {options, query_options},
+    .first_word = "[COMPARED_VIEW]",
     .examples =
         "  hotspur diff old.hsp new.hsp\n"
         "  hotspur diff old.hsp new.hsp --group-by function,line\n"

@@ -73,6 +73,8 @@ const struct command doctor_command = {
     .usage = "",
     .description = "Tries each thing that a recording uses, as this user, and changes nothing.\n"
                    "Exits with 1 if nothing can be recorded.\n",
+    .first_word = "",
+    .later_words = "",
     .examples = "  hotspur doctor\n",
     .run = run,
 };

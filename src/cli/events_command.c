@@ -132,6 +132,8 @@ const struct command events_command = {
     .description = "Lists the events whose names or descriptions hold every WORD. With -e or\n"
                    "--analysis it shows how those would be counted, and records nothing.\n",
     .options = {options},
+    .first_word = "WORD",
+    .later_words = "WORD",
     .examples = "  hotspur events\n"
                 "  hotspur events store forward\n"
                 "  hotspur events -e '{cycles,instructions},r01cb'\n"

@@ -59,11 +59,11 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     return NULL;
 }
 
-static void print_formats(FILE *out)
+static void write_formats(const struct help_writer *out)
 {
-    fputs("\nFormats:\n", out);
+    out->heading("Formats");
     for (const struct export_format *const *format = export_formats; *format; format++)
-        command_print_entry(2, (*format)->name, (*format)->summary, out);
+        out->entry(0, (*format)->name, (*format)->summary);
 }
 
 const struct command export_command = {
@@ -74,7 +74,8 @@ const struct command export_command = {
         "Writes all of a result, or what the filters keep. RESULT defaults to the newest\n"
         "in this folder. A file appears whole or not at all.\n",
     .options = {options, shape_options, query_selection_options},
-    .print_more_help = print_formats,
+    .write_more_help = write_formats,
+    .first_word = "FORMAT",
     .examples = "  hotspur export svg -o flame.svg\n"
                 "  hotspur export chrome r001.hsp --from 2 --to 5 -o trace.json\n"
                 "  hotspur export pprof job.hsp --group-by rank -o profile.pb.gz\n"

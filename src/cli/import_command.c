@@ -82,6 +82,7 @@ const struct command import_command = {
         "or under a --search-dir. The other commands take a perf.data too, but then\n"
         "import it each time.\n",
     .options = {options},
+    .first_word = "FILE",
     .examples = "  hotspur import perf.data\n"
                 "  hotspur import server.data -o server.hsp --search-dir ~/builds\n"
                 "  perf record --call-graph dwarf -o - ./app | hotspur import -\n",

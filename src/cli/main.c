@@ -6,15 +6,12 @@
 #include "cli/commands.h"
 #include "cli/vtune/vtune.h"
 
-#define AS_ADDRESS(name) &name##_command,
-static const struct command *const commands[] = {COMMANDS(AS_ADDRESS)};
-
 static void print_overview(FILE *out)
 {
     fputs("hotspur shows where a program's time goes.\n\n"
           "Usage: hotspur COMMAND [OPTIONS]\n\nCommands:\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nIt also takes VTune's command line; 'hotspur -help' lists those options.\n"
           "\nExamples:\n"
@@ -28,7 +25,7 @@ static void print_overview(FILE *out)
 static struct error *find_command(const char *name, const struct command **out)
 {
     struct spelling spelling = spelling_for(name);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         if (strcmp(commands[i]->name, name) == 0) {
             *out = commands[i];
             return NULL;
@@ -48,7 +45,7 @@ static struct error *run_command(const struct command *command, char **argv, int
     TRY(command_parse(command, argv, &arguments));
     if (!arguments.wants_help)
         return command->run(&arguments, status_out);
-    command_print_help(command, stdout);
+    command_print_help(command);
     return NULL;
 }
 

@@ -6,8 +6,6 @@
 
 /* In the order of enum collector_kind. */
 #define COLLECTORS "auto|perf|ptrace"
-/* After the first, in the order of enum analysis. */
-#define ANALYSES "hotspots|threading|memory-access|uarch"
 
 const struct option_spec record_option_specs[] = {
     {"output", 'o', "RESULT", "Write here (default: r000.hsp, or the next free number)"},
@@ -34,7 +32,7 @@ const struct option_spec record_option_specs[] = {
 static struct error *add_analysis(const char *name, struct record_options *out)
 {
     unsigned position = 0;
-    TRY(option_parse_choice("analysis", name, ANALYSES, &position));
+    TRY(option_parse_choice("analysis", name, RECORD_ANALYSES, &position));
     out->collector.analyses |= (1U << position) >> 1;
     return NULL;
 }

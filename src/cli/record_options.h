@@ -8,6 +8,9 @@ enum {
     HIGHEST_FREQUENCY_HZ = 50000,
 };
 
+/* After the first, in the order of enum analysis. */
+#define RECORD_ANALYSES "hotspots|threading|memory-access|uarch"
+
 extern const struct option_spec record_option_specs[];
 
 /* `out` is zeroed, and borrows from the arguments. Release it also after a failure. */

@@ -61,21 +61,21 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     return NULL;
 }
 
-static void print_views_and_keys(FILE *out)
+static void write_views_and_keys(const struct help_writer *out)
 {
-    fputs("\nViews, and their columns in CSV and JSON:\n", out);
+    out->heading("Views, and their columns in CSV and JSON");
     for (const struct view *const *view = views; *view; view++) {
-        command_print_entry(2, (*view)->name, (*view)->summary, out);
+        out->entry(0, (*view)->name, (*view)->summary);
         for (const struct column *column = (*view)->columns; column->id; column++) {
             if (column->flags & COLUMN_GROUP_KEYS && *(*view)->default_keys)
-                command_print_entry(6, "(the keys)", (*view)->default_keys, out);
+                out->entry(1, "(the keys)", (*view)->default_keys);
             else if (column->help && !(column->flags & COLUMN_TEXT_ONLY))
-                command_print_entry(6, column->id, column->help, out);
+                out->entry(1, column->id, column->help);
         }
     }
-    fputs("\nKeys, for --group-by and --filter:\n", out);
+    out->heading("Keys, for --group-by and --filter");
     for (const struct key *const *key = keys; *key; key++)
-        command_print_entry(2, (*key)->column.id, (*key)->column.help, out);
+        out->entry(0, (*key)->column.id, (*key)->column.help);
 }
 
 const struct command report_command = {
@@ -86,7 +86,8 @@ const struct command report_command = {
         "Shows one view of a result. VIEW defaults to summary, and RESULT to the newest\n"
         "in this folder. Several results, or a folder of them, are read as one.\n",
     .options = {options, query_options},
-    .print_more_help = print_views_and_keys,
+    .write_more_help = write_views_and_keys,
+    .first_word = "[VIEW]",
     .examples = "  hotspur report\n"
                 "  hotspur report bottom-up r001.hsp\n"
                 "  hotspur report hotspots --group-by thread,function --from 2 --to 5\n"

@@ -35,15 +35,15 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     return NULL;
 }
 
-static void print_tables(FILE *out)
+static void write_tables(const struct help_writer *out)
 {
-    fputs("\nTables:\n", out);
+    out->heading("Tables");
     for (const struct data_table *const *table = data_tables; *table; table++) {
         CLEANUP(text_release) struct text help = {0};
         text_printf(&help, "%s. Columns:", (*table)->help);
         for (size_t i = 0; i < (*table)->column_count; i++)
             text_printf(&help, "%s %s", i ? "," : "", (*table)->columns[i].name);
-        command_print_entry(2, (*table)->name, help.data, out);
+        out->entry(0, (*table)->name, help.data);
     }
 }
 
@@ -54,7 +54,7 @@ const struct command sql_command = {
     .description = "Runs one read-only SQLite query on a result, in place. RESULT defaults to the\n"
                    "newest in this folder. Filters narrow the tables before the query sees them.\n",
     .options = {options, query_selection_options},
-    .print_more_help = print_tables,
+    .write_more_help = write_tables,
     .examples = "  hotspur sql r000.hsp 'SELECT count(*) FROM samples'\n"
                 "  hotspur sql 'SELECT name, max(duration_s) FROM tasks GROUP BY 1' --format csv\n",
     .run = run,

@@ -29,6 +29,10 @@ COMPILERS = {".c": "gcc", ".s": "gcc", ".cpp": "g++", ".f90": "gfortran"}
 both_collectors = pytest.mark.parametrize("hotspur", ["perf", "ptrace"], indirect=True)
 
 
+def is_sanitized():
+    return "HOTSPUR_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+
 def tool(*command, **options):
     """Runs another program, which must succeed, and gives its output."""
     done = subprocess.run(
@@ -143,6 +147,11 @@ class Hotspur:
         path = self.folder / f"test-{len(list(self.folder.glob('test-*.hsp')))}.hsp"
         done = self.run("record", "-o", path, *options, "--", *command, **run_options)
         return Result(self, path, done)
+
+    def commands(self):
+        """As --help lists them."""
+        listed = self.run("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+        return [line.split()[0] for line in listed.splitlines()]
 
     def open(self, path):
         return Result(self, self.folder / path)

@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, is_sanitized
 
 
 def test_the_page_in_chromium():
-    if "HOTSPUR_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text():
+    if is_sanitized():
         pytest.skip("the page is the same in every build, so the plain one tests it")
     done = subprocess.run(
         ["npm", "test"],

@@ -212,10 +212,10 @@ bool vtune_options_is_default(const struct argument *given)
     return false;
 }
 
-void vtune_options_print(FILE *out)
+void vtune_options_write(const struct help_writer *out)
 {
     EACH_OPTION(option) {
         if (option->spec.help && option->treatment <= IS_ACTION)
-            command_print_option(&option->spec, "-", out);
+            out->option(&option->spec, "-");
     }
 }

@@ -21,4 +21,4 @@ struct error *vtune_options_find(const struct vtune_request *request, const char
                                  const struct vtune_option **out);
 /* Some values of a refused option ask for nothing special. */
 bool vtune_options_is_default(const struct argument *given);
-void vtune_options_print(FILE *out);
+void vtune_options_write(const struct help_writer *out);

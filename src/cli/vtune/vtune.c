@@ -37,7 +37,7 @@ static void print_help(const char *program)
            "each word of its name may be cut short. 'hotspur --help' shows its own commands.\n\n"
            "Actions and options:\n",
            program);
-    vtune_options_print(stdout);
+    vtune_options_write(&terminal_help_writer);
     printf("\nExamples:\n"
            "  %s -collect hotspots -r run1 -- ./app\n"
            "  %s -report hotspots -r run1 -format csv -csv-delimiter comma\n",

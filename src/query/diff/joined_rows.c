@@ -14,6 +14,11 @@ static const struct compared {
     {&tasks_view, "total_s"},   {&waits_view, "wait_s"},
 };
 
+const struct view *joined_rows_view(size_t index)
+{
+    return index < COUNT_OF(compared_views) ? compared_views[index].view : NULL;
+}
+
 struct joining {
     struct joined_rows *rows;
     struct report *report;

@@ -26,3 +26,6 @@ struct joined_rows {
 struct error *joined_rows_make(const struct runs *runs, const struct query *query,
                                struct report *report, struct joined_rows *out);
 void joined_rows_release(struct joined_rows *rows);
+
+/* The views that can be compared, in turn, and then NULL. */
+const struct view *joined_rows_view(size_t index);
