@@ -79,7 +79,9 @@ struct code_role module_rules_role(struct module_rules rules, const char *functi
     struct code_role role = {.kind = RULE_NONE};
     for (size_t i = 0; i < rules.count; i++) {
         const struct code_rule *rule = rules.items[i];
-        if (!matches(rule->function, function, as_is))
+        /* Nearly every pair differs at once, and this runs for each function of a result. */
+        if ((*rule->function != *function && *rule->function != '*') ||
+            !matches(rule->function, function, as_is))
             continue;
         if (role.kind == RULE_NONE)
             role.kind = rule->kind;

@@ -24,9 +24,7 @@ static void grow(struct id_map *map)
 {
     struct id_map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : 16;
-    /* Writing the zeros here faults each page in once; reading fresh pages first does it twice. */
-    map->entries = memory_resize(NULL, map->capacity, sizeof *map->entries);
-    memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->entries = memory_alloc_touched(map->capacity, sizeof *map->entries);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].id)
             *probe(map, old.entries[i].key) = old.entries[i];

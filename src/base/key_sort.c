@@ -17,8 +17,8 @@ static uint64_t key_of(const void *items, size_t index, size_t item_bytes)
     return *(const uint64_t *)((const char *)items + index * item_bytes);
 }
 
-static void sort_by_digit(const char *from, char *to, size_t count, size_t item_bytes,
-                          unsigned shift)
+__attribute__((always_inline)) static inline void
+move_by_digit(const char *from, char *to, size_t count, size_t item_bytes, unsigned shift)
 {
     size_t places[DIGIT_COUNT + 1] = {0};
     for (size_t i = 0; i < count; i++)
@@ -29,6 +29,20 @@ static void sort_by_digit(const char *from, char *to, size_t count, size_t item_
         size_t place = places[(key_of(from, i, item_bytes) >> shift) % DIGIT_COUNT]++;
         memcpy(to + place * item_bytes, from + i * item_bytes, item_bytes);
     }
+}
+
+/* With a constant size, an item moves without a call. */
+static void sort_by_digit(const char *from, char *to, size_t count, size_t item_bytes,
+                          unsigned shift)
+{
+    if (item_bytes == sizeof(uint64_t))
+        move_by_digit(from, to, count, sizeof(uint64_t), shift);
+    else if (item_bytes == 2 * sizeof(uint64_t))
+        move_by_digit(from, to, count, 2 * sizeof(uint64_t), shift);
+    else if (item_bytes == 3 * sizeof(uint64_t))
+        move_by_digit(from, to, count, 3 * sizeof(uint64_t), shift);
+    else
+        move_by_digit(from, to, count, item_bytes, shift);
 }
 
 void key_sort(void *items, size_t count, size_t item_bytes)

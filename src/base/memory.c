@@ -19,7 +19,7 @@ static void *require(void *block)
 /* With small pages, faults and TLB misses take much of the time of a query on a large result. */
 static void *advise(void *block, size_t size_bytes)
 {
-    if (size_bytes >= 8 * MIB)
+    if (size_bytes >= 4 * MIB)
         os_memory_prefer_large_pages(block, size_bytes);
     return block;
 }
@@ -36,6 +36,11 @@ void *memory_resize(void *block, size_t count, size_t item_bytes)
     if (__builtin_mul_overflow(count, item_bytes, &size_bytes))
         return require(NULL);
     return advise(require(realloc(block, size_bytes ? size_bytes : 1)), size_bytes);
+}
+
+void *memory_alloc_touched(size_t count, size_t item_bytes)
+{
+    return memset(memory_resize(NULL, count, item_bytes), 0, count * item_bytes);
 }
 
 char *memory_copy_string(const char *string)

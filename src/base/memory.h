@@ -6,6 +6,9 @@
 
 /* Zeroed. Release with free(). */
 void *memory_alloc(size_t count, size_t item_bytes);
+/* The same, for a table that is read before it is written. Reading a fresh page first would fault
+ * it in twice. */
+void *memory_alloc_touched(size_t count, size_t item_bytes);
 /* New bytes are not zeroed. */
 void *memory_resize(void *block, size_t count, size_t item_bytes);
 char *memory_copy_string(const char *string);

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "query/selection.h"
+#include "query/site_labels.h"
 
 struct call_node {
     uint32_t parent; /* Below the node's own id. 0 for a context's root, which is no frame. */
     uint32_t first_child, next_sibling;
     uint32_t context, label;
-    uint32_t forms; /* A set of enum frame_form. */
+    uint16_t forms; /* A set of enum frame_form. */
+    bool is_wide;   /* While the tree is built: it has too many children to look through. */
     uint64_t self_ns, total_ns;
 };
 
@@ -23,15 +25,6 @@ struct call_tree {
 };
 
 /* Frames under one parent share a node if their labels are equal. */
-struct call_labeller {
-    uint32_t (*label)(void *context, const struct frame *frame);
-    void *context;
-    bool joins_neighbours; /* A frame with its caller's label shares the caller's node. */
-};
-
-/* Labels frames by grouping_label(). */
-struct call_labeller call_labeller_of(struct grouping *grouping);
-
 void call_tree_build(const struct selection *selection, struct call_labeller labeller,
                      struct call_tree *out);
 void call_tree_release(struct call_tree *tree);
@@ -42,7 +35,7 @@ uint32_t call_tree_add_node(struct call_tree *tree, uint32_t parent, uint32_t co
 void call_tree_sum_up(struct call_tree *tree);
 
 /* Gives each node a number from 1 for its context and label, and each root 0. The caller frees it.
- */
+ * The nodes of each context must lie together. */
 uint32_t *call_tree_group(const struct call_tree *tree, size_t *group_count_out);
 
 /* Makes recursion count once. `groups` puts each node in a group up to `group_count`, or in 0 for

@@ -18,7 +18,8 @@ static struct selection select_bundles(const struct tree_walk *walk)
     for (size_t id = 1; !walk->is_bottom_up && id < index->tree.nodes.count; id++)
         is_in[id] |= is_in[index->tree.nodes.items[id].parent];
 
-    struct selection selection = {.profile = index->profile, .query = &index->query};
+    struct selection selection = {
+        .profile = index->profile, .query = &index->query, .order = index->selection.order};
     for (size_t i = 0; i < index->selection.bundles.count; i++) {
         if (is_in[index->tree.leaves[i]])
             VEC_PUSH(&selection.bundles, index->selection.bundles.items[i])->context = 0;

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "query/call_tree.h"
+#include "query/flat_sums.h"
 #include "query/frame_set.h"
 #include "query/listing.h"
 #include "query/view.h"
@@ -47,12 +47,11 @@ static void hitches_release(struct hitches *hitches)
     vec_release(&hitches->rows);
 }
 
-static struct hitch_row *row_of(struct hitches *hitches, const struct call_node *node)
+static struct hitch_row *row_of(struct hitches *hitches, const struct flat_sum *sum)
 {
-    uint32_t id = id_map_intern(&hitches->row_ids, id_map_pair(node->context, node->label));
+    uint32_t id = id_map_intern(&hitches->row_ids, id_map_pair(sum->context, sum->label));
     if (id > hitches->rows.count)
-        VEC_PUSH(&hitches->rows,
-                 (struct hitch_row){.context = node->context, .label = node->label});
+        VEC_PUSH(&hitches->rows, (struct hitch_row){.context = sum->context, .label = sum->label});
     return &hitches->rows.items[id - 1];
 }
 
@@ -74,18 +73,13 @@ static struct error *add_samples(struct hitches *hitches, enum pace pace)
     hitches->cpu_ns[pace] = selection.time_ns;
     hitches->sample_counts[pace] = selection.sample_count;
 
-    CLEANUP(call_tree_release) struct call_tree tree = {0};
-    call_tree_build(&selection, call_labeller_of(&hitches->grouping), &tree);
-    size_t group_count = 0;
-    CLEANUP(memory_cleanup) uint32_t *groups = call_tree_group(&tree, &group_count);
-    CLEANUP(memory_cleanup) uint64_t *totals_ns = call_tree_count_once(&tree, groups, group_count);
-    for (size_t id = 1; id < tree.nodes.count; id++) {
-        if (!groups[id])
-            continue;
-        struct hitch_row *row = row_of(hitches, &tree.nodes.items[id]);
-        row->forms |= tree.nodes.items[id].forms;
-        row->self_ns[pace] += tree.nodes.items[id].self_ns;
-        row->total_ns[pace] += totals_ns[id];
+    CLEANUP(flat_sums_release) struct flat_sums sums = {0};
+    flat_sums_find(&selection, call_labeller_of(&hitches->grouping), &sums);
+    VEC_EACH(sum, &sums.list) {
+        struct hitch_row *row = row_of(hitches, sum);
+        row->forms |= sum->forms;
+        row->self_ns[pace] = sum->self_ns;
+        row->total_ns[pace] = sum->total_ns;
     }
     return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "query/selection.h"
 
-/* Adds the columns, and a row for each group, in falling order of self time. */
-void hotspots_tabulate(const struct selection *selection, struct grouping *grouping,
+/* Adds the columns, and a row for each of the groups that have the most self time, in falling
+ * order. */
+void hotspots_tabulate(const struct selection *selection, struct grouping *grouping, size_t limit,
                        struct report *report);

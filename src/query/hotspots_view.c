@@ -1,6 +1,6 @@
 /* hotspots_view.c: one row for each group, with its self and total time. */
-#include "base/memory.h"
-#include "query/call_tree.h"
+#include "base/key_sort.h"
+#include "query/flat_sums.h"
 #include "query/hotspots.h"
 #include "query/small_rows.h"
 #include "query/view.h"
@@ -20,55 +20,36 @@ static const struct column columns[] = {
     {0},
 };
 
-struct hotspot {
-    uint32_t context, label, forms;
-    uint64_t self_ns, total_ns, sample_count;
-    uint64_t class_ns[TIME_CLASS_COUNT];
+struct ranked_sum {
+    uint64_t lightness; /* The complement of a time, so that the largest sorts first. */
+    const struct flat_sum *sum;
 };
 
-static int compare_hotspots(const void *left, const void *right)
+struct ranking {
+    struct flat_sums sums;
+    VEC(struct ranked_sum) list;
+};
+
+static void ranking_release(struct ranking *ranking)
 {
-    const struct hotspot *a = left, *b = right;
-    if (a->self_ns != b->self_ns)
-        return COMPARE(b->self_ns, a->self_ns);
-    if (a->total_ns != b->total_ns)
-        return COMPARE(b->total_ns, a->total_ns);
-    return COMPARE(id_map_pair(a->context, a->label), id_map_pair(b->context, b->label));
+    flat_sums_release(&ranking->sums);
+    vec_release(&ranking->list);
 }
 
-/* The largest first. The caller frees them. */
-static struct hotspot *find_hotspots(const struct selection *selection, struct grouping *grouping,
-                                     size_t *count_out)
+/* By self time, then by total time, and then as they were met. */
+static void rank(const struct selection *selection, struct grouping *grouping, struct ranking *out)
 {
-    CLEANUP(call_tree_release) struct call_tree tree = {0};
-    call_tree_build(selection, call_labeller_of(grouping), &tree);
-    CLEANUP(memory_cleanup) uint32_t *groups = call_tree_group(&tree, count_out);
-    CLEANUP(memory_cleanup) uint64_t *totals_ns = call_tree_count_once(&tree, groups, *count_out);
-
-    struct hotspot *hotspots = memory_alloc(*count_out, sizeof *hotspots);
-    for (size_t id = 1; id < tree.nodes.count; id++) {
-        if (!groups[id])
-            continue;
-        const struct call_node *node = &tree.nodes.items[id];
-        struct hotspot *hotspot = &hotspots[groups[id] - 1];
-        hotspot->context = node->context;
-        hotspot->label = node->label;
-        hotspot->forms |= node->forms;
-        hotspot->total_ns += totals_ns[id];
-    }
-    for (size_t i = 0; i < selection->bundles.count; i++) {
-        const struct bundle *bundle = &selection->bundles.items[i];
-        struct hotspot *hotspot = &hotspots[groups[tree.leaves[i]] - 1];
-        hotspot->self_ns += bundle->time_ns;
-        hotspot->sample_count += bundle->sample_count;
-        if (bundle->table != TABLE_WAITS)
-            hotspot->class_ns[bundle->time_class] += bundle->time_ns;
-    }
-    vec_sort(hotspots, *count_out, sizeof *hotspots, compare_hotspots);
-    return hotspots;
+    flat_sums_find(selection, call_labeller_of(grouping), &out->sums);
+    VEC_RESERVE(&out->list, out->sums.list.count);
+    VEC_EACH(sum, &out->sums.list)
+        VEC_PUSH(&out->list, (struct ranked_sum){~sum->total_ns, sum});
+    VEC_SORT_BY_KEY(&out->list);
+    VEC_EACH(ranked, &out->list)
+        ranked->lightness = ~ranked->sum->self_ns;
+    VEC_SORT_BY_KEY(&out->list);
 }
 
-static void add_row(const struct grouping *grouping, const struct hotspot *hotspot,
+static void add_row(const struct grouping *grouping, const struct flat_sum *hotspot,
                     struct report *report)
 {
     uint32_t values[GROUPING_KEY_LIMIT];
@@ -82,23 +63,52 @@ static void add_row(const struct grouping *grouping, const struct hotspot *hotsp
         *cell++ = cell_duration(hotspot->class_ns[i]);
 }
 
-void hotspots_tabulate(const struct selection *selection, struct grouping *grouping,
-                       struct report *report)
+static void add_rows(const struct ranking *ranking, size_t limit, struct grouping *grouping,
+                     struct report *report)
 {
     grouping_add_columns(grouping, columns, report);
-    size_t count = 0;
-    CLEANUP(memory_cleanup) struct hotspot *hotspots = find_hotspots(selection, grouping, &count);
-    for (size_t i = 0; i < count; i++)
-        add_row(grouping, &hotspots[i], report);
+    for (size_t i = 0; i < MIN(ranking->list.count, limit); i++)
+        add_row(grouping, ranking->list.items[i].sum, report);
+}
+
+void hotspots_tabulate(const struct selection *selection, struct grouping *grouping, size_t limit,
+                       struct report *report)
+{
+    CLEANUP(ranking_release) struct ranking ranking = {0};
+    rank(selection, grouping, &ranking);
+    add_rows(&ranking, limit, grouping, report);
+}
+
+/* In the usual order the small rows come last, so they need never be made. */
+static void add_largest_rows(const struct query *query, const struct ranking *ranking,
+                             struct grouping *grouping, struct report *report)
+{
+    struct largest_rows largest = {0};
+    for (size_t i = 0; i < MIN(ranking->list.count, (size_t)SMALL_ROWS_PAGE_COUNT); i++)
+        largest_rows_add(&largest, ~ranking->list.items[i].lightness);
+    struct small_rows small = small_rows_for(query, report, &largest);
+    for (size_t i = small_rows_always_shown(query); i < ranking->list.count; i++)
+        small_rows_drop(&small, ~ranking->list.items[i].lightness);
+    size_t count = ranking->list.count - small.count;
+    /* One row past the limit tells query_run() that there are more. */
+    add_rows(ranking, query->has_limit && query->limit < count ? query->limit + 1 : count, grouping,
+             report);
+    small_rows_note(&small, report);
 }
 
 /* A row's size is its total time where the rows are sorted by that, and else its self time. */
-static void drop_small_rows(const struct query *query, size_t sort_column, struct report *report)
+static struct error *add_sorted_rows(const struct query *query, const struct ranking *ranking,
+                                     struct grouping *grouping, struct report *report)
 {
-    size_t column = report->columns.items[sort_column].style == STYLE_SHARE
-                        ? sort_column
+    add_rows(ranking, SIZE_MAX, grouping, report);
+    struct report_order order;
+    TRY(report_parse_order(report, query->sort, &order));
+    report_sort(report, order);
+    size_t column = report->columns.items[order.column].style == STYLE_SHARE
+                        ? order.column
                         : report_find_column(report, "self_s");
     small_rows_drop_from(query, column, report);
+    return NULL;
 }
 
 static struct error *run(const struct profile *profile, const struct query *query,
@@ -108,13 +118,12 @@ static struct error *run(const struct profile *profile, const struct query *quer
     TRY(grouping_start(profile, query, NULL, report, &grouping));
     CLEANUP(selection_release) struct selection selection = {0};
     TRY(selection_make(profile, query, &grouping, report, &selection));
-    hotspots_tabulate(&selection, &grouping, report);
-
-    struct report_order order;
-    TRY(report_parse_order(report, query->sort ? query->sort : "self_s", &order));
+    CLEANUP(ranking_release) struct ranking ranking = {0};
+    rank(&selection, &grouping, &ranking);
     if (query->sort)
-        report_sort(report, order);
-    drop_small_rows(query, order.column, report);
+        TRY(add_sorted_rows(query, &ranking, &grouping, report));
+    else
+        add_largest_rows(query, &ranking, &grouping, report);
     if (grouping.labels.pairs.count == 0) /* With no frame key, total and self time are equal. */
         report->columns.items[report_find_column(report, "total_s")].flags |= COLUMN_DATA_ONLY;
     return NULL;

@@ -21,11 +21,3 @@ const struct row_source *const *measure_sources(const struct query *query)
     };
     return sources[measure_time(query)];
 }
-
-uint64_t measure_weigh(const struct query *query, const struct event_row *events, enum table table,
-                       const struct sample_row *row)
-{
-    (void)query;
-    (void)table;
-    return sample_cpu_ns(events, row);
-}

@@ -22,13 +22,9 @@ const struct row_source *const *measure_sources(const struct query *query);
 #define MEASURE_COLUMNS \
     (COLUMN_OF(sample, weight) | COLUMN_OF(sample, event) | COLUMN_OF(sample, flags))
 
+/* `row` may stand for many that have its event and flags, with the sum of their weights. */
 static inline uint64_t sample_cpu_ns(const struct event_row *events, const struct sample_row *row)
 {
     return row->flags & SAMPLE_TIME_ONLY || events[row->event].flags & EVENT_WEIGHS_NS ? row->weight
                                                                                        : 0;
 }
-
-/* What views add up. `row` may stand for many that have its stack, event and flags, with the sum
- * of their weights and nothing else. */
-uint64_t measure_weigh(const struct query *query, const struct event_row *events, enum table table,
-                       const struct sample_row *row);

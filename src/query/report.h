@@ -134,6 +134,7 @@ struct report {
     const char *title;   /* Or NULL. */
     uint64_t whole_ns;   /* What 100% stands for. */
     const char *unit;    /* The event whose counts the shares are. NULL for time. */
+    double period_ns;    /* How much of the whole one sample stands for, in a view of samples. */
     const char *subject; /* The function that a view of code chose by itself, or NULL. */
     bool is_tree;
     bool is_told_in_sections; /* Text leaves the table out. */

@@ -38,6 +38,7 @@ struct error *sample_walk_start(const struct profile *profile, const struct quer
     time_classes_start(profile, &query->rules, &out->classes);
     out->forgets_stacks = query->is_beside && grouping && !grouping_has_frame_key(grouping) &&
                           !sample_tests_have_frames(&out->tests);
+    out->highest_stack = out->forgets_stacks ? 0 : profile_count(profile, TABLE_STACKS);
     out->corrects =
         !query->is_raw && !out->forgets_stacks && profile_count(profile, TABLE_SKIDS) > 0;
     out->draws_skid = out->corrects ? find_stacks_that_draw(profile) : NULL;
@@ -178,8 +179,9 @@ static void hand_over(void *context, const struct pass_block *block)
         walker->rows[i].stack = 0;
     }
     walking->taker->take(walking->taker->context, block->worker,
-                         &(struct sample_run){block->scan->profile, walking->source->table,
-                                              walker->rows, walker->marks.items, walker->count});
+                         &(struct sample_run){block->scan->part, walking->walk->highest_stack,
+                                              walking->source->table, walker->rows,
+                                              walker->marks.items, walker->count});
 }
 
 static void decide_block(void *context, const struct pass_block *block)

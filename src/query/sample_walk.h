@@ -22,7 +22,8 @@ struct sample_mark {
 
 /* The samples of one block, with their times since the target started. */
 struct sample_run {
-    const struct profile *profile;
+    const struct profile_part *part;
+    uint32_t highest_stack;
     enum table table;
     const struct sample_row *rows;
     const struct sample_mark *marks;
@@ -47,6 +48,7 @@ struct sample_walk {
     bool has_slow_key;
     /* Nothing needs more of a stack than its class, so runs have that, and stack 0. */
     bool forgets_stacks;
+    uint32_t highest_stack; /* In the runs. */
     bool corrects;
     bool *draws_skid; /* By stack. NULL if none does. */
     bool is_damaged;

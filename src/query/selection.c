@@ -2,14 +2,21 @@
 
 #include <inttypes.h>
 
-#include "query/bundle_table.h"
+#include "base/memory.h"
+#include "base/os_thread.h"
+#include "query/bundle_drain.h"
 #include "query/events/event_weights.h"
 #include "query/sample_walk.h"
+#include "query/symbol_warnings.h"
 #include "query/trust.h"
+
+enum {
+    STACKS_WORTH_A_THREAD = 16384
+};
 
 static void add_to_table(void *context, unsigned worker, const struct sample_run *run)
 {
-    bundle_table_add((struct bundle_table *)context + worker, run);
+    bundle_table_add((struct bundle_table *)context + worker, worker, run);
 }
 
 static void keep_passing_bundles(struct selection *selection, struct sample_walk *walk)
@@ -44,39 +51,93 @@ static const char *describe(const struct selection *selection, struct report *re
     return arena_copy_string(&report->arena, text_string(&title));
 }
 
+static void find_order(void *context)
+{
+    struct selection *selection = context;
+    selection->order = stack_order_of(selection->profile, &selection->own_order);
+}
+
+static void thread_cleanup(struct os_thread **thread)
+{
+    os_thread_join(*thread);
+}
+
+static struct error *fold(struct grouping *grouping, struct report *report, struct selection *out)
+{
+    CLEANUP(thread_cleanup) struct os_thread *orderer = NULL;
+    if (profile_count(out->profile, TABLE_STACKS) >= STACKS_WORTH_A_THREAD)
+        error_destroy(os_thread_start(find_order, out, &orderer));
+    if (!orderer)
+        find_order(out);
+    CLEANUP(sample_walk_release) struct sample_walk walk = {0};
+    TRY(sample_walk_start(out->profile, out->query, grouping, report, &walk));
+    struct bundle_table tables[BLOCK_PASS_WORKER_LIMIT] = {0};
+    for (const struct row_source *const *source = measure_sources(out->query); *source; source++)
+        sample_walk_run(
+            &walk, *source,
+            &(struct sample_taker){add_to_table, tables, .columns = SAMPLE_WALK_COLUMNS});
+    os_thread_join(TAKE(orderer));
+    bundle_drain(tables, &walk, out);
+    if (sample_tests_have_frames(&walk.tests))
+        keep_passing_bundles(out, &walk);
+    sample_tests_warn(&walk.tests, report);
+    out->is_damaged = walk.is_damaged;
+    out->classes = walk.classes;
+    walk.classes = (struct time_classes){0};
+    return NULL;
+}
+
+/* Gives the sums by address, which the caller frees. */
+static struct address_sum *add_up(struct selection *selection)
+{
+    struct address_sum *sums = memory_alloc_touched(
+        (size_t)profile_count(selection->profile, TABLE_ADDRESSES) + 1, sizeof *sums);
+    const struct placed_stack *rows = selection->order->rows;
+    struct selection totals = {0}; /* The stores to `sums` cannot be taken to change it. */
+    VEC_EACH(bundle, &selection->bundles) {
+        struct address_sum *sum = &sums[rows[bundle->place].address];
+        sum->time_ns += bundle->time_ns;
+        sum->sample_count += bundle->sample_count;
+        sum->has_bundles = true;
+        totals.time_ns += bundle->time_ns;
+        totals.sampled_ns += bundle->sample_count ? bundle->time_ns : 0;
+        totals.sample_count += bundle->sample_count;
+        totals.class_ns[bundle->time_class] += bundle->time_ns;
+        totals.doubts.stitched_count += bundle->is_stitched ? bundle->sample_count : 0;
+    }
+    selection->time_ns = totals.time_ns;
+    selection->sampled_ns = totals.sampled_ns;
+    selection->sample_count = totals.sample_count;
+    memcpy(selection->class_ns, totals.class_ns, sizeof totals.class_ns);
+    selection->doubts = totals.doubts;
+    return sums;
+}
+
 struct error *selection_make(const struct profile *profile, const struct query *query,
                              struct grouping *grouping, struct report *report,
                              struct selection *out)
 {
     *out = (struct selection){.profile = profile, .query = query};
-    CLEANUP(sample_walk_release) struct sample_walk walk = {0};
-    TRY(sample_walk_start(profile, query, grouping, report, &walk));
-    struct bundle_table tables[BLOCK_PASS_WORKER_LIMIT] = {0};
-    for (const struct row_source *const *source = measure_sources(query); *source; source++)
-        sample_walk_run(
-            &walk, *source,
-            &(struct sample_taker){add_to_table, tables, .columns = SAMPLE_WALK_COLUMNS});
-    out->is_damaged = walk.is_damaged;
-    bundle_tables_drain(tables, COUNT_OF(tables), &walk, out);
-    if (sample_tests_have_frames(&walk.tests))
-        keep_passing_bundles(out, &walk);
-    sample_tests_warn(&walk.tests, report);
+    TRY(fold(grouping, report, out));
     TRY(event_weights_apply(out, grouping));
+    CLEANUP(memory_cleanup) struct address_sum *sums = add_up(out);
+    doubts_assess(out, sums, &report->arena, &out->doubts);
 
-    VEC_EACH(bundle, &out->bundles) {
-        out->time_ns += bundle->time_ns;
-        out->sample_count += bundle->sample_count;
-    }
     report->whole_ns = out->time_ns;
+    report->period_ns = out->sample_count ? (double)out->sampled_ns / (double)out->sample_count
+                                          : (double)out->time_ns;
     report->unit = out->unit;
     report->title = describe(out, report);
     trust_warn_of_selection(out, report);
+    symbol_warnings_add(out, sums, report);
     return NULL;
 }
 
 void selection_release(struct selection *selection)
 {
     vec_release(&selection->bundles);
+    stack_order_destroy(selection->own_order);
+    time_classes_release(&selection->classes);
 }
 
 struct observation {
@@ -117,8 +178,7 @@ static void show_to_observer(void *context, unsigned worker, const struct sample
         if (mark->context == SAMPLE_DROPPED ||
             (tests_frames && !frames_pass(observation, row, mark->drawn_skid)))
             continue;
-        observation->observer->see(observation->observer->context, row,
-                                   measure_weigh(walk->query, events, run->table, row),
+        observation->observer->see(observation->observer->context, row, sample_cpu_ns(events, row),
                                    sample_walk_class(walk, row->stack, mark->kernel_class));
     }
 }

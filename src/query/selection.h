@@ -6,27 +6,38 @@
  * so one pass over the ids can carry sums up or marks down. call_tree.h does such work. */
 #pragma once
 
+#include "profile/stack_order.h"
+#include "query/doubts.h"
 #include "query/grouping.h"
 #include "query/measure.h"
+#include "query/time_classes.h"
 
 /* Samples that no key tells apart. */
 struct bundle {
     uint32_t stack;   /* Its address is where the samples fell: the raw attribution. */
+    uint32_t place;   /* That of the stack, in the selection's order. */
     uint32_t skid;    /* Where corrected attribution moved them; 0 under --attribution raw. */
     uint32_t context; /* From grouping_context(). */
     uint32_t event;
-    enum table table; /* That of the rows: see measure.h. */
-    enum time_class time_class;
+    uint8_t table;      /* enum table, that of the rows: see measure.h. */
+    uint8_t time_class; /* enum time_class */
+    bool is_stitched;
     uint64_t weight;  /* The sum of the rows' own, in their event's unit. */
     uint64_t time_ns; /* What they count for under the query's measure. */
-    uint64_t sample_count, stitched_count;
+    uint64_t sample_count;
 };
 
 struct selection {
     const struct profile *profile;
     const struct query *query;
-    VEC(struct bundle) bundles; /* Those of one context are together. */
+    VEC(struct bundle) bundles; /* In order of context, and then of place. */
+    const struct stack_order *order;
+    struct stack_order *own_order; /* The same, unless the profile holds it. */
+    struct time_classes classes;
     uint64_t time_ns, sample_count;
+    uint64_t sampled_ns; /* The part of the time that has samples. */
+    uint64_t class_ns[TIME_CLASS_COUNT];
+    struct doubts doubts;
     const char *unit;            /* The event whose counts stand in place of time, or NULL. */
     uint64_t other_sample_count; /* Of the events that do not count here. */
     bool lacks_time;             /* No clock was sampled. */
@@ -52,6 +63,19 @@ struct sample_observer {
 
 struct error *selection_observe(const struct profile *profile, const struct query *query,
                                 const struct sample_observer *observer, struct report *report);
+
+/* A trail follows addresses as they stand in stacks. The innermost frame is not on it if the
+ * samples were moved, or have no stack. */
+static inline bool bundle_leaves_trail(const struct bundle *bundle)
+{
+    return bundle->skid || !bundle->place;
+}
+
+static inline uint32_t bundle_trail_end(const struct stack_trail *trail,
+                                        const struct bundle *bundle)
+{
+    return bundle_leaves_trail(bundle) ? trail->rows[bundle->place].parent : bundle->place;
+}
 
 static inline struct site bundle_site(const struct profile *profile, const struct bundle *bundle)
 {

@@ -57,13 +57,18 @@ void small_rows_note(const struct small_rows *small, struct report *report)
                 is_one ? "is" : "are");
 }
 
+size_t small_rows_always_shown(const struct query *query)
+{
+    return query->has_min_percent ? 0 : ALWAYS_SHOWN_COUNT;
+}
+
 void small_rows_drop_from(const struct query *query, size_t column, struct report *report)
 {
     struct largest_rows largest = {0};
     VEC_EACH(row, &report->rows)
         largest_rows_add(&largest, (uint64_t)row->cells[column].integer);
     struct small_rows small = small_rows_for(query, report, &largest);
-    size_t kept_count = 0, always_count = query->has_min_percent ? 0 : ALWAYS_SHOWN_COUNT;
+    size_t kept_count = 0, always_count = small_rows_always_shown(query);
     for (size_t i = 0; i < report->rows.count; i++) {
         if (i < always_count ||
             !small_rows_drop(&small, report->rows.items[i].cells[column].integer))

@@ -35,5 +35,8 @@ static inline bool small_rows_drop(struct small_rows *small, uint64_t time_ns)
 
 void small_rows_note(const struct small_rows *small, struct report *report);
 
+/* How many rows at the head of a flat list are shown however small they are. */
+size_t small_rows_always_shown(const struct query *query);
+
 /* All of the above, for a flat list whose rows have their times in that column. */
 void small_rows_drop_from(const struct query *query, size_t column, struct report *report);

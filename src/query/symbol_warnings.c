@@ -161,7 +161,8 @@ static void pool_parts(const struct profile *profile, struct module_time *times)
     }
 }
 
-void symbol_warnings_add(const struct selection *selection, struct report *report)
+void symbol_warnings_add(const struct selection *selection, const struct address_sum *by_address,
+                         struct report *report)
 {
     const struct profile *profile = selection->profile;
     const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
@@ -173,15 +174,18 @@ void symbol_warnings_add(const struct selection *selection, struct report *repor
     uint64_t *selves_ns = memory_alloc(function_count + 1, sizeof(uint64_t));
     for (uint32_t id = 1; id <= module_count; id++)
         times[id].module = id;
-    VEC_EACH(bundle, &selection->bundles) {
-        struct frame frame = frame_at(profile, bundle_site(profile, bundle), false);
+    for (size_t address = 0; address <= profile_count(profile, TABLE_ADDRESSES); address++) {
+        const struct address_sum *sum = &by_address[address];
+        if (!sum->has_bundles)
+            continue;
+        struct frame frame = frame_at(profile, (struct site){.address = (uint32_t)address}, false);
         struct module_time *time = &times[frame.module];
-        time->self_ns += bundle->time_ns;
-        time->sample_count += bundle->sample_count;
+        time->self_ns += sum->time_ns;
+        time->sample_count += sum->sample_count;
         time->is_unresolved |= !frame.function;
         if (!frame.function || functions[frame.function].flags & FUNCTION_UNNAMED)
-            time->unnamed_ns += bundle->time_ns;
-        selves_ns[frame.function] += bundle->time_ns;
+            time->unnamed_ns += sum->time_ns;
+        selves_ns[frame.function] += sum->time_ns;
     }
     pool_parts(profile, times);
     warn_of_modules(selection, times, report);

@@ -85,35 +85,54 @@ static void classifier_start(const struct profile *profile, const struct code_ru
         out->modules[id] = code_rules_for_module(rules, modules[id].path, &out->arena);
 }
 
-void time_classes_start(const struct profile *profile, const struct code_rules *rules,
-                        struct time_classes *out)
+struct stack_classes {
+    bool has_wasteful_calls;
+    uint8_t by_stack[];
+};
+
+static struct stack_classes *classify_stacks(const struct profile *profile,
+                                             const struct code_rules *rules)
 {
-    profile = profile_as_recorded(profile);
     size_t count = profile_count(profile, TABLE_STACKS);
-    *out = (struct time_classes){profile, memory_alloc(count + 1, sizeof *out->stacks), NULL};
+    struct stack_classes *classes = memory_alloc(sizeof *classes + count + 1, 1);
     CLEANUP(classifier_release) struct classifier classifier = {0};
     classifier_start(profile, rules, &classifier);
 
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     const struct wait_site_row *sites = profile_rows(profile, TABLE_WAIT_SITES);
-    bool has_wasteful_calls = false;
     CLEANUP(memory_cleanup) struct code_state *states = memory_alloc(count + 1, sizeof *states);
     for (size_t id = 1; id <= count; id++) {
         states[id] = enter(&classifier, states[stacks[id].parent], stacks[id].address);
         bool ends_call = sites[stacks[id].address].flags & WAIT_SITE_SYSTEM_CALL;
-        out->stacks[id] =
+        classes->by_stack[id] =
             (uint8_t)(states[id].time_class | (ends_call ? TIME_CLASSES_ENDS_CALL : 0) |
                       (states[id].is_in_mpi ? TIME_CLASSES_IN_MPI : 0));
-        has_wasteful_calls |= ends_call && states[id].time_class != TIME_EFFECTIVE;
+        classes->has_wasteful_calls |= ends_call && states[id].time_class != TIME_EFFECTIVE;
     }
-    if (has_wasteful_calls)
+    return classes;
+}
+
+static void *classify_by_built_in_rules(const struct profile *profile)
+{
+    return classify_stacks(profile, &(struct code_rules){0});
+}
+
+void time_classes_start(const struct profile *profile, const struct code_rules *rules,
+                        struct time_classes *out)
+{
+    *out = (struct time_classes){.profile = profile_as_recorded(profile)};
+    out->own = rules->list.count ? classify_stacks(out->profile, rules) : NULL;
+    const struct stack_classes *classes =
+        out->own ? out->own : profile_derived(profile, classify_by_built_in_rules, free);
+    out->stacks = classes->by_stack;
+    if (classes->has_wasteful_calls)
         out->latest_calls = memory_alloc((size_t)profile_count(profile, TABLE_THREADS) + 1,
                                          sizeof *out->latest_calls);
 }
 
 void time_classes_release(struct time_classes *classes)
 {
-    free(classes->stacks);
+    free(classes->own);
     free(classes->latest_calls);
 }
 

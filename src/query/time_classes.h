@@ -15,7 +15,8 @@ enum {
 
 struct time_classes {
     const struct profile *profile;
-    uint8_t *stacks; /* An enum time_class, and those flags. Small, to stay in cache. */
+    const uint8_t *stacks;     /* An enum time_class, and those flags. Small, to stay in cache. */
+    struct stack_classes *own; /* Holds them. NULL where the profile does. */
     struct system_call *latest_calls; /* By thread. NULL if no system call is spin or overhead. */
 };
 

@@ -4,108 +4,19 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/units.h"
 #include "query/annotation_facts.h"
 #include "query/job/job_facts.h"
 #include "query/leads.h"
-#include "query/symbol_warnings.h"
 #include "query/waits/wait_rows.h"
 
 enum {
     WARNING_LIMIT = 200,    /* The notes of many parts could be any number. */
-    LISTED_LIMIT = 3,       /* Of modules, time spans or parts in one warning. */
+    LISTED_LIMIT = 3,       /* Of time spans or parts in one warning. */
     FEW_SAMPLES_COUNT = 200 /* The margin of error is then 7 points. */
 };
 
 static const double noticeable_broken_percent = 1, noticeable_unsampled_percent = 5;
-
-struct module_count {
-    const char *name;
-    uint64_t count;
-};
-
-static int compare_counts(const void *left, const void *right)
-{
-    const struct module_count *a = left, *b = right;
-    return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->name, b->name);
-}
-
-struct stack_break {
-    uint32_t stack; /* That of the outermost real frame, or of the root if there is none. */
-    bool is_cut;
-};
-
-/* One for each stack, zeroed unless it hangs under a broken root. The caller frees it. */
-static struct stack_break *find_breaks(const struct profile *profile)
-{
-    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
-    const struct address_row *addresses = profile_rows(profile, TABLE_ADDRESSES);
-    size_t count = profile_count(profile, TABLE_STACKS);
-    struct stack_break *breaks = memory_alloc(count + 1, sizeof *breaks);
-    for (uint32_t id = 1; id <= count; id++) {
-        uint32_t parent = stacks[id].parent;
-        if (parent) {
-            breaks[id] = breaks[parent];
-            if (breaks[id].stack && !stacks[parent].parent)
-                breaks[id].stack = id;
-            continue;
-        }
-        uint32_t kind = addresses[stacks[id].address].kind;
-        if (kind == ADDRESS_BROKEN_STACK || kind == ADDRESS_CUT_STACK)
-            breaks[id] = (struct stack_break){id, kind == ADDRESS_CUT_STACK};
-    }
-    return breaks;
-}
-
-static void count_broken(const struct selection *selection, struct arena *arena,
-                         struct doubts *doubts)
-{
-    const struct profile *profile = profile_as_recorded(selection->profile);
-    const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
-    const struct module_row *rows = profile_rows(profile, TABLE_MODULES);
-    CLEANUP(memory_cleanup) struct stack_break *breaks = find_breaks(profile);
-    CLEANUP(interner_release) struct interner names = {0};
-    CLEANUP(vec_release) VEC(struct module_count) modules = {0};
-    VEC_EACH(bundle, &selection->bundles) {
-        struct stack_break at = breaks[bundle->stack];
-        if (!at.stack || !bundle->sample_count)
-            continue;
-        struct site site = {.address = stacks[at.stack].address};
-        struct frame frame = frame_at(profile, site, true);
-        const char *name = frame.module ? frame_module_name(profile, &frame) : "unknown code";
-        uint32_t id = interner_add_string(&names, name);
-        VEC_EXTEND(&modules, id);
-        modules.items[id - 1].name = name;
-        modules.items[id - 1].count += bundle->sample_count;
-        doubts->broken_count += bundle->sample_count;
-        doubts->narrow_count += rows[frame.module].flags & MODULE_32_BIT ? bundle->sample_count : 0;
-        doubts->cut_count += at.is_cut ? bundle->sample_count : 0;
-    }
-    VEC_SORT(&modules, compare_counts);
-    CLEANUP(text_release) struct text list = {0};
-    for (size_t i = 0; i < MIN(modules.count, LISTED_LIMIT); i++)
-        text_printf(&list, "%s%s (%" PRIu64 ")", i ? ", " : "", modules.items[i].name,
-                    modules.items[i].count);
-    if (modules.count > LISTED_LIMIT)
-        text_printf(&list, " and %zu more", modules.count - LISTED_LIMIT);
-    doubts->broken_modules = arena_copy_string(arena, text_string(&list));
-}
-
-struct doubts trust_assess(const struct selection *selection, struct arena *arena)
-{
-    const struct address_row *addresses = profile_rows(selection->profile, TABLE_ADDRESSES);
-    struct doubts doubts = {0};
-    VEC_EACH(bundle, &selection->bundles) {
-        uint32_t kind = addresses[bundle_site(selection->profile, bundle).address].kind;
-        doubts.kernel_ns += kind == ADDRESS_KERNEL_TIME ? bundle->time_ns : 0;
-        doubts.unsampled_ns += kind == ADDRESS_UNSAMPLED ? bundle->time_ns : 0;
-        doubts.hidden_ns += kind == ADDRESS_SYSTEM_CODE ? bundle->time_ns : 0;
-        doubts.stitched_count += bundle->stitched_count;
-    }
-    count_broken(selection, arena, &doubts);
-    return doubts;
-}
 
 void trust_warn_if_incomplete(const struct profile *profile, struct report *report)
 {
@@ -253,21 +164,20 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
              query->filters.count == 0 && query->under.count == 0)
         blame_pauses(selection, report);
     warn_of_lost_samples(selection->profile, report);
-    struct doubts doubts = trust_assess(selection, &report->arena);
-    double broken_percent = report_percent(doubts.broken_count, selection->sample_count);
+    const struct doubts *doubts = &selection->doubts;
+    double broken_percent = report_percent(doubts->broken_count, selection->sample_count);
     if (broken_percent >= noticeable_broken_percent)
         report_warn_and_lead(
             report, LEAD_TO_BROKEN_STACKS,
             "%.1f%% of the stacks are broken, in %s. Their self time is right, but their "
             "outer callers are missing, and they hang under [broken stack]. %s",
-            broken_percent, doubts.broken_modules, remedy_for_broken(selection->profile, &doubts));
-    if (doubts.hidden_ns > selection->time_ns / 2)
+            broken_percent, doubts->broken_modules, remedy_for_broken(selection->profile, doubts));
+    if (doubts->hidden_ns > selection->time_ns / 2)
         report_warn_and_lead(
             report, lead_to_threads("function=[system]"),
             "%.1f%% of the time is [system], in stacks with no user code. If your code is in "
             "a system folder, name it with --user-code MODULE.",
-            report_percent(doubts.hidden_ns, selection->time_ns));
-    symbol_warnings_add(selection, report);
+            report_percent(doubts->hidden_ns, selection->time_ns));
 }
 
 double trust_margin_percent(uint64_t sample_count)
@@ -295,9 +205,9 @@ static void warn_of_counts(const struct profile *profile, struct report *report)
     }
 }
 
-static void warn_of_gaps(const struct selection *selection, const struct doubts *doubts,
-                         struct report *report)
+static void warn_of_gaps(const struct selection *selection, struct report *report)
 {
+    const struct doubts *doubts = &selection->doubts;
     size_t part_count = 0;
     const struct store_reader *first = profile_parts(selection->profile, &part_count)->reader;
     bool is_traced = strcmp(store_reader_property(first, PROPERTY_COLLECTOR), "ptrace") == 0;
@@ -320,8 +230,7 @@ static void warn_of_gaps(const struct selection *selection, const struct doubts 
                         "threads and processes, raise --frequency.");
 }
 
-void trust_warn_of_recording(const struct selection *selection, const struct doubts *doubts,
-                             struct report *report)
+void trust_warn_of_recording(const struct selection *selection, struct report *report)
 {
     const struct note_row *notes = profile_rows(selection->profile, TABLE_NOTES);
     size_t note_count = profile_count(selection->profile, TABLE_NOTES);
@@ -336,5 +245,5 @@ void trust_warn_of_recording(const struct selection *selection, const struct dou
                              ") for reliable shares; record a longer run, or at "
                              "a higher --frequency.",
                              selection->sample_count);
-    warn_of_gaps(selection, doubts, report);
+    warn_of_gaps(selection, report);
 }

@@ -149,7 +149,7 @@ static struct error *add_run(struct joining *joining, const struct runs *runs,
 
     struct run_time time = {0}; /* Durations of tasks are exact. */
     if (!joining->query->view->lists_annotations)
-        TRY(run_time_find(run, &query, &time));
+        TRY(run_time_find_whole(run, &query, part, &time));
     VEC_EACH(row, &joining->rows->list) {
         observations_add(&row->sides[run->side], row->latest_ns,
                          run_time_variance(&time, row->latest_ns));

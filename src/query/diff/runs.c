@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "query/diff/renaming.h"
+#include "query/events/event_list.h"
 #include "query/job/job_facts.h"
 #include "query/selection.h"
 #include "query/view.h"
@@ -114,34 +115,51 @@ void runs_warn(const struct runs *runs, struct report *report)
                             "on a busy machine give several with --before and --after.");
 }
 
-static struct error *select_time(const struct profile *profile, const struct query *query,
-                                 double *time_ns_out, struct run_time *out)
+static struct run_time time_of(const struct report *report)
 {
+    return (struct run_time){(double)report->whole_ns, (double)report->whole_ns, report->period_ns,
+                             report->unit};
+}
+
+static struct error *select_time(const struct profile *profile, struct query query, bool filters,
+                                 struct run_time *out)
+{
+    query.view = &hotspots_view;
+    query.group_by = NULL;
+    query.weighing = WEIGH_CHOSEN_EVENT;
+    if (!filters) {
+        query.filters.count = query.under.count = 0;
+        query.function = NULL;
+    }
     CLEANUP(report_cleanup) struct report *report = report_create();
     CLEANUP(selection_release) struct selection selection = {0};
-    TRY(query_prepare(profile, query, report, &profile));
-    TRY(selection_make(profile, query, NULL, report, &selection));
-    uint64_t sampled_ns = 0;
-    VEC_EACH(bundle, &selection.bundles)
-        sampled_ns += bundle->sample_count ? bundle->time_ns : 0;
-    *time_ns_out = (double)selection.time_ns;
-    out->is_count = selection.unit;
-    out->period_ns =
-        selection.sample_count ? (double)sampled_ns / (double)selection.sample_count : *time_ns_out;
+    TRY(query_prepare(profile, &query, report, &profile));
+    TRY(selection_make(profile, &query, NULL, report, &selection));
+    *out = time_of(report);
     return NULL;
+}
+
+static bool has_filters(const struct query *query)
+{
+    return query->filters.count || query->under.count || query->function;
 }
 
 struct error *run_time_find(const struct run *run, const struct query *query, struct run_time *out)
 {
-    struct query kept = *query;
-    kept.view = &hotspots_view;
-    kept.group_by = NULL;
-    kept.weighing = WEIGH_CHOSEN_EVENT;
-    TRY(select_time(run->profile, &kept, &out->kept_ns, out));
-    out->whole_ns = out->kept_ns;
-    if (!query->filters.count && !query->under.count && !query->function)
-        return NULL;
-    kept.filters.count = kept.under.count = 0;
-    kept.function = NULL;
-    return select_time(run->profile, &kept, &out->whole_ns, out);
+    struct run_time kept;
+    TRY(select_time(run->profile, *query, true, &kept));
+    *out = kept;
+    if (has_filters(query))
+        TRY(select_time(run->profile, *query, false, out));
+    out->kept_ns = kept.kept_ns;
+    return NULL;
+}
+
+struct error *run_time_find_whole(const struct run *run, const struct query *query,
+                                  const struct report *answer, struct run_time *out)
+{
+    if (has_filters(query) || query->view == &waits_view || event_list_has_counts(run->profile))
+        return select_time(run->profile, *query, false, out);
+    *out = time_of(answer);
+    return NULL;
 }

@@ -49,6 +49,9 @@ struct run_time {
 };
 
 struct error *run_time_find(const struct run *run, const struct query *query, struct run_time *out);
+/* The same without the filters. That is nearly always what the query's own `answer` has found. */
+struct error *run_time_find_whole(const struct run *run, const struct query *query,
+                                  const struct report *answer, struct run_time *out);
 
 /* The whole is the system's own account, so only the split has an error. */
 static inline double run_time_variance(const struct run_time *time, double part_ns)

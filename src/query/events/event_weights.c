@@ -74,7 +74,7 @@ struct error *event_weights_apply(struct selection *selection, const struct grou
                                   : 0;
         if (!is_chosen && !counts_all) {
             selection->other_sample_count += bundle->sample_count;
-            bundle->sample_count = bundle->stitched_count = 0;
+            bundle->sample_count = 0;
         }
         if (is_chosen || counts_all || query->weighing != WEIGH_TIME || bundle->time_ns)
             selection->bundles.items[kept_count++] = *bundle;

@@ -2,16 +2,14 @@
 #pragma once
 
 #include "query/selection.h"
-#include "query/time_classes.h"
 
-/* Start one with mpi_time_start(). */
+/* It borrows from its selection. */
 struct mpi_time {
-    struct time_classes classes;
+    const struct time_classes *classes;
     bool has_any;
 };
 
-void mpi_time_start(const struct selection *selection, struct mpi_time *out);
-void mpi_time_release(struct mpi_time *mpi);
+struct mpi_time mpi_time_in(const struct selection *selection);
 
 /* [kernel] time has no stack. In a program that calls MPI, its spin counts as MPI's. */
 bool mpi_time_holds(const struct mpi_time *mpi, const struct bundle *bundle);

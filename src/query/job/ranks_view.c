@@ -58,8 +58,7 @@ static struct frame frame_of(const struct selection *selection, const struct mpi
 
 static void add_bundles(struct tally *tally, const struct selection *selection)
 {
-    CLEANUP(mpi_time_release) struct mpi_time mpi = {0};
-    mpi_time_start(selection, &mpi);
+    struct mpi_time mpi = mpi_time_in(selection);
     size_t key_count = tally->grouping.count - 1;
     VEC_EACH(bundle, &selection->bundles) {
         struct frame frame = frame_of(selection, &mpi, bundle);

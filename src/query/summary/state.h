@@ -8,12 +8,10 @@ struct summary {
     const struct query *asked;
     struct query query; /* The same, but for CPU time whichever event ranks the functions. */
     struct selection selection;
-    struct doubts doubts;
     struct report *report;
     const struct store_reader *first_part;
     size_t part_count;
     size_t thread_count, process_count;
-    uint64_t class_ns[TIME_CLASS_COUNT];
     const char *hottest; /* A function that is worth a closer look, or NULL. */
 };
 

@@ -53,16 +53,13 @@ static struct error *summary_start(const struct profile *profile, const struct q
     out->query.event = NULL;
     out->first_part = profile_parts(profile, &out->part_count)->reader;
     TRY(selection_make(profile, &out->query, NULL, report, &out->selection));
-    out->doubts = trust_assess(&out->selection, &report->arena);
-    trust_warn_of_recording(&out->selection, &out->doubts, report);
+    trust_warn_of_recording(&out->selection, report);
     count_threads(out);
     struct event_list events = event_list_of(profile, &report->arena);
     event_list_warn(&events, report);
     if (out->selection.lacks_time && !query->is_for_reading)
         report_warn(report, "No clock was sampled, so the CPU times are 0 and mean nothing; the "
                             "events view has the counts.");
-    VEC_EACH(bundle, &out->selection.bundles)
-        out->class_ns[bundle->time_class] += bundle->time_ns;
     report->is_told_in_sections = true;
     return NULL;
 }
@@ -81,7 +78,7 @@ static struct error *find_top_functions(struct summary *summary, size_t limit, s
     query.view = &hotspots_view;
     CLEANUP(grouping_release) struct grouping grouping = {0};
     TRY(grouping_start(summary->profile, &query, NULL, table, &grouping));
-    hotspots_tabulate(&summary->selection, &grouping, table);
+    hotspots_tabulate(&summary->selection, &grouping, limit, table);
     return NULL;
 }
 

@@ -34,19 +34,19 @@ void summary_add_totals(const struct summary *summary)
         {"cpu_s", cell_duration(selection->time_ns)},
         {"samples", cell_integer(selection->sample_count + selection->other_sample_count)},
         {"lost_samples", cell_integer(profile_statistic(profile, STATISTIC_LOST_SAMPLES))},
-        {"broken_stacks", cell_integer(summary->doubts.broken_count)},
+        {"broken_stacks", cell_integer(summary->selection.doubts.broken_count)},
         {"lost_annotations", cell_integer(profile_statistic(profile, STATISTIC_LOST_ANNOTATIONS))},
         {"collector", cell_text(property(summary, PROPERTY_COLLECTOR))},
         {"complete", cell_text(trust_is_complete(selection) ? "yes" : "no")},
-        {"stitched_stacks", cell_integer(summary->doubts.stitched_count)},
+        {"stitched_stacks", cell_integer(summary->selection.doubts.stitched_count)},
         {"lost_records", cell_integer(profile_statistic(profile, STATISTIC_LOST_RECORDS))},
         {"throttles", cell_integer(profile_statistic(profile, STATISTIC_THROTTLES))},
         {"margin_percent", cell_real(trust_margin_percent(selection->sample_count))},
-        {"effective_s", cell_duration(summary->class_ns[TIME_EFFECTIVE])},
-        {"spin_s", cell_duration(summary->class_ns[TIME_SPIN])},
-        {"overhead_s", cell_duration(summary->class_ns[TIME_OVERHEAD])},
-        {"kernel_s", cell_duration(summary->doubts.kernel_ns)},
-        {"unsampled_s", cell_duration(summary->doubts.unsampled_ns)},
+        {"effective_s", cell_duration(summary->selection.class_ns[TIME_EFFECTIVE])},
+        {"spin_s", cell_duration(summary->selection.class_ns[TIME_SPIN])},
+        {"overhead_s", cell_duration(summary->selection.class_ns[TIME_OVERHEAD])},
+        {"kernel_s", cell_duration(summary->selection.doubts.kernel_ns)},
+        {"unsampled_s", cell_duration(summary->selection.doubts.unsampled_ns)},
         {"user_s", account_cell(profile, STATISTIC_USER_NS)},
         {"system_s", account_cell(profile, STATISTIC_SYSTEM_NS)},
         {"recorder_cpu_s", cell_duration(profile_statistic(profile, STATISTIC_RECORDER_CPU_NS))},
@@ -102,7 +102,7 @@ void summary_tell_run(const struct summary *summary)
                     report_percent(summary->selection.time_ns, elapsed_ns) / 100,
                     summary->thread_count, summary->thread_count == 1 ? "" : "s",
                     summary->process_count, summary->process_count == 1 ? "" : "es");
-    const uint64_t *class_ns = summary->class_ns;
+    const uint64_t *class_ns = summary->selection.class_ns;
     if (class_ns[TIME_SPIN] || class_ns[TIME_OVERHEAD])
         report_add_fact(summary->report, "Of that",
                         "%.3f s effective, %.3f s spin, %.3f s overhead",
@@ -112,7 +112,7 @@ void summary_tell_run(const struct summary *summary)
 
 void summary_tell_trust(const struct summary *summary)
 {
-    const struct doubts *doubts = &summary->doubts;
+    const struct doubts *doubts = &summary->selection.doubts;
     uint64_t count = summary->selection.sample_count, time_ns = summary->selection.time_ns;
     report_add_section(summary->report, "How far to trust this")->holds_warnings = true;
     report_add_fact(summary->report, "Samples", "%" PRIu64 " taken, %" PRIu64 " lost",
