@@ -2,13 +2,13 @@
 #include <string.h>
 
 #include "analysis/code_rules.h"
-#include "base/os_file.h"
 #include "base/units.h"
+#include "base/user_text.h"
 
 #define AS_WORD(id, word) word,
 #define AS_LISTED_WORD(id, word) " " word
 static const char *const kind_words[] = {CODE_RULE_KINDS(AS_WORD)};
-static const char blanks[] = " \t", byte_order_mark[] = "\xef\xbb\xbf";
+static const char blanks[] = USER_TEXT_BLANKS;
 static const size_t file_limit_bytes = MIB;
 
 /* The `!` that ends a module's name, and is no part of "operator!". */
@@ -60,10 +60,8 @@ static struct error *add_line(struct code_rules *rules, char *line)
     /* Elsewhere a # is part of a name, as in {lambda()#1}. */
     while (line[length] && length > 0 && !strchr(blanks, line[length - 1]))
         length += 1 + strcspn(line + length + 1, "#");
-    while (length > 0 && strchr(blanks, line[length - 1]))
-        length--;
     line[length] = '\0';
-    line += strspn(line, blanks);
+    line = user_text_trim(line);
     if (!*line)
         return NULL;
 
@@ -81,18 +79,10 @@ static struct error *add_line(struct code_rules *rules, char *line)
 struct error *code_rules_read(struct code_rules *rules, const char *path)
 {
     CLEANUP(text_release) struct text file = {0};
-    TRY(os_file_read(path, file_limit_bytes, &file));
-    const char *at = text_string(&file);
-    if (strlen(at) != file.length)
-        return error_new(ERROR_USAGE, "%s is UTF-16, or is no text; save it as UTF-8", path);
-    at += text_starts_with(at, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    for (size_t number = 1; *at; number++) {
-        size_t length = strcspn(at, "\r\n");
-        TRY_CONTEXT(add_line(rules, arena_copy(&rules->arena, at, length)), "%s, line %zu", path,
-                    number);
-        at += length;
-        at += text_starts_with(at, "\r\n") ? 2 : *at != '\0';
-    }
+    TRY(user_text_read(path, file_limit_bytes, &file));
+    char *rest = file.data, *line = NULL;
+    for (size_t number = 1; (line = user_text_next_line(&rest)); number++)
+        TRY_CONTEXT(add_line(rules, line), "%s, line %zu", path, number);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/os_file.h"
+#include "base/user_text.h"
 
 enum {
     POINTER_LIMIT_BYTES = 4096
@@ -34,10 +35,10 @@ static void add_build(const struct lookup *lookup, const char *folder)
     const char *pointer = find_in(lookup, folder, "file.ptr");
     CLEANUP(text_release) struct text text = {0};
     if (pointer)
-        error_destroy(os_file_read(pointer, POINTER_LIMIT_BYTES, &text));
-    text_set_length(&text, strcspn(text_string(&text), "\r\n"));
-    if (text_starts_with(text_string(&text), "PATH:"))
-        add(lookup, path_find_any_case(text.data + strlen("PATH:"), lookup->arena));
+        error_destroy(user_text_read(pointer, POINTER_LIMIT_BYTES, &text));
+    char *rest = text.data, *line = user_text_next_line(&rest);
+    if (line && text_starts_with(line, "PATH:"))
+        add(lookup, path_find_any_case(user_text_trim(line + strlen("PATH:")), lookup->arena));
 }
 
 /* `folder` has a folder for each name, and that has one for each build. */

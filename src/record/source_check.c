@@ -8,6 +8,7 @@
 
 #include "base/os_file.h"
 #include "base/units.h"
+#include "base/user_text.h"
 
 static const uint64_t SOURCE_LIMIT_BYTES = 16 * MIB;
 
@@ -35,7 +36,7 @@ static bool has_checksum(const struct text *text, const struct debug_checksum *c
 }
 
 /* A checkout on the other system has the same lines, with that system's line ends. */
-static bool has_checksum_elsewhere(const struct text *text, const struct debug_checksum *checksum)
+static bool has_checksum_anywhere(const struct text *text, const struct debug_checksum *checksum)
 {
     CLEANUP(text_release) struct text other = {0};
     const char *end = strstr(text_string(text), "\r\n") ? "\r\n" : "\n";
@@ -45,7 +46,7 @@ static bool has_checksum_elsewhere(const struct text *text, const struct debug_c
         text_append_string(&other, end[1] ? "\n" : "\r\n");
     }
     text_append_string(&other, at);
-    return has_checksum(&other, checksum);
+    return has_checksum(text, checksum) || has_checksum(&other, checksum);
 }
 
 enum source_state source_check_read(const char *path, const struct debug_checksum *checksum,
@@ -61,10 +62,13 @@ enum source_state source_check_read(const char *path, const struct debug_checksu
     CLEANUP(error_cleanup) struct error *error = os_file_read(path, SOURCE_LIMIT_BYTES, out);
     if (error)
         return SOURCE_NOT_FOUND;
-    if (strlen(text_string(out)) != out->length)
+    CLEANUP(text_release) struct text decoded = {0};
+    if (!user_text_decode((struct bytes){(const uint8_t *)out->data, out->length}, &decoded))
         return SOURCE_NOT_TEXT;
     if (!checksum)
         return built_ns && info.modified_ns > built_ns ? SOURCE_NEWER : SOURCE_CURRENT;
-    bool is_same = has_checksum(out, checksum) || has_checksum_elsewhere(out, checksum);
+    /* An editor may have saved the same text in another encoding. */
+    bool is_same =
+        has_checksum_anywhere(out, checksum) || has_checksum_anywhere(&decoded, checksum);
     return is_same ? SOURCE_CURRENT : SOURCE_CHANGED;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "base/user_text.h"
 
 enum {
     LIST_LIMIT_BYTES = 256 * MIB,
@@ -14,31 +15,31 @@ enum {
 
 struct error *kernel_symbols_read_list(const char *path, struct text *out)
 {
-    return os_file_read(path, LIST_LIMIT_BYTES, out);
+    return user_text_read(path, LIST_LIMIT_BYTES, out);
 }
 
-/* A line is "ADDRESS KIND NAME", then perhaps a tab and "[MODULE]". */
+/* A line is "ADDRESS KIND NAME", then perhaps "[MODULE]". */
 static bool parse_line(char *line, struct kernel_line *out)
 {
     /* There are some 200,000 lines, and strtoull() would take most of the time. */
-    char *rest = line;
+    char *rest = user_text_trim(line);
     uint64_t vaddr = 0;
     for (; isxdigit((unsigned char)*rest); rest++)
         vaddr = vaddr << 4 | (uint64_t)((*rest & 0xf) + 9 * (*rest >> 6));
-    if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
+    char *kind = rest + strspn(rest, USER_TEXT_BLANKS);
+    if (kind == rest || !isblank((unsigned char)kind[1]))
         return false;
-    char *name = rest + 3, *end = name + strcspn(name, "\t");
-    char *module = end + strspn(end, "\t[");
+    char *name = kind + 1 + strspn(kind + 1, USER_TEXT_BLANKS);
+    char *end = name + strcspn(name, USER_TEXT_BLANKS);
+    char *module = end + strspn(end, USER_TEXT_BLANKS "[");
     module[strcspn(module, "]")] = *end = 0;
-    *out = (struct kernel_line){vaddr, rest[1], name, module};
+    *out = (struct kernel_line){vaddr, *kind, name, module};
     return true;
 }
 
 bool kernel_symbols_next_line(char **rest, struct kernel_line *out)
 {
-    for (char *line, *end; (line = *rest) && (end = strchr(line, '\n'));) {
-        *end = 0;
-        *rest = end + 1;
+    for (char *line; (line = user_text_next_line(rest));) {
         if (parse_line(line, out))
             return true;
     }

@@ -4,27 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
-#define BLANKS " \t"
+#include "base/user_text.h"
 
 /* With or without 0x, and followed by a blank. */
-static bool read_number(const char **at, uint64_t *out)
+static bool read_number(char **at, uint64_t *out)
 {
     char *end = NULL;
     if (!isxdigit((unsigned char)**at))
         return false;
     *out = strtoull(*at, &end, 16);
-    *at = end + strspn(end, BLANKS);
+    *at = end + strspn(end, USER_TEXT_BLANKS);
     return *at > end;
 }
 
-static bool add_line(const char *line, uint64_t time_ns, struct jit_index *index)
+static bool add_line(char *line, uint64_t time_ns, struct jit_index *index)
 {
     struct jit_code code = {.time_ns = time_ns, .is_undated = true};
-    code.name = line + strspn(line, BLANKS);
-    if (!read_number(&code.name, &code.start_vaddr) || !read_number(&code.name, &code.size_bytes))
+    line += strspn(line, USER_TEXT_BLANKS);
+    if (!*line)
+        return true;
+    if (!read_number(&line, &code.start_vaddr) || !read_number(&line, &code.size_bytes))
         return false;
+    code.name = user_text_trim(line);
     if (*code.name)
         jit_index_add(index, &code);
     return true;
@@ -33,21 +34,15 @@ static bool add_line(const char *line, uint64_t time_ns, struct jit_index *index
 size_t perf_map_parse(struct bytes text, bool is_all, uint64_t time_ns, struct jit_index *index,
                       uint64_t *malformed_count)
 {
-    CLEANUP(text_release) struct text line = {0};
-    size_t used_bytes = 0;
-    while (used_bytes < text.size_bytes) {
-        const uint8_t *start = text.data + used_bytes;
-        const uint8_t *end = memchr(start, '\n', text.size_bytes - used_bytes);
-        if (!end && (!is_all || used_bytes > 0))
-            break;
-        size_t length = end ? (size_t)(end - start) : text.size_bytes;
-        used_bytes += length + (end != NULL);
-        length -= length > 0 && start[length - 1] == '\r';
-        text_set_length(&line, 0);
-        text_append(&line, start, length);
+    size_t whole_bytes = user_text_whole_lines_bytes(text);
+    if (whole_bytes || !is_all)
+        text.size_bytes = whole_bytes;
+    CLEANUP(text_release) struct text decoded = {0};
+    user_text_decode(text, &decoded);
+    for (char *rest = decoded.data, *line; (line = user_text_next_line(&rest));) {
         /* A process that is killed leaves its last line cut short, which is no fault. */
-        if (length > 0 && !add_line(line.data, time_ns, index) && end)
+        if (!add_line(line, time_ns, index) && whole_bytes)
             ++*malformed_count;
     }
-    return used_bytes;
+    return text.size_bytes;
 }

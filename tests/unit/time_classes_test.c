@@ -109,7 +109,7 @@ static void a_wrong_rule_is_refused_by_its_line(void **state)
     assert_fails(READ("spin a\r\n\r\nspun b\r\n"), "line 3: 'spun' is no kind of rule");
     assert_fails(READ("spin"), "line 1: write FUNCTION or MODULE!FUNCTION");
     assert_fails(READ("user "), "name a module or a folder");
-    assert_fails(READ("\xff\xfes\0p\0"), "save it as UTF-8");
+    assert_fails(READ("spin a\0\0\0"), "is not a text file");
 }
 
 static void kernel_time_follows_the_last_system_call_of_its_thread(void **state)

@@ -9,5 +9,5 @@ struct source_text {
     size_t line_count;
 };
 
-/* A line ends with LF, CRLF or CR. A byte that is not part of UTF-8 is read as Latin-1. */
+/* `file` is as it was saved; see user_text.h. */
 struct source_text source_text_split(struct bytes file, struct arena *arena);
