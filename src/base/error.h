@@ -15,6 +15,7 @@ enum error_code {
     ERROR_VERSION,
     ERROR_UNSUPPORTED,
     ERROR_TIMEOUT,
+    ERROR_UNHEARD, /* The reader of a pipe has had enough, as head(1) does. Nobody is told. */
 };
 
 struct error;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "base/bytes.h"
 #include "base/error.h"
@@ -45,6 +46,12 @@ const struct os_file_info *os_mapping_info(const struct os_mapping *mapping);
 void os_mapping_close_descriptor(struct os_mapping *mapping);
 /* Whether the bytes may differ from the file's as it was opened, because it was written to. */
 bool os_mapping_changed(const struct os_mapping *mapping);
+
+/* Makes a write past the limit on file size fail, like one to a full disk, and not end the process.
+ * Programs that it starts are not affected. */
+void os_file_survive_size_limit(void);
+/* For a write to `stream` that failed with that errno. */
+struct error *os_stream_error(FILE *stream, int number, const char *name);
 
 /* A file that is written from front to back. */
 struct os_output;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -25,6 +26,25 @@ struct os_output {
     bool draft_is_named;
     struct arena arena;
 };
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* An exec removes a handler, whereas it would pass SIG_IGN on. */
+void os_file_survive_size_limit(void)
+{
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
+}
+
+struct error *os_stream_error(FILE *stream, int number, const char *name)
+{
+    (void)stream;
+    return number == EPIPE ? error_new(ERROR_UNHEARD, "%s was closed", name)
+                           : error_from_errno(number, "cannot write to %s", name);
+}
 
 static struct os_output *output_new(const char *path)
 {

@@ -2,6 +2,7 @@
 #include "base/os_file.h"
 
 #include <inttypes.h>
+#include <io.h>
 #include <stdlib.h>
 
 #include "base/arena.h"
@@ -21,6 +22,19 @@ struct os_output {
     const char *draft_path; /* NULL once the file is in place. */
     struct arena arena;
 };
+
+/* Windows has no such limit. */
+void os_file_survive_size_limit(void)
+{
+}
+
+/* The C library reports a pipe without a reader as an invalid argument. */
+struct error *os_stream_error(FILE *stream, int number, const char *name)
+{
+    bool is_pipe = GetFileType((HANDLE)_get_osfhandle(_fileno(stream))) == FILE_TYPE_PIPE;
+    return is_pipe ? error_new(ERROR_UNHEARD, "%s was closed", name)
+                   : error_from_errno(number, "cannot write to %s", name);
+}
 
 /* A lock keeps others from reading what it covers, so it is on a byte that no file reaches. */
 static bool lock(HANDLE file, DWORD flags)

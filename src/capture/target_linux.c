@@ -79,7 +79,6 @@ static struct error *prepare_recorder(struct target *target)
     sigprocmask(SIG_BLOCK, &watched, NULL);
     signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be thrown away. */
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 
     struct rlimit files; /* Every module stays open. */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

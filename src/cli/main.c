@@ -1,9 +1,10 @@
 /* main.c: picks the command, and turns its error into a message and an exit status. */
-#include <errno.h>
 #include <string.h>
 
+#include "base/os_file.h"
 #include "base/spelling.h"
 #include "cli/commands.h"
+#include "cli/standard_output.h"
 #include "cli/vtune/vtune.h"
 
 static void print_overview(FILE *out)
@@ -72,6 +73,7 @@ static struct error *dispatch(char **argv, int *status_out)
 
 int main(int argc, char **argv)
 {
+    os_file_survive_size_limit();
     if (argc > 0 && vtune_recognise(argv))
         return vtune_main(argv);
     if (argc < 2) {
@@ -80,11 +82,12 @@ int main(int argc, char **argv)
     }
     int status = 0;
     CLEANUP(error_cleanup) struct error *error = dispatch(argv + 1, &status);
-    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-        error = error_from_errno(errno, "cannot write to standard output");
+    if (!error)
+        error = standard_output_finish();
     if (!error)
         return status;
-    fprintf(stderr, "hotspur: %s\n", error_message(error));
+    if (error_code(error) != ERROR_UNHEARD)
+        fprintf(stderr, "hotspur: %s\n", error_message(error));
     if (status)
         return status;
     return error_code(error) == ERROR_USAGE ? EXIT_STATUS_USAGE : EXIT_STATUS_FAILED;

@@ -1,8 +1,7 @@
 /* merge_command.c: `hotspur merge`. */
-#include <inttypes.h>
-
 #include "base/same_file.h"
 #include "cli/commands.h"
+#include "cli/open_results.h"
 #include "store/merger.h"
 #include "store/result_parts.h"
 
@@ -28,16 +27,9 @@ static void merge_release(struct merge *merge)
     arena_release(&merge->arena);
 }
 
-/* No two recordings start on one host in the same nanosecond. */
 static struct error *check_is_new(struct merge *merge, const struct member *member)
 {
-    const struct anchor_row *anchors = store_reader_rows(member->reader, TABLE_ANCHORS);
-    const char *identity =
-        arena_printf(&merge->arena, "%s %" PRIu64 " %" PRIu64 " %" PRIu64,
-                     store_reader_property(member->reader, PROPERTY_HOST),
-                     store_reader_statistic(member->reader, STATISTIC_START_NS),
-                     store_reader_statistic(member->reader, STATISTIC_RANK),
-                     anchors[MIN(store_reader_count(member->reader, TABLE_ANCHORS), 1)].wall_ns);
+    const char *identity = members_identity(member->reader, &merge->arena);
     uint32_t id = interner_add_string(&merge->identities, identity);
     if (id <= merge->paths.count)
         return error_new(ERROR_FAILED,
@@ -93,6 +85,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     if (!path || arguments->words.count == 0)
         return error_new(ERROR_USAGE, "name the results and the file to write: hotspur merge "
                                       "job.hsp -o merged.hsp");
+    TRY(open_results_refuse_perf_data(arguments, "merge"));
     CLEANUP(result_parts_release) struct result_parts inputs = {0};
     VEC_EACH(word, &arguments->words)
         TRY(result_parts_list(*word, &inputs));

@@ -1,5 +1,7 @@
 #include "cli/open_results.h"
 
+#include "base/same_file.h"
+#include "base/shell_word.h"
 #include "capture/perf_data/perf_data.h"
 #include "record/import/importer.h"
 #include "store/result_parts.h"
@@ -56,14 +58,27 @@ static struct error *add_imported(struct stand_ins *stand_ins, const char *path)
     return importer_finish(importer, os_output_path(file));
 }
 
+/* The place of the first name that leads to the same file as `path`, or else `count`. */
+static size_t find_same_file(const char *const *names, size_t count, const char *path)
+{
+    struct os_file_info file;
+    size_t place = os_file_info(path, &file) ? 0 : count;
+    while (place < count && !same_file_is_at(&file, names[place]))
+        place++;
+    return place;
+}
+
 static struct error *open_named(const char *const *names, size_t count, struct profile **out)
 {
     CLEANUP(stand_ins_release) struct stand_ins stand_ins = {0};
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(names[i], "-") == 0 || perf_data_recognise(names[i]))
-            TRY(add_imported(&stand_ins, names[i]));
+        bool is_imported = strcmp(names[i], "-") == 0 || perf_data_recognise(names[i]);
+        size_t first = is_imported ? find_same_file(names, i, names[i]) : i;
+        const char *path = first < i ? stand_ins.paths.items[first] : names[i];
+        if (is_imported && first == i)
+            TRY(add_imported(&stand_ins, path));
         else
-            VEC_PUSH(&stand_ins.paths, names[i]);
+            VEC_PUSH(&stand_ins.paths, path);
     }
     return profile_open_as(stand_ins.paths.items, names, count, out);
 }
@@ -90,8 +105,29 @@ struct error *open_results(char *const *paths, size_t path_count, struct profile
     return open_named(&path, 1, out);
 }
 
+struct error *open_results_refuse_perf_data(const struct arguments *arguments, const char *verb)
+{
+    VEC_EACH(path, &arguments->words) {
+        if (!perf_data_recognise(*path))
+            continue;
+        CLEANUP(text_release) struct text word = {0};
+        shell_word_append(&word, *path);
+        return error_new(ERROR_UNSUPPORTED,
+                         "%s is perf's file, not a hotspur result; run 'hotspur import %s', and "
+                         "%s the result that it writes",
+                         *path, word.data, verb);
+    }
+    return NULL;
+}
+
 struct error *open_run(const char *path, enum side side, struct runs *out)
 {
+    VEC_EACH(run, &out->list) {
+        size_t count = 0;
+        const char *const *given = profile_given_paths(run->profile, &count);
+        if (run->side == side && find_same_file(given, count, path) < count)
+            return NULL; /* It would pass for a second run that had no noise. */
+    }
     struct profile *profile = NULL;
     TRY(open_named(&path, 1, &profile));
     runs_add(out, side, profile);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/open_results.h"
 #include "cli/search_folders.h"
 #include "record/resolve_file.h"
 #include "render/display.h"
@@ -63,6 +64,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     (void)status_out;
     if (arguments->words.count == 0)
         return error_new(ERROR_USAGE, "name the result to resolve: hotspur resolve r000.hsp");
+    TRY(open_results_refuse_perf_data(arguments, "resolve"));
     CLEANUP(arena_release) struct arena arena = {0};
     struct resolver_list maps = search_folders_values(arguments, "source-map", &arena);
     TRY(check_maps(maps));

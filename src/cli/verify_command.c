@@ -3,6 +3,7 @@
 
 #include "base/os_file.h"
 #include "cli/commands.h"
+#include "cli/open_results.h"
 #include "query/job/job_facts.h"
 #include "store/members.h"
 #include "store/result_parts.h"
@@ -44,6 +45,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     (void)status_out;
     if (arguments->words.count == 0)
         return error_new(ERROR_USAGE, "name the result to check: hotspur verify r000.hsp");
+    TRY(open_results_refuse_perf_data(arguments, "verify"));
     CLEANUP(result_parts_release) struct result_parts files = {0};
     VEC_EACH(word, &arguments->words)
         TRY(result_parts_list(*word, &files));

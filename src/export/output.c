@@ -57,7 +57,7 @@ void export_output_write(struct export_output *output, const void *bytes, size_t
     if (output->draft)
         output->failure = os_output_write(output->draft, bytes, size_bytes);
     else if (fwrite(bytes, 1, size_bytes, output->stream) != size_bytes)
-        output->failure = error_from_errno(errno, "cannot write to %s", output->name);
+        output->failure = os_stream_error(output->stream, errno, output->name);
 }
 
 void export_output_drain(struct export_output *output, struct text *buffer, bool is_last)
@@ -73,7 +73,6 @@ struct error *export_output_finish(struct export_output *output)
     TRY(TAKE(output->failure));
     if (output->draft)
         return os_output_publish(output->draft);
-    return fflush(output->stream) == 0
-               ? NULL
-               : error_from_errno(errno, "cannot write to %s", output->name);
+    return fflush(output->stream) == 0 ? NULL
+                                       : os_stream_error(output->stream, errno, output->name);
 }

@@ -171,6 +171,23 @@ const struct profile_part *profile_part_of(const struct profile *profile, enum t
     return &profile->parts.items[low];
 }
 
+bool profile_find_copy(const struct profile *profile, const struct profile_part **original_out,
+                       const struct profile_part **copy_out)
+{
+    CLEANUP(interner_release) struct interner identities = {0};
+    CLEANUP(arena_release) struct arena scratch = {0};
+    const struct profile_part *parts = profile->parts.items;
+    for (size_t i = 0; i < profile->parts.count; i++) {
+        uint32_t id = interner_add_string(&identities, members_identity(parts[i].reader, &scratch));
+        if (id <= i) {
+            *original_out = &parts[id - 1];
+            *copy_out = &parts[i];
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *const *profile_problems(const struct profile *profile, size_t *count_out)
 {
     *count_out = profile->members.problems.count;

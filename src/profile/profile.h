@@ -34,6 +34,10 @@ const struct profile_part *profile_part_of(const struct profile *profile, enum t
                                            uint32_t id);
 /* A sentence for each part that is left out because it cannot be read. */
 const char *const *profile_problems(const struct profile *profile, size_t *count_out);
+/* Whether two parts are the same recording, as a file and its copy are. Gives the first such pair.
+ */
+bool profile_find_copy(const struct profile *profile, const struct profile_part **original_out,
+                       const struct profile_part **copy_out);
 /* The paths given to profile_open(), as a shell needs them. */
 const char *profile_name(const struct profile *profile);
 /* The same, one by one. */

@@ -22,6 +22,10 @@ void trust_warn_if_incomplete(const struct profile *profile, struct report *repo
 {
     VEC_EACH(warning, &job_facts_of(profile)->warnings)
         report_warn(report, "%s", *warning);
+    const struct profile_part *original = NULL, *copy = NULL;
+    if (profile_find_copy(profile, &original, &copy))
+        report_warn(report, "%s and %s are the same recording, which counts twice; leave one out.",
+                    original->path, copy->path);
     size_t part_count = 0, incomplete_count = 0;
     const char *const *problems = profile_problems(profile, &incomplete_count);
     for (size_t i = 0; i < MIN(incomplete_count, LISTED_LIMIT); i++)

@@ -1,7 +1,9 @@
 #include "store/members.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/os_file.h"
 #include "base/text.h"
 #include "store/result_parts.h"
 
@@ -72,13 +74,26 @@ static struct error *add_file(struct members *members, const char *path, bool is
     return NULL;
 }
 
+/* Numbers the files in the order in which they are first met. */
+static uint32_t number_of_file(struct members *members, const char *path)
+{
+    struct os_file_info info;
+    if (!os_file_info(path, &info))
+        return UINT32_MAX;
+    const uint64_t key[] = {info.device, info.inode};
+    return interner_add(&members->files, key, sizeof key);
+}
+
 struct error *members_add(struct members *members, const char *path)
 {
     CLEANUP(result_parts_release) struct result_parts files = {0};
     CLEANUP(error_cleanup) struct error *first_error = NULL;
     TRY(result_parts_list(path, &files));
     size_t earlier_count = members->list.count;
+    uint32_t earlier_file_count = interner_count(&members->files);
     VEC_EACH(file, &files.paths) {
+        if (number_of_file(members, *file) <= earlier_file_count)
+            continue;
         struct error *error = add_file(members, *file, files.paths.count > 1 || earlier_count);
         if (error && (files.paths.count == 1 || error_code(error) == ERROR_VERSION))
             return error;
@@ -100,5 +115,17 @@ void members_release(struct members *members)
     vec_release(&members->problems);
     vec_release(&members->merged_files);
     interner_release(&members->values);
+    interner_release(&members->files);
     arena_release(&members->arena);
+}
+
+/* No two recordings start on one host in the same nanosecond. */
+const char *members_identity(const struct store_reader *reader, struct arena *arena)
+{
+    const struct anchor_row *anchors = store_reader_rows(reader, TABLE_ANCHORS);
+    return arena_printf(arena, "%s %" PRIu64 " %" PRIu64 " %" PRIu64,
+                        store_reader_property(reader, PROPERTY_HOST),
+                        store_reader_statistic(reader, STATISTIC_START_NS),
+                        store_reader_statistic(reader, STATISTIC_RANK),
+                        anchors[MIN(store_reader_count(reader, TABLE_ANCHORS), 1)].wall_ns);
 }

@@ -16,9 +16,13 @@ struct members {
     VEC(const char *) problems; /* A sentence for each file of a folder that could not be read. */
     VEC(struct store_reader *) merged_files;
     struct interner values; /* The texts and blobs of files that came from a folder. */
+    struct interner files;  /* By device and inode. */
     struct arena arena;
 };
 
-/* Fails if nothing at the path can be read. */
+/* Skips the files that an earlier path has led to. Fails if nothing else at it can be read. */
 struct error *members_add(struct members *members, const char *path);
 void members_release(struct members *members);
+
+/* A text that the copies of a recording share, also in merged files, and no other has. */
+const char *members_identity(const struct store_reader *reader, struct arena *arena);

@@ -2,9 +2,7 @@
 
 import json
 import os
-import resource
 import shutil
-import signal
 from collections import Counter
 
 import jsonschema
@@ -298,24 +296,6 @@ def test_an_export_never_replaces_its_input(result, hotspur):
     ]:
         assert "input" in hotspur.run("export", "folded", source, "-o", output, status=1).stderr
     assert part.read_bytes() == result.path.read_bytes()
-
-
-@pytest.mark.parametrize("format", READERS)
-@pytest.mark.parametrize("is_killed", [False, True])
-def test_a_full_disk_leaves_the_old_file(result, hotspur, format, is_killed):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_DFL if is_killed else signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
-    old = hotspur.folder / "out"
-    old.write_text("old")
-    old.chmod(0o666)
-    status = -signal.SIGXFSZ if is_killed else 1
-    words, env = ["export", format, result.path, "-o", "out"], {"TMPDIR": str(hotspur.folder)}
-    hotspur.run(*words, status=status, preexec_fn=limit_files, env=env)
-    assert old.read_text() == "old"
-    assert is_killed or os.listdir(hotspur.folder) == ["out"]
 
 
 def test_standard_output_and_devices_get_the_same_bytes(result, hotspur):

@@ -93,17 +93,6 @@ def test_names_a_wrong_build_in_the_search_folder(hotspur, folder):
     assert "renamed" not in app.functions()
 
 
-def test_a_failed_write_leaves_the_result_as_it_was(hotspur, folder):
-    app = Stripped(hotspur)
-    before, names = app.chosen.path.read_bytes(), set(folder.iterdir())
-    limit = ["prlimit", f"--fsize={len(before)}", "--core=0"]
-    done = hotspur.run(
-        "resolve", app.chosen.path, "--search-dir", "store", prefix=limit, status=None
-    )
-    assert done.returncode != 0
-    assert app.chosen.path.read_bytes() == before and set(folder.iterdir()) == names
-
-
 def test_resolves_what_record_left_and_every_part_of_a_folder(hotspur, workloads, folder):
     result = hotspur.record(workloads.build("symbols/busy.c"), options=["--no-resolve"])
     assert "first_build" not in result.times()

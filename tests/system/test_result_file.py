@@ -7,6 +7,7 @@ import pytest
 
 from framing import block, blocks, column, with_checksum
 from harness import ROOT, Hotspur
+from perf_file import MS, PerfFile
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +76,36 @@ def test_what_cannot_be_read_is_explained(hotspur, command, data, words):
     path = opened(hotspur, data).path
     message = hotspur.run(command, path, status=1).stderr
     assert words in message and path.name in message
+
+
+def perf_data(folder):
+    file = PerfFile()
+    file.sample(1, MS, 0x1000)
+    return file.write(folder / "perf.data")
+
+
+@pytest.mark.parametrize("command", [["verify"], ["resolve"], ["merge", "-o", "merged.hsp"]])
+def test_a_perf_data_in_place_of_a_result_is_sent_to_import(hotspur, folder, command):
+    done = hotspur.run(*command, perf_data(folder).name, status=1)
+    assert "hotspur import perf.data" in done.stderr
+
+
+def test_a_result_that_is_named_twice_counts_once(hotspur, recorded, folder):
+    def summary(*names):
+        report = hotspur.open(names[0]).json("summary", *names[1:])
+        return {row["name"]: row["value"] for row in report["rows"]}["samples"], report["warnings"]
+
+    (folder / "job").mkdir()
+    for name in ["job/a.hsp", "copy.hsp"]:
+        (folder / name).write_bytes(recorded.path.read_bytes())
+    (folder / "link.hsp").symlink_to("job/a.hsp")
+    count, _ = summary("copy.hsp")
+    assert summary("job/a.hsp", "job", "link.hsp")[0] == count
+    assert summary(perf_data(folder), "./perf.data")[0] == 1
+    twice, warnings = summary("job", "copy.hsp")
+    assert twice == 2 * count and "counts twice" in "".join(warnings)
+    sides = ["--before", "copy.hsp", "copy.hsp", "--after", "job/a.hsp", "link.hsp"]
+    assert hotspur.run("diff", *sides).stdout == hotspur.run("diff", "copy.hsp", "job/a.hsp").stdout
 
 
 def test_the_manual_lists_every_table_and_column():

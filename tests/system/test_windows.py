@@ -300,6 +300,15 @@ def test_exports_and_sql_are_the_same(windows, linux, threads):
     assert (windows.folder / "ëxport.db").read_bytes().startswith(b"SQLite format 3")
 
 
+@pytest.mark.parametrize("command", [["report", "top-down"], ["export", "chrome"]])
+def test_a_closed_pipe_ends_a_command_quietly(windows, threads, command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as pipe:
+        done = windows.run(*command, threads.path.name, stdout=pipe, status=1)
+    assert "cannot write" not in done.stderr
+
+
 def test_both_systems_resolve_a_windows_result(windows, linux, scenes):
     bare = windows.record(scenes, "split", options=["--no-resolve"])
     lines = []

@@ -1,6 +1,6 @@
 #include "cli/vtune/vtune.h"
+#include "cli/standard_output.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "base/spelling.h"
@@ -76,10 +76,11 @@ int vtune_main(char **argv)
     CLEANUP(error_cleanup) struct error *error = vtune_request_parse(&request, argv + 1);
     if (!error)
         error = act(&request, &status);
-    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-        error = error_from_errno(errno, "cannot write to standard output");
+    if (!error)
+        error = standard_output_finish();
     if (!error)
         return status;
-    fprintf(stderr, "%s: Error: %s\n", request.program, error_message(error));
+    if (error_code(error) != ERROR_UNHEARD)
+        fprintf(stderr, "%s: Error: %s\n", request.program, error_message(error));
     return error_code(error) == ERROR_USAGE ? EXIT_STATUS_USAGE : EXIT_STATUS_FAILED;
 }
