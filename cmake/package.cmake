@@ -79,5 +79,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # The two libraries are loaded on demand, for the names of hardware events and for debug files.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libpfm4)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdebuginfod1, libc6-dbg, xdg-utils | sensible-utils")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdebuginfod1, libc6-dbg, xdg-utils, sensible-utils")
 include(CPack)

@@ -85,6 +85,6 @@ const struct command import_command = {
     .first_word = "FILE",
     .examples = "  hotspur import perf.data\n"
                 "  hotspur import server.data -o server.hsp --search-dir ~/builds\n"
-                "  perf record --call-graph dwarf -o - ./app | hotspur import -\n",
+                "  perf record -g --user-callchains -o - ./app | hotspur import -\n",
     .run = run,
 };

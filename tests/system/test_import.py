@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import TIMEOUT_S, Hotspur, tool
+from perf_tool import recording, skip_unless_perf_records
 from served import serving
 
 FLAGS = ("-fno-omit-frame-pointer", "-pthread")
@@ -17,15 +18,6 @@ FLAGS = ("-fno-omit-frame-pointer", "-pthread")
 DWARF = ("--call-graph", "dwarf,3072", "--user-callchains")
 CHAINS = ("-g", "--user-callchains")
 AS_PERF = ("--inline", "off", "--attribution", "raw")
-
-
-def skip_unless_perf_records(hotspur, *options):
-    probe = ["perf", *recording("-B", *options, output="/dev/null"), "true"]
-    done = subprocess.run(
-        probe, capture_output=True, timeout=TIMEOUT_S, **hotspur.process_options()
-    )
-    if done.returncode:
-        pytest.skip(f"this user may not run {' '.join(probe)}")
 
 
 @pytest.fixture(scope="module")
@@ -38,12 +30,6 @@ def program(workloads, executable, shared_folder):
 
 def perf(hotspur, *arguments):
     return tool("perf", *arguments, **hotspur.process_options())
-
-
-def recording(*options, output="perf.data"):
-    """Without BPF events, perf does not take a further second to end."""
-    events = () if "-e" in options else ("-e", "cpu-clock")
-    return ["record", "-q", "--no-bpf-event", "-F", "1000", *events, *options, "-o", output, "--"]
 
 
 def record_as_pipe(hotspur, program, *options):
