@@ -31,6 +31,27 @@ struct error *option_parse_seconds(const char *option, const char *value, uint64
     return NULL;
 }
 
+struct error *option_parse_size(const char *option, const char *value, uint64_t least_bytes,
+                                uint64_t *bytes_out)
+{
+    static const char units[] = "KMGT";
+    const double most_bytes = 1e18;
+    char *end = NULL;
+    double bytes = strtod(value, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        bytes *= (double)(KIB << 10 * (unit - units));
+        end += 1 + (end[1] == 'i');
+    }
+    end += toupper((unsigned char)*end) == 'B';
+    if (*end || !(bytes >= (double)least_bytes && bytes <= most_bytes))
+        return error_new(ERROR_USAGE,
+                         "--%s takes a size of %" PRIu64 "K or more, such as 500M or 2G, not '%s'",
+                         option, least_bytes / KIB, value);
+    *bytes_out = (uint64_t)bytes;
+    return NULL;
+}
+
 struct error *option_parse_choice(const char *option, const char *value, const char *choices,
                                   unsigned *out)
 {

@@ -18,6 +18,9 @@ struct option_spec {
 struct error *option_parse_count(const char *option, const char *value, uint64_t least,
                                  uint64_t most, uint64_t *out);
 struct error *option_parse_seconds(const char *option, const char *value, uint64_t *ns_out);
+/* Bytes, or with K, M, G or T after the number, powers of 1024 of them. */
+struct error *option_parse_size(const char *option, const char *value, uint64_t least_bytes,
+                                uint64_t *bytes_out);
 /* `choices` is separated by bars, as in "text|csv|json"; gives the position of `value` in it. */
 struct error *option_parse_choice(const char *option, const char *value, const char *choices,
                                   unsigned *out);

@@ -35,6 +35,9 @@ struct control_reply {
     uint64_t elapsed_ns, sample_count, lost_count;
     uint32_t is_paused, has_detached;
     uint64_t is_refused; /* The asker is another user, and the rest is zero. */
+    /* For a snapshot under --last: the name of its result, or why it has failed. */
+    uint64_t has_failed;
+    char outcome[CONTROL_NAME_LIMIT_BYTES];
 };
 
 struct control_link;

@@ -72,13 +72,18 @@ static struct error *control(const char *path, const struct control_request *req
                          "%s cannot resume, because the program called __itt_detach; record again "
                          "with --no-agent",
                          path);
+    reply.outcome[sizeof reply.outcome - 1] = '\0';
+    if (reply.has_failed)
+        return error_new(ERROR_FAILED, "the snapshot failed, and %s is still being recorded: %s",
+                         path, reply.outcome);
     while (request->action == CONTROL_STOP && os_output_is_open(path))
         os_thread_sleep(WAIT_STEP_NS);
-    printf("%s: %s after %.3f s, with %" PRIu64 " samples and %" PRIu64 " lost\n", path,
+    printf("%s: %s after %.3f s, with %" PRIu64 " samples and %" PRIu64 " lost%s%s\n", path,
            request->action == CONTROL_STOP ? "stopped"
            : reply.is_paused               ? "paused"
                                            : "recording",
-           units_seconds(reply.elapsed_ns), reply.sample_count, reply.lost_count);
+           units_seconds(reply.elapsed_ns), reply.sample_count, reply.lost_count,
+           *reply.outcome ? "; wrote " : "", reply.outcome);
     return NULL;
 }
 
@@ -114,13 +119,15 @@ const struct command control_command = {
     .name = "control",
     .summary = "Pause, resume, mark or stop a recording from another terminal",
     .usage = "RESULT pause|resume|mark [NAME]|snapshot|status|stop",
-    .description = "Asks the recorder that is writing RESULT, and returns once that is done.\n"
-                   "  pause, resume  Leave time out of the result; the program runs on\n"
-                   "  mark [NAME]    Add a marker, which 'report markers' and the timeline show\n"
-                   "  snapshot       Write all so far, which otherwise takes up to a second\n"
-                   "  status         Say whether it records, for how long, and how many samples\n"
-                   "  stop           Finish the result. A launched command is ended; an attached\n"
-                   "                 process runs on\n",
+    .description =
+        "Asks the recorder that is writing RESULT, and returns once that is done.\n"
+        "  pause, resume  Leave time out of the result; the program runs on\n"
+        "  mark [NAME]    Add a marker, which 'report markers' and the timeline show\n"
+        "  snapshot       Write all so far, which otherwise takes up to a second. Under\n"
+        "                 --last, write the final seconds, also to a file of their own\n"
+        "  status         Say whether it records, for how long, and how many samples\n"
+        "  stop           Finish the result. A launched command is ended; an attached\n"
+        "                 process runs on\n",
     .later_words = CONTROL_ACTIONS,
     .examples = "  hotspur control game.hsp resume\n"
                 "  hotspur control game.hsp mark 'boss fight'\n"

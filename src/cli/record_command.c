@@ -9,6 +9,16 @@
 #include "cli/record_options.h"
 #include "cli/serve.h"
 
+static void tell_news(struct recorder *recorder, bool is_quiet, struct progress_line *line)
+{
+    CLEANUP(text_release) struct text news = {0};
+    recorder_take_news(recorder, &news);
+    if (news.length && !is_quiet) {
+        progress_line_erase(line);
+        fputs(text_string(&news), stderr);
+    }
+}
+
 static struct error *follow_target(struct recorder *recorder, const char *path, bool is_quiet,
                                    struct start_listener listener, int *status_out)
 {
@@ -17,14 +27,23 @@ static struct error *follow_target(struct recorder *recorder, const char *path, 
     recorder_listen(recorder, path);
     if (listener.tell)
         listener.tell(listener.context);
-    while (recorder_step(recorder))
+    while (recorder_step(recorder)) {
+        tell_news(recorder, is_quiet, &line);
         progress_line_update(&line, recorder_progress(recorder));
+    }
 
     TRY_CONTEXT(recorder_stop(recorder), "the recording stopped early, and keeps what was written");
-    int status = recorder_wait(recorder);
+    tell_news(recorder, is_quiet, &line);
+    /* After a full result the command may run for hours more, so that is finished first. */
+    bool is_full = recorder_is_full(recorder);
+    int status = is_full ? 0 : recorder_wait(recorder);
     progress_line_show(&line, "hotspur: resolving symbols");
-    TRY_CONTEXT(recorder_finish(recorder, path), "all samples are saved, but not lines or sources");
-    *status_out = status;
+    TRY(recorder_finish(recorder, path));
+    if (is_full) {
+        progress_line_erase(&line);
+        fprintf(stderr, "hotspur: %s has reached --max-size, so recording has stopped\n", path);
+    }
+    *status_out = is_full ? recorder_wait(recorder) : status;
     return NULL;
 }
 

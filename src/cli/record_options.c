@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/os_thread.h"
+#include "record/size_limit.h"
 
 /* In the order of enum collector_kind. */
 #define COLLECTORS "auto|perf|ptrace"
@@ -15,6 +16,10 @@ const struct option_spec record_option_specs[] = {
     {"duration", 0, "S", "Stop after recording for this long, and end the command"},
     {"delay", 0, "S", "Record nothing for this long at first"},
     {"start-paused", 0, NULL, "Record nothing until __itt_resume or 'hotspur control'"},
+    {"last", 0, "S", "Keep only the final seconds: at the end, and on 'control RESULT snapshot'"},
+    {"slow-frame", 0, "S", "With --last: take a snapshot after each frame that is slower"},
+    {"max-size", 0, "BYTES",
+     "Stop recording at this size, such as 500M, and let the command run on"},
     {"frequency", 'F', "HZ",
      "Samples for each second of CPU time, up to 50000 (default: 1000; ptrace: 500)"},
     {"collector", 0, COLLECTORS, "How to sample (auto: perf, or ptrace where that is refused)"},
@@ -84,16 +89,36 @@ static struct error *read_target(const struct arguments *arguments, struct recor
     return NULL;
 }
 
-static struct error *read_times(const struct arguments *arguments, struct record_options *out)
+/* For the options where 0 would mean none. */
+static struct error *read_length(const struct arguments *arguments, const char *name,
+                                 uint64_t *ns_out)
+{
+    const char *value = arguments_value(arguments, name);
+    if (value)
+        TRY(option_parse_seconds(name, value, ns_out));
+    if (value && !*ns_out)
+        return error_new(ERROR_USAGE, "--%s must be above 0; leave it out for no limit", name);
+    return NULL;
+}
+
+static struct error *read_extent(const struct arguments *arguments, struct record_options *out)
 {
     const char *delay = arguments_value(arguments, "delay");
-    const char *duration = arguments_value(arguments, "duration");
+    const char *size = arguments_value(arguments, "max-size");
     if (delay)
         TRY(option_parse_seconds("delay", delay, &out->delay_ns));
-    if (duration)
-        TRY(option_parse_seconds("duration", duration, &out->duration_ns));
-    if (duration && !out->duration_ns)
-        return error_new(ERROR_USAGE, "--duration must be above 0; leave it out for no limit");
+    if (size)
+        TRY(option_parse_size("max-size", size, SIZE_LIMIT_LEAST_BYTES, &out->max_size_bytes));
+    TRY(read_length(arguments, "duration", &out->duration_ns));
+    TRY(read_length(arguments, "last", &out->last_ns));
+    TRY(read_length(arguments, "slow-frame", &out->slow_frame_ns));
+    if (out->slow_frame_ns && out->slow_frame_ns >= out->last_ns)
+        return error_new(ERROR_USAGE,
+                         "--slow-frame needs a longer --last, which says how much each "
+                         "snapshot holds. Both are seconds: --last 5 --slow-frame 0.05");
+    if (out->slow_frame_ns && arguments_value(arguments, "no-agent"))
+        return error_new(ERROR_USAGE,
+                         "--slow-frame needs the program's frames; leave out --no-agent");
     out->starts_paused = arguments_value(arguments, "start-paused");
     return NULL;
 }
@@ -133,7 +158,7 @@ struct error *record_options_read(const struct arguments *arguments, struct reco
 {
     TRY(read_target(arguments, out));
     TRY(read_rank(arguments, out));
-    TRY(read_times(arguments, out));
+    TRY(read_extent(arguments, out));
     TRY(read_collector(arguments, out));
     out->no_agent = arguments_value(arguments, "no-agent");
     out->resolver.leaves_files = arguments_value(arguments, "no-resolve");

@@ -69,22 +69,6 @@ static struct error *add_path(struct profile *profile, const char *path, const c
     return NULL;
 }
 
-static void renumber(const struct profile_part *part, enum table table, column_set columns,
-                     char *rows, size_t count)
-{
-    const struct schema_table *schema = &schema_tables[table];
-    for (size_t i = 0; i < schema->column_count; i++) {
-        const struct schema_column *column = &schema->columns[i];
-        if (column->type != COLUMN_TYPE_REF || part->id_bases[column->target] == 0 ||
-            !column_set_has(columns, column))
-            continue;
-        for (size_t row = 0; row < count; row++) {
-            uint32_t *id = (uint32_t *)(rows + row * schema->row_bytes + column->offset_bytes);
-            *id += *id ? part->id_bases[column->target] : 0;
-        }
-    }
-}
-
 static const void *join_table(struct profile *profile, enum table table)
 {
     if (profile->parts.count == 1 || schema_tables[table].kind == TABLE_KIND_EVENTS)
@@ -98,7 +82,7 @@ static const void *join_table(struct profile *profile, enum table table)
         size_t count = store_reader_count(part->reader, table);
         char *first = joined + ((size_t)part->id_bases[table] + 1) * row_bytes;
         memcpy(first, rows + row_bytes, count * row_bytes);
-        renumber(part, table, EVERY_COLUMN, first, count);
+        schema_shift_ids(table, EVERY_COLUMN, part->id_bases, first, count);
     }
     return joined;
 }
@@ -318,7 +302,8 @@ static bool scan_block(struct profile_scan *scan, const struct store_block *bloc
     }
     scan->row_count = block->row_count;
     /* The rows are in this scan's own scratch, so they may be changed. */
-    renumber(scan->part, scan->table, scan->columns, (char *)scan->rows, scan->row_count);
+    schema_shift_ids(scan->table, scan->columns, scan->part->id_bases, (void *)scan->rows,
+                     scan->row_count);
     return true;
 }
 

@@ -34,6 +34,13 @@ void annotation_facts_warn_of_loss(const struct profile *profile, struct report 
                              " in all), so some tasks are missing or cut "
                              "short; annotate less finely, or leave the recorder a core.",
                              count);
+    count = profile_statistic(profile, STATISTIC_CUT_TASKS);
+    if (count)
+        report_warn_and_lead(
+            report, LEAD_TO_TASKS,
+            "Tasks and frames that began before the time that --last kept: %" PRIu64
+            ". They count from 0 s on, so they seem shorter.",
+            count);
 }
 
 void annotation_facts_warn_of_absence(const struct profile *profile, const char *noun,

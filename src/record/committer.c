@@ -9,6 +9,7 @@
 
 struct committer {
     struct store_writer *writer;
+    struct history *history;
     struct resolver *resolver;
     struct os_thread *thread;
     struct os_monitor *monitor;
@@ -29,7 +30,10 @@ static struct error *commit(struct committer *committer)
         resolver_add_module(committer->resolver, &modules[i], committer->objects.items[i]);
     resolver_name_addresses(committer->resolver, committer->batch);
     jit_rows_add(committer->resolver, &committer->jit_names, committer->batch);
-    return store_writer_commit(committer->writer, committer->batch);
+    if (!committer->history)
+        return store_writer_commit(committer->writer, committer->batch);
+    history_hold(committer->history, committer->batch);
+    return NULL;
 }
 
 static void run(void *context)
@@ -55,11 +59,12 @@ static void run(void *context)
     os_monitor_unlock(committer->monitor);
 }
 
-struct error *committer_start(struct store_writer *writer, struct resolver *resolver,
-                              struct committer **out)
+struct error *committer_start(struct store_writer *writer, struct history *history,
+                              struct resolver *resolver, struct committer **out)
 {
     struct committer *committer = MEMORY_NEW(struct committer);
     committer->writer = writer;
+    committer->history = history;
     committer->resolver = resolver;
     committer->monitor = os_monitor_create();
     committer->batch = store_batch_create();

@@ -5,13 +5,15 @@
 #include "record/jit/names.h"
 #include "record/modules.h"
 #include "record/resolver.h"
+#include "record/window/history.h"
 #include "store/writer.h"
 
 struct committer;
 
-/* Borrows both until committer_stop(). */
-struct error *committer_start(struct store_writer *writer, struct resolver *resolver,
-                              struct committer **out);
+/* Batches go to `history` instead of `writer`, unless that is NULL. Borrows all three until
+ * committer_stop(). */
+struct error *committer_start(struct store_writer *writer, struct history *history,
+                              struct resolver *resolver, struct committer **out);
 
 /* Takes the batch's rows, the objects of its modules and the names, and leaves all empty. Waits
  * while the committer is busy with the batch before. */

@@ -10,8 +10,10 @@
 #include "record/agent_host.h"
 #include "record/committer.h"
 #include "record/jit/restack.h"
+#include "record/notes.h"
 #include "record/resolve_file.h"
 #include "record/run_facts.h"
+#include "record/size_limit.h"
 #include "record/steering.h"
 
 /* With the time that a commit takes, a kill loses at most a second. */
@@ -38,6 +40,9 @@ struct recorder {
     struct store_writer *writer;
     struct committer *committer;
     struct steering steering;
+    struct window *window; /* NULL without --last. */
+    struct snapshots snapshots;
+    uint64_t room_bytes; /* Under --max-size, were the batches not compressed. 0 once it is full. */
     VEC(uint32_t) living_pids; /* When the recording was stopped. */
     uint64_t start_ns, now_ns, committed_ns;
     bool has_exited;
@@ -56,12 +61,22 @@ static struct error *commit_facts(struct recorder *recorder)
     store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
     store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->collector->frequency_hz);
     store_batch_set_statistic(batch, STATISTIC_NO_SOURCES, recorder->options->resolver.no_sources);
-    return store_writer_commit(recorder->writer, batch);
+    if (!recorder->window)
+        return store_writer_commit(recorder->writer, batch);
+
+    notes_add(batch, "--last holds the samples in memory, and writes them when the recording ends "
+                     "or on 'hotspur control RESULT snapshot'");
+    TRY(store_writer_commit(recorder->writer, batch));
+    store_batch_drop(batch, TABLE_NOTES);
+    history_hold(window_history(recorder->window), batch);
+    return NULL;
 }
 
 static struct error *start_committer(struct recorder *recorder)
 {
-    return committer_start(recorder->writer, recorder->resolver, &recorder->committer);
+    return committer_start(recorder->writer,
+                           recorder->window ? window_history(recorder->window) : NULL,
+                           recorder->resolver, &recorder->committer);
 }
 
 static void submit(struct recorder *recorder)
@@ -91,7 +106,14 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
     TRY(open_target(recorder));
     TRY(collector_open(recorder->target, &options->collector, &recorder->collector));
     TRY(store_writer_create(output, &recorder->writer));
+    if (options->last_ns)
+        recorder->window = window_create(
+            (struct window_options){options->last_ns, options->max_size_bytes, &options->resolver,
+                                    job_rank_has_peers(&options->rank)});
     TRY(commit_facts(recorder));
+    recorder->room_bytes = recorder->window
+                               ? UINT64_MAX
+                               : size_limit_room_bytes(options->max_size_bytes, recorder->writer);
     recorder->transcriber =
         transcriber_create(recorder->collector->period_ns, recorder->collector->samples_kernel);
     if (options->collector.analyses & ANALYSIS_MEMORY_ACCESS)
@@ -115,6 +137,8 @@ void recorder_destroy(struct recorder *recorder)
     if (recorder->committer)
         error_destroy(committer_stop(recorder->committer));
     steering_release(&recorder->steering);
+    window_destroy(recorder->window);
+    snapshots_release(&recorder->snapshots);
     vec_release(&recorder->living_pids);
     store_writer_destroy(recorder->writer);
     resolver_destroy(recorder->resolver);
@@ -135,8 +159,12 @@ struct error *recorder_start(struct recorder *recorder, int *status_out)
     recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
     store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
     const struct record_options *options = recorder->options;
+    recorder->snapshots =
+        (struct snapshots){recorder->window, recorder->transcriber,
+                           .slow_frames = {options->slow_frame_ns, options->last_ns}};
     recorder->steering =
-        (struct steering){.transcriber = recorder->transcriber, .start_ns = recorder->start_ns};
+        (struct steering){recorder->transcriber, recorder->start_ns,
+                          .snapshots = recorder->window ? &recorder->snapshots : NULL};
     steering_start(&recorder->steering, options->starts_paused, options->delay_ns,
                    options->duration_ns);
     if (recorder->collector->start)
@@ -146,14 +174,23 @@ struct error *recorder_start(struct recorder *recorder, int *status_out)
 
 void recorder_listen(struct recorder *recorder, const char *path)
 {
+    recorder->snapshots.result_path = path;
     steering_listen(&recorder->steering, path);
 }
 
 static void commit(struct recorder *recorder)
 {
     transcriber_mark_progress(recorder->transcriber, recorder->now_ns);
+    size_t size_bytes = store_batch_size_bytes(recorder->transcriber->batch);
     submit(recorder);
     recorder->committed_ns = recorder->now_ns;
+    if (size_bytes < recorder->room_bytes) {
+        recorder->room_bytes -= size_bytes;
+        return;
+    }
+    committer_wait(recorder->committer);
+    recorder->room_bytes =
+        size_limit_room_bytes(recorder->options->max_size_bytes, recorder->writer);
 }
 
 static void commit_if_due(struct recorder *recorder)
@@ -161,17 +198,18 @@ static void commit_if_due(struct recorder *recorder)
     struct transcriber *transcriber = recorder->transcriber;
     size_t size_bytes = store_batch_size_bytes(transcriber->batch);
     uint64_t age_ns = recorder->now_ns - recorder->committed_ns;
-    if (size_bytes < COMMIT_EARLY_BYTES && age_ns < COMMIT_EVERY_NS)
-        return;
-    if (size_bytes < (age_ns < FLOOD_WITHIN_NS ? FLOOD_BYTES : BATCH_LIMIT_BYTES) &&
-        committer_is_busy(recorder->committer))
-        return;
-    commit(recorder);
+    bool is_due = size_bytes >= COMMIT_EARLY_BYTES || age_ns >= COMMIT_EVERY_NS;
+    uint64_t limit_bytes = age_ns < FLOOD_WITHIN_NS ? FLOOD_BYTES : BATCH_LIMIT_BYTES;
+    if (size_bytes >= MIN(limit_bytes, recorder->room_bytes) ||
+        (is_due && !committer_is_busy(recorder->committer)))
+        commit(recorder);
 }
 
 static void drain_until(struct recorder *recorder, uint64_t until_ns)
 {
     struct capture_sink sink = transcriber_sink(recorder->transcriber);
+    if (!recorder->room_bytes)
+        return;
     recorder->now_ns = until_ns;
     recorder->collector->drain(recorder->collector, until_ns, &sink);
     annotations_advance(recorder->transcriber->annotations, until_ns);
@@ -210,7 +248,7 @@ bool recorder_step(struct recorder *recorder)
     stack_walker_forget_memory(walker);
     agent_host_poll(&recorder->agents, recorder->transcriber->annotations, now_ns);
     /* A backlog of tasks, taken at once, would make a batch that is far larger than the cache. */
-    while (agent_host_is_busy(&recorder->agents, now_ns) &&
+    while (recorder->room_bytes && agent_host_is_busy(&recorder->agents, now_ns) &&
            now_ns - recorder->now_ns > 2 * HURRIED_DRAIN_NS)
         drain_until(recorder, recorder->now_ns + HURRIED_DRAIN_NS);
     drain_until(recorder, now_ns);
@@ -223,7 +261,7 @@ bool recorder_step(struct recorder *recorder)
         committer_wait(recorder->committer);
     }
     steering_answer(steering, now_ns);
-    return !recorder->has_exited && !steering->must_stop &&
+    return !recorder->has_exited && !steering->must_stop && recorder->room_bytes &&
            !committer_has_failed(recorder->committer);
 }
 
@@ -232,6 +270,17 @@ struct record_progress recorder_progress(const struct recorder *recorder)
     return (struct record_progress){recorder->now_ns - recorder->start_ns,
                                     recorder->transcriber->sample_count,
                                     recorder->transcriber->ledger.lost_count};
+}
+
+void recorder_take_news(struct recorder *recorder, struct text *out)
+{
+    text_append_string(out, text_string(&recorder->snapshots.news));
+    text_set_length(&recorder->snapshots.news, 0);
+}
+
+bool recorder_is_full(const struct recorder *recorder)
+{
+    return !recorder->room_bytes;
 }
 
 /* They are the command's descendants, unless others were recorded too or their ends were lost. */
@@ -249,13 +298,22 @@ struct error *recorder_stop(struct recorder *recorder)
     struct transcriber *transcriber = recorder->transcriber;
     struct capture_sink sink = transcriber_sink(transcriber);
     agent_host_poll(&recorder->agents, transcriber->annotations, recorder->now_ns);
+    if (recorder_is_full(recorder)) {
+        transcriber->horizon_ns = recorder->now_ns;
+        notes_add(transcriber->batch,
+                  "the result reached --max-size after %.3f s, and the rest of the run is not "
+                  "recorded; raise it, or keep the end with --last",
+                  units_seconds(recorder->now_ns - recorder->start_ns));
+    }
     recorder->collector->finish(recorder->collector, &sink);
     agent_host_finish(&recorder->agents, &transcriber->modules);
-    steering_release(&recorder->steering);
+    steering_finish(&recorder->steering, recorder->now_ns);
     list_living(recorder);
     bool is_alone = recorder->options->argv && !recorder->options->collector.is_system_wide;
-    transcriber->leaves_processes = !is_alone || !recorder->has_exited;
-    if (!is_alone) /* The command's account is not that of what was recorded. */
+    transcriber->leaves_processes =
+        !is_alone || !recorder->has_exited || recorder_is_full(recorder);
+    /* Otherwise the command's account is not that of what the result holds. */
+    if (!is_alone || recorder->window || recorder_is_full(recorder))
         recorder->exit.user_ns = recorder->exit.system_ns = 0;
     /* The last events may be later than the last step, and none may lie past the end. */
     uint64_t end_ns = MAX(recorder->now_ns, transcriber->latest_ns);
@@ -286,19 +344,32 @@ int recorder_wait(struct recorder *recorder)
 
 static struct error *restack(struct recorder *recorder, const char *path)
 {
-    CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
-    TRY(store_reader_open(path, &result));
-    TRY(jit_restack(&recorder->transcriber->jit, &recorder->transcriber->walker.stacks, result));
+    CLEANUP(history_copy_release) struct history_copy all = {0};
+    TRY(recorder->window ? history_copy(window_history(recorder->window), &all)
+                         : store_reader_open(path, &all.reader));
+    TRY(jit_restack(&recorder->transcriber->jit, &recorder->transcriber->walker.stacks,
+                    all.reader));
     TRY(start_committer(recorder));
     submit(recorder);
     return committer_stop(TAKE(recorder->committer));
 }
 
-struct error *recorder_finish(struct recorder *recorder, const char *path)
+static struct error *finish(struct recorder *recorder, const char *path)
 {
     if (recorder->transcriber->jit.mixed_sites.count)
         TRY(restack(recorder, path));
+    if (recorder->window)
+        return window_finish(recorder->window, path, recorder->resolver);
     if (!recorder->options->resolver.leaves_files)
-        TRY(resolve_file_in_writing(path, recorder->resolver, recorder->writer));
+        TRY(resolve_file_in_writing(path, recorder->resolver, recorder->options->max_size_bytes,
+                                    recorder->writer));
     return store_writer_finish(recorder->writer);
+}
+
+struct error *recorder_finish(struct recorder *recorder, const char *path)
+{
+    TRY_CONTEXT(finish(recorder, path), "%s",
+                recorder->window ? "the final seconds may not be saved"
+                                 : "all samples are saved, but not lines or sources");
+    return NULL;
 }

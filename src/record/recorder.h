@@ -10,6 +10,7 @@ struct record_options {
     char *const *argv;              /* NULL when no command is launched. */
     VEC(uint32_t) pids;             /* Running processes to attach to. */
     uint64_t delay_ns, duration_ns; /* A duration of 0 is no limit. It follows the delay. */
+    uint64_t last_ns, slow_frame_ns, max_size_bytes; /* Each 0 for none. */
     struct collector_options collector;
     struct job_rank rank;
     bool no_agent, starts_paused;
@@ -35,13 +36,18 @@ const struct collector *recorder_collector(const struct recorder *recorder);
 /* If the command cannot be run, *status_out is what a shell would exit with. */
 struct error *recorder_start(struct recorder *recorder, int *status_out);
 
-/* Serves `hotspur control` for the result, which must be at `path` by now. */
+/* Serves `hotspur control` for the result, which must be at `path` by now. Borrows that. */
 void recorder_listen(struct recorder *recorder, const char *path);
 
 /* Waits a few milliseconds, and records what happened. False once the target has ended, a stop is
  * due, or the result can take no more. */
 bool recorder_step(struct recorder *recorder);
 struct record_progress recorder_progress(const struct recorder *recorder);
+
+/* Appends the lines that the user should see now, if any. */
+void recorder_take_news(struct recorder *recorder, struct text *out);
+/* Whether the result has reached its size limit, while the command runs on. */
+bool recorder_is_full(const struct recorder *recorder);
 
 /* Ends the sampling and commits the rest. On failure the result holds the earlier commits. */
 struct error *recorder_stop(struct recorder *recorder);

@@ -98,7 +98,7 @@ void resolution_write_state(struct resolution *resolution, struct module_pass *m
         module_symbols_add_problem(symbols, symbols->row.image_base
                                                 ? advise_on_pe_symbols(symbols)
                                                 : advise_on_symbols(symbols->row.path));
-    if (resolution->resolver->options.is_later)
+    if (resolution->resolver->options.listener.tell)
         tell_outcome(resolution, module);
 
     /* A search that gained nothing says nothing about what the result already holds. */

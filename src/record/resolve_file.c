@@ -1,5 +1,6 @@
 #include "record/resolve_file.h"
 
+#include "record/size_limit.h"
 #include "store/merger.h"
 
 /* Files, functions and locations count only through the rows that refer to them. */
@@ -81,11 +82,11 @@ struct error *resolve_file(const char *path, const struct resolver_options *opti
 }
 
 struct error *resolve_file_in_writing(const char *path, struct resolver *resolver,
-                                      struct store_writer *writer)
+                                      uint64_t limit_bytes, struct store_writer *writer)
 {
     CLEANUP(store_reader_cleanup) struct store_reader *result = NULL;
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
     TRY(store_reader_open(path, &result));
     TRY(resolver_complete(resolver, result, batch));
-    return store_writer_commit(writer, batch);
+    return size_limit_commit_resolved(limit_bytes, batch, writer);
 }

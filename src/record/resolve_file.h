@@ -11,4 +11,4 @@ struct error *resolve_file(const char *path, const struct resolver_options *opti
 
 /* The second pass for a result that `writer` is still writing at `path`. */
 struct error *resolve_file_in_writing(const char *path, struct resolver *resolver,
-                                      struct store_writer *writer);
+                                      uint64_t limit_bytes, struct store_writer *writer);

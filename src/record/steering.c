@@ -39,10 +39,28 @@ uint64_t steering_time_left_ns(const struct steering *steering, uint64_t now_ns)
 
 void steering_poll(struct steering *steering, uint64_t now_ns)
 {
-    if (!steering->link || now_ns - steering->listened_ns < LISTEN_EVERY_NS)
+    if (!steering->link || steering->has_request ||
+        now_ns - steering->listened_ns < LISTEN_EVERY_NS)
         return;
     steering->listened_ns = now_ns;
     steering->has_request = control_link_receive(steering->link, &steering->request);
+}
+
+static void apply_request(struct steering *steering, uint64_t now_ns)
+{
+    enum control_action action = steering->request.action;
+    if (action == CONTROL_PAUSE || action == CONTROL_RESUME) {
+        steering->resume_ns = 0;
+        set_paused(steering, action == CONTROL_PAUSE, now_ns);
+    }
+    if (action == CONTROL_MARK)
+        annotations_add_mark(steering->transcriber->annotations, steering->request.name, now_ns);
+    steering->must_stop |= action == CONTROL_STOP;
+}
+
+static bool is_asked_for_snapshot(const struct steering *steering)
+{
+    return steering->has_request && steering->request.action == CONTROL_SNAPSHOT;
 }
 
 bool steering_apply(struct steering *steering, uint64_t now_ns)
@@ -52,31 +70,46 @@ bool steering_apply(struct steering *steering, uint64_t now_ns)
         set_paused(steering, false, now_ns);
     }
     steering->must_stop |= steering->stop_ns && now_ns >= steering->stop_ns;
-    if (!steering->has_request)
-        return false;
+    if (steering->has_request)
+        apply_request(steering, now_ns);
+    return steering->snapshots
+               ? snapshots_want(steering->snapshots, is_asked_for_snapshot(steering), now_ns)
+               : is_asked_for_snapshot(steering);
+}
 
-    enum control_action action = steering->request.action;
-    if (action == CONTROL_PAUSE || action == CONTROL_RESUME) {
-        steering->resume_ns = 0;
-        set_paused(steering, action == CONTROL_PAUSE, now_ns);
+static void answer(struct steering *steering, bool must_wait, uint64_t now_ns)
+{
+    const struct transcriber *transcriber = steering->transcriber;
+    struct snapshots *snapshots = steering->snapshots;
+    struct control_reply reply = {
+        .elapsed_ns = now_ns - steering->start_ns,
+        .sample_count = transcriber->sample_count,
+        .lost_count = transcriber->ledger.lost_count,
+        .is_paused = transcriber->pauses.is_paused,
+        .has_detached = transcriber->pauses.is_final,
+    };
+    bool has_new_file = snapshots && snapshots_advance(snapshots, must_wait, &reply);
+    if (steering->has_request &&
+        (!snapshots || !is_asked_for_snapshot(steering) || *reply.outcome)) {
+        steering->has_request = false;
+        control_link_answer(steering->link, &reply);
     }
-    if (action == CONTROL_MARK)
-        annotations_add_mark(steering->transcriber->annotations, steering->request.name, now_ns);
-    steering->must_stop |= action == CONTROL_STOP;
-    return action == CONTROL_SNAPSHOT;
+    if (has_new_file) { /* The link is named after the file. An asker who still waits tries again.
+                         */
+        steering_release(steering);
+        steering->has_request = false;
+        steering_listen(steering, snapshots->result_path);
+    }
 }
 
 void steering_answer(struct steering *steering, uint64_t now_ns)
 {
-    if (!steering->has_request)
-        return;
-    steering->has_request = false;
-    const struct transcriber *transcriber = steering->transcriber;
-    control_link_answer(steering->link, &(struct control_reply){
-                                            .elapsed_ns = now_ns - steering->start_ns,
-                                            .sample_count = transcriber->sample_count,
-                                            .lost_count = transcriber->ledger.lost_count,
-                                            .is_paused = transcriber->pauses.is_paused,
-                                            .has_detached = transcriber->pauses.is_final,
-                                        });
+    if (steering->has_request || steering->snapshots)
+        answer(steering, false, now_ns);
+}
+
+void steering_finish(struct steering *steering, uint64_t now_ns)
+{
+    answer(steering, true, now_ns);
+    steering_release(steering);
 }

@@ -175,6 +175,11 @@ static void add_totals(struct transcriber *transcriber, const struct capture_eve
 static void receive(void *context, const struct capture_event *event)
 {
     struct transcriber *transcriber = context;
+    if (transcriber->horizon_ns && event->time_ns > transcriber->horizon_ns) {
+        if (event->kind == CAPTURE_TOTALS)
+            sampled_events_add_totals(&transcriber->events, &event->totals);
+        return;
+    }
     transcriber->latest_ns = MAX(transcriber->latest_ns, event->time_ns);
     annotations_advance(transcriber->annotations, event->time_ns);
     switch (event->kind) {

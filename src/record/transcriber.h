@@ -21,6 +21,7 @@ struct transcriber {
     bool leaves_processes; /* The recording is meant to end while some still run. */
     struct bursts *bursts; /* Optional, and owned. */
     uint64_t latest_ns;
+    uint64_t horizon_ns; /* Later events are ignored, but for the counters' totals. 0 for none. */
     uint64_t sample_count, lost_record_count, throttle_count;
 };
 

@@ -93,6 +93,12 @@ size_t store_batch_size_bytes(const struct store_batch *batch)
     return batch->size_bytes;
 }
 
+void store_batch_drop(struct store_batch *batch, enum table table)
+{
+    batch->size_bytes -= batch->tables[table].count * schema_tables[table].row_bytes;
+    batch->tables[table].count = 0;
+}
+
 void store_batch_swap(struct store_batch *a, struct store_batch *b)
 {
     struct store_batch held = *a;

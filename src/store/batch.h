@@ -28,6 +28,7 @@ void store_batch_set_statistic(struct store_batch *batch, enum statistic statist
 const void *store_batch_rows(const struct store_batch *batch, enum table table, size_t *count_out);
 /* About how much memory the rows take. */
 size_t store_batch_size_bytes(const struct store_batch *batch);
+void store_batch_drop(struct store_batch *batch, enum table table);
 void store_batch_swap(struct store_batch *a, struct store_batch *b);
 /* Drops the rows, and keeps their memory for the next ones. */
 void store_batch_clear(struct store_batch *batch);

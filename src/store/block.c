@@ -98,3 +98,14 @@ bool block_payload(struct bytes file, const struct store_block *block, struct by
     *out = cursor_bytes(&in, block->payload_bytes);
     return !in.failed && block_checksum(*out) == block->payload_checksum;
 }
+
+void block_write(struct store_block *block, const char *name, const struct text *payload,
+                 struct text *out)
+{
+    snprintf(block->name, sizeof block->name, "%s", name);
+    block->payload_bytes = (uint32_t)payload->length;
+    block->payload_checksum =
+        block_checksum((struct bytes){(uint8_t *)payload->data, payload->length});
+    block_write_header(block, out);
+    text_append(out, payload->data, payload->length);
+}

@@ -46,6 +46,9 @@ void block_write_file_header(uint32_t version, struct text *out);
 /* Tells a file that is no result from one that is too new or damaged. */
 struct error *block_read_file_header(struct bytes file, uint32_t *version_out);
 
+/* Names the block, sets its size and checksum, and appends its header and payload. */
+void block_write(struct store_block *block, const char *name, const struct text *payload,
+                 struct text *out);
 void block_write_header(const struct store_block *block, struct text *out);
 /* False if the header is cut short or damaged. Leaves `file_offset` alone. */
 bool block_read_header(struct cursor *in, struct store_block *out);

@@ -241,3 +241,20 @@ void columns_encode(struct column_codec *codec, enum table table, const void *ro
     }
     block->first_ns = MIN(block->first_ns, block->last_ns);
 }
+
+size_t columns_rows_for_block(enum table table, const char *rows, size_t count)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    count = MIN(count, schema->kind == TABLE_KIND_EVENTS ? (size_t)EVENT_BLOCK_ROWS
+                                                         : (size_t)BLOCK_ROW_LIMIT);
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (!schema_is_bytes(&schema->columns[i]))
+            continue;
+        size_t row = 0;
+        for (size_t size_bytes = 0; row < count && size_bytes < BLOCK_VALUES_BYTES; row++)
+            size_bytes +=
+                schema_get_bytes(&schema->columns[i], rows + row * schema->row_bytes).size_bytes;
+        count = row;
+    }
+    return count;
+}

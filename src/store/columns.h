@@ -15,6 +15,13 @@ enum column_encoding {
     ENCODING_NEAREST = 4,
 };
 
+enum {
+    /* Event blocks are small enough for their rows to stay in the cache, and for a query to skip.
+     */
+    EVENT_BLOCK_ROWS = 1 << 14,
+    BLOCK_VALUES_BYTES = 4 << 20,
+};
+
 /* A zeroed codec is ready. */
 struct column_codec {
     struct ZSTD_CCtx_s *compressor;
@@ -23,6 +30,8 @@ struct column_codec {
 
 void column_codec_release(struct column_codec *codec);
 
+/* How many of the rows go into the next block. */
+size_t columns_rows_for_block(enum table table, const char *rows, size_t count);
 /* Appends the payload for block->row_count rows, and sets the block's time range and total. */
 void columns_encode(struct column_codec *codec, enum table table, const void *rows,
                     struct store_block *block, struct text *payload_out);

@@ -56,3 +56,20 @@ void schema_clear_rows(enum table table, void *rows, size_t row_count)
                              (struct bytes){(const uint8_t *)"", 0});
     }
 }
+
+void schema_shift_ids(enum table table, column_set columns, const uint32_t bases[TABLE_COUNT],
+                      void *rows, size_t row_count)
+{
+    const struct schema_table *schema = &schema_tables[table];
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const struct schema_column *column = &schema->columns[i];
+        if (column->type != COLUMN_TYPE_REF || bases[column->target] == 0 ||
+            !column_set_has(columns, column))
+            continue;
+        for (size_t row = 0; row < row_count; row++) {
+            uint32_t *id =
+                (uint32_t *)((char *)rows + row * schema->row_bytes + column->offset_bytes);
+            *id += *id ? bases[column->target] : 0;
+        }
+    }
+}

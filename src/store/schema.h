@@ -29,6 +29,11 @@ enum table {
     };
 STORE_TABLES(AS_ROW_STRUCT)
 
+#define AS_ROW_MEMBER(id, row, name, kind) struct row##_row row;
+union any_row {
+    STORE_TABLES(AS_ROW_MEMBER)
+};
+
 enum table_kind {
     TABLE_KIND_LIST,
     TABLE_KIND_KEYED,
@@ -112,3 +117,6 @@ struct bytes schema_get_bytes(const struct schema_column *column, const void *ro
 void schema_set_bytes(const struct schema_column *column, void *row, struct bytes value);
 /* Makes rows of zeros and empty texts. */
 void schema_clear_rows(enum table table, void *rows, size_t row_count);
+/* Adds to each id in those columns, but for 0, the base of the table that it refers to. */
+void schema_shift_ids(enum table table, column_set columns, const uint32_t bases[TABLE_COUNT],
+                      void *rows, size_t row_count);

@@ -13,38 +13,41 @@
     X(CHOSEN_RANKS, "chosen_ranks") /* As given to --ranks. */                               \
     X(CPU_MODEL, "cpu_model")                                                                \
     X(INCOMPLETE, "incomplete") /* Why an imported file lacked data. */                      \
-    X(COLLECTOR, "collector")
+    X(COLLECTOR, "collector")                                                                \
+    X(SNAPSHOT, "snapshot") /* When it was written, as in "on request". */
 
-#define STORE_STATISTICS(X)                                                                    \
-    X(START_NS, "start_ns")         /* When the target started. */                             \
-    X(END_NS, "end_ns")             /* How far the recording has come. */                      \
-    X(FINISHED, "finished")         /* 1 once the recorder has written all samples. */         \
-    X(EXIT_STATUS, "exit_status")   /* As a shell gives it. */                                 \
-    X(FREQUENCY_HZ, "frequency_hz") /* As asked for. */                                        \
-    X(RANK, "rank")                                                                            \
-    X(RANK_COUNT, "rank_count")         /* 0 if the launcher did not say. */                   \
-    X(CLOCK_ERROR_NS, "clock_error_ns") /* A bound for the wall clock; 0 if it has none. */    \
-    X(CPU_COUNT, "cpu_count")                                                                  \
-    X(KERNEL_SAMPLED, "kernel_sampled") /* 1 if samples were taken in the kernel too. */       \
-    X(USER_NS, "user_ns")               /* The system's own account of the target. */          \
-    X(SYSTEM_NS, "system_ns")                                                                  \
-    X(RECORDER_CPU_NS, "recorder_cpu_ns")         /* What the recorder used while sampling. */ \
-    X(NO_SOURCES, "no_sources")                   /* 1 if the user kept source files out. */   \
-    X(STACK_SOURCE, "stack_source")               /* enum stack_source */                      \
-    X(UNSUPPORTED_RECORDS, "unsupported_records") /* Skipped in an imported file. */           \
-    X(LOST_SAMPLES, "lost_samples")                                                            \
-    X(LOST_RECORDS, "lost_records")   /* Of threads, mappings and switches. */                 \
-    X(THROTTLES, "throttles")         /* Times that the kernel held sampling back. */          \
-    X(MEMORY_ACCESS, "memory_access") /* 1 if bursts were followed. */                         \
-    X(STRAY_ENDS,                                                                              \
-      "stray_ends") /* Ends of tasks, events, regions and frames that were not open. */        \
-    X(UNENDED_TASKS, "unended_tasks") /* Rows with TASK_UNENDED. */                            \
-    X(NULL_HANDLES, "null_handles")   /* Calls with a null name, key, counter or value. */     \
-    X(CUT_TEXTS, "cut_texts")         /* Names and values that were too long to keep whole. */ \
-    X(PAUSED_NS, "paused_ns")         /* How long recording was paused. */                     \
-    X(THREADING, "threading")         /* enum threading */                                     \
-    X(USABLE_CPU_COUNT, "usable_cpu_count") /* Those that the target was allowed to run on. */ \
-    X(LOST_ANNOTATIONS, "lost_annotations") /* Dropped by a full ring, or malformed. */
+#define STORE_STATISTICS(X)                                                                        \
+    X(START_NS, "start_ns")         /* When the target started. */                                 \
+    X(END_NS, "end_ns")             /* How far the recording has come. */                          \
+    X(FINISHED, "finished")         /* 1 once the recorder has written all samples. */             \
+    X(EXIT_STATUS, "exit_status")   /* As a shell gives it. */                                     \
+    X(FREQUENCY_HZ, "frequency_hz") /* As asked for. */                                            \
+    X(RANK, "rank")                                                                                \
+    X(RANK_COUNT, "rank_count")         /* 0 if the launcher did not say. */                       \
+    X(CLOCK_ERROR_NS, "clock_error_ns") /* A bound for the wall clock; 0 if it has none. */        \
+    X(CPU_COUNT, "cpu_count")                                                                      \
+    X(KERNEL_SAMPLED, "kernel_sampled") /* 1 if samples were taken in the kernel too. */           \
+    X(USER_NS, "user_ns")               /* The system's own account of the target. */              \
+    X(SYSTEM_NS, "system_ns")                                                                      \
+    X(RECORDER_CPU_NS, "recorder_cpu_ns")         /* What the recorder used while sampling. */     \
+    X(NO_SOURCES, "no_sources")                   /* 1 if the user kept source files out. */       \
+    X(STACK_SOURCE, "stack_source")               /* enum stack_source */                          \
+    X(UNSUPPORTED_RECORDS, "unsupported_records") /* Skipped in an imported file. */               \
+    X(LOST_SAMPLES, "lost_samples")                                                                \
+    X(LOST_RECORDS, "lost_records")   /* Of threads, mappings and switches. */                     \
+    X(THROTTLES, "throttles")         /* Times that the kernel held sampling back. */              \
+    X(MEMORY_ACCESS, "memory_access") /* 1 if bursts were followed. */                             \
+    X(STRAY_ENDS,                                                                                  \
+      "stray_ends") /* Ends of tasks, events, regions and frames that were not open. */            \
+    X(UNENDED_TASKS, "unended_tasks") /* Rows with TASK_UNENDED. */                                \
+    X(NULL_HANDLES, "null_handles")   /* Calls with a null name, key, counter or value. */         \
+    X(CUT_TEXTS, "cut_texts")         /* Names and values that were too long to keep whole. */     \
+    X(PAUSED_NS, "paused_ns")         /* How long recording was paused. */                         \
+    X(THREADING, "threading")         /* enum threading */                                         \
+    X(USABLE_CPU_COUNT, "usable_cpu_count") /* Those that the target was allowed to run on. */     \
+    X(LOST_ANNOTATIONS, "lost_annotations") /* Dropped by a full ring, or malformed. */            \
+    X(EARLIER_NS, "earlier_ns")             /* The time before START_NS, which --last left out. */ \
+    X(CUT_TASKS, "cut_tasks")               /* Rows with TASK_BEGUN_EARLIER. */
 
 #define AS_PROPERTY(id, name) PROPERTY_##id,
 #define AS_STATISTIC(id, name) STATISTIC_##id,
@@ -168,7 +171,8 @@ enum task_flag {
     /* No end was seen. It lasts until its thread, process or recording ended, or events were lost.
      */
     TASK_UNENDED = 1 << 0,
-    TASK_NAMED_PARENT = 1 << 1, /* The program gave `parent` by id, as the task began. */
+    TASK_NAMED_PARENT = 1 << 1,  /* The program gave `parent` by id, as the task began. */
+    TASK_BEGUN_EARLIER = 1 << 2, /* It began in the time that --last left out, and is cut. */
 };
 
 /* Eight further bits of a task's flags count the tasks that were open on its thread, fiber or track

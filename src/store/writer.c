@@ -3,16 +3,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/units.h"
 #include "store/columns.h"
 #include "store/layout.h"
 #include "store/task_outline.h"
-
-/* Event blocks are small enough for their rows to stay in the cache, and for a query to skip. */
-enum {
-    EVENT_BLOCK_ROWS = 1 << 14
-};
-#define BLOCK_VALUES_BYTES (4 * MIB)
 
 struct store_writer {
     struct os_output *output;
@@ -80,30 +73,9 @@ void store_writer_destroy(struct store_writer *writer)
 static void add_block(struct store_writer *writer, const char *name, struct store_block block,
                       const struct text *payload)
 {
-    snprintf(block.name, sizeof block.name, "%s", name);
     block.file_offset = writer->written_bytes + writer->pending.length;
-    block.payload_bytes = (uint32_t)payload->length;
-    block.payload_checksum =
-        block_checksum((struct bytes){(uint8_t *)payload->data, payload->length});
-    block_write_header(&block, &writer->pending);
-    text_append(&writer->pending, payload->data, payload->length);
+    block_write(&block, name, payload, &writer->pending);
     block_write_header(&block, &writer->index);
-}
-
-static size_t rows_for_one_block(const struct schema_table *schema, const char *rows, size_t count)
-{
-    count = MIN(count, schema->kind == TABLE_KIND_EVENTS ? (size_t)EVENT_BLOCK_ROWS
-                                                         : (size_t)BLOCK_ROW_LIMIT);
-    for (size_t i = 0; i < schema->column_count; i++) {
-        if (!schema_is_bytes(&schema->columns[i]))
-            continue;
-        size_t row = 0;
-        for (size_t size_bytes = 0; row < count && size_bytes < BLOCK_VALUES_BYTES; row++)
-            size_bytes +=
-                schema_get_bytes(&schema->columns[i], rows + row * schema->row_bytes).size_bytes;
-        count = row;
-    }
-    return count;
 }
 
 static const char *rows_to_write(struct store_writer *writer, const struct store_batch *batch,
@@ -122,14 +94,14 @@ static const char *rows_to_write(struct store_writer *writer, const struct store
     return rows;
 }
 
-struct error *store_writer_commit(struct store_writer *writer, const struct store_batch *batch)
+static void add_commit(struct store_writer *writer, const struct store_batch *batch)
 {
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         const struct schema_table *schema = &schema_tables[table];
         size_t left = 0;
         const char *rows = rows_to_write(writer, batch, table, &left);
         while (left > 0) {
-            struct store_block block = {.row_count = rows_for_one_block(schema, rows, left)};
+            struct store_block block = {.row_count = columns_rows_for_block(table, rows, left)};
             if (table == TABLE_TASKS)
                 task_outline_add_block(&writer->outline, (const void *)rows, block.row_count);
             text_set_length(&writer->payload, 0);
@@ -140,7 +112,26 @@ struct error *store_writer_commit(struct store_writer *writer, const struct stor
         }
     }
     add_block(writer, BLOCK_COMMIT, (struct store_block){0}, &(struct text){0});
+}
+
+struct error *store_writer_commit(struct store_writer *writer, const struct store_batch *batch)
+{
+    add_commit(writer, batch);
     return flush(writer);
+}
+
+struct error *store_writer_commit_within(struct store_writer *writer,
+                                         const struct store_batch *batch, uint64_t limit_bytes,
+                                         bool *has_fitted_out)
+{
+    size_t index_bytes = writer->index.length;
+    add_commit(writer, batch);
+    *has_fitted_out = store_writer_final_size_bytes(writer) <= limit_bytes;
+    if (*has_fitted_out)
+        return flush(writer);
+    text_set_length(&writer->pending, 0);
+    text_set_length(&writer->index, index_bytes);
+    return NULL;
 }
 
 struct error *store_writer_copy(struct store_writer *writer, struct bytes file,
@@ -161,7 +152,9 @@ struct error *store_writer_finish(struct store_writer *writer)
     return flush(writer);
 }
 
-uint64_t store_writer_size_bytes(const struct store_writer *writer)
+uint64_t store_writer_final_size_bytes(const struct store_writer *writer)
 {
-    return writer->written_bytes;
+    /* The index holds every header, and over half of each is padding or repeats. */
+    return writer->written_bytes + writer->pending.length + writer->index.length / 2 +
+           2 * (uint64_t)BLOCK_HEADER_BYTES;
 }

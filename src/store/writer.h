@@ -20,9 +20,14 @@ DEFINE_CLEANUP(store_writer, store_writer_destroy)
 /* Writes the rows and a commit. After a failure, the file holds the earlier commits and the writer
  * can only be destroyed. */
 struct error *store_writer_commit(struct store_writer *writer, const struct store_batch *batch);
+/* Writes nothing if the finished file would pass the limit. The batch must have no tasks. */
+struct error *store_writer_commit_within(struct store_writer *writer,
+                                         const struct store_batch *batch, uint64_t limit_bytes,
+                                         bool *has_fitted_out);
 /* Adds a block of another file to the next commit. */
 struct error *store_writer_copy(struct store_writer *writer, struct bytes file,
                                 const struct store_block *block);
 /* Writes the index, which must be the last block. */
 struct error *store_writer_finish(struct store_writer *writer);
-uint64_t store_writer_size_bytes(const struct store_writer *writer);
+/* How large the file would be at most, if it were finished now. */
+uint64_t store_writer_final_size_bytes(const struct store_writer *writer);

@@ -87,6 +87,12 @@ def test_a_jitdump_splits_a_reused_address_by_time(record, jit, way):
     result.hotspur.run("verify", result.path)
 
 
+def test_the_last_seconds_are_split_alike(record, jit):
+    result = record(jit, "alternate", "dump,buffered", options=["--last", "600"])
+    assert_each_loop_has_its_own_samples(result)
+    assert hottest(lines_of(result, "loop_b")) == ("loop_b.js", 20)
+
+
 def test_each_loop_at_a_reused_address_has_its_own_instructions(record, jit):
     result = record(jit, "alternate", "dump,buffered")
     for name, counter in [("loop_a", "rcx"), ("loop_b", "rbp")]:

@@ -220,11 +220,11 @@ def test_vtunes_own_folder_is_named_as_closed(hotspur):
 def test_options_of_collect(hotspur):
     (hotspur.folder / "work").mkdir()
     done = hotspur.run(
-        *"-c threading -k sampling-interval=4 -k stack-size=0 -data-limit=0 -no-summary -q".split(),
+        *"-c threading -k sampling-interval=4 -k stack-size=0 -verbose -no-summary -q".split(),
         *["-r", "deep/er/run@@{at}", "-app-working-dir", "work", "sh", "-c", "pwd; exit 3"],
     )
     assert done.stdout == f"{hotspur.folder}/work\n"
-    assert all(word in done.stderr for word in ["stack-size", "-data-limit", "exited with 3"])
+    assert all(word in done.stderr for word in ["stack-size", "-verbose", "exited with 3"])
     assert hotspur.open("deep/er/run00tr").summary()["frequency_hz"] == 250
     hotspur.run("-c", "hotspots", "-return-app-exitcode", "sh", "-c", "exit 3", status=3)
 

@@ -223,6 +223,18 @@ def test_attach_and_control(windows, scenes):
     assert [row["marker"] for row in result.rows("markers")] == ["märk"]
 
 
+def test_a_snapshot_of_the_last_seconds(windows, scenes):
+    with serving_scene(windows.other(scenes)) as (target, pid):
+        with windows.start("record", "-q", "-o", "end.hsp", "--last=600", "-p", pid) as recorder:
+            wait_for_recording(windows, recorder, "end.hsp")
+            wait_for_work(target)
+            assert "end-snapshot-1.hsp" in windows.run("control", "end.hsp", "snapshot").stdout
+            windows.run("control", "end.hsp", "stop")
+            assert recorder.wait(TIMEOUT_S) == 0
+    for result in map(windows.open, ["end-snapshot-1.hsp", "end.hsp"]):
+        assert result.summary()["complete"] == "yes" and "heavy" in result.times()
+
+
 def test_ctrl_c_ends_the_command_and_finishes_the_result(windows, scenes):
     arguments = ["record", "-q", "-o", "stopped.hsp", scenes]
     with serving_scene(windows, *arguments, start_new_session=True) as (recorder, _):

@@ -39,7 +39,7 @@ static struct error *find_type(const char *name, const struct analysis_type **ou
     return name_list_error(&known, "analysis type");
 }
 
-static void add_times(const struct vtune_request *request, struct vtune_words *out)
+static void add_extent(const struct vtune_request *request, struct vtune_words *out)
 {
     const char *delay = vtune_value(request, "resume-after");
     const char *duration = vtune_value(request, "duration");
@@ -49,6 +49,12 @@ static void add_times(const struct vtune_request *request, struct vtune_words *o
         VEC_PUSH(&out->list, "--start-paused");
     if (duration && strcmp(duration, "unlimited") != 0)
         VEC_PUSH(&out->list, arena_printf(request->arena, "--duration=%s", duration));
+    const char *last = vtune_value(request, "ring-buffer");
+    const char *size = vtune_value(request, "data-limit");
+    if (last && strcmp(last, "0") != 0)
+        VEC_PUSH(&out->list, arena_printf(request->arena, "--last=%s", last));
+    if (size && strcmp(size, "0") != 0)
+        VEC_PUSH(&out->list, arena_printf(request->arena, "--max-size=%sM", size));
 }
 
 static struct error *add_named_process(const struct vtune_request *request, const char *name,
@@ -160,7 +166,7 @@ struct error *vtune_collect(const struct vtune_request *request, int *status_out
     VEC_PUSH(&words.list, arena_printf(request->arena, "--analysis=%s", type->analysis));
     TRY(vtune_check_summary(request));
     TRY(knobs_translate(request, &words));
-    add_times(request, &words);
+    add_extent(request, &words);
     TRY(add_scope(request, &words));
 
     struct collection collection = {.request = request};

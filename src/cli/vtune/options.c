@@ -48,6 +48,10 @@ static const struct vtune_option options[] = {
      TRANSLATED},
     {{"resume-after", 0, "S", "Record nothing for this long at first"}, VTUNE_COLLECT, TRANSLATED},
     {{"duration", 'd', "S", "Stop after recording for this long"}, VTUNE_COLLECT, TRANSLATED},
+    {{"ring-buffer", 0, "S", "Keep only the final seconds (0: all)"}, ALWAYS, TRANSLATED},
+    {{"data-limit", 0, "MB", "Stop recording at this size (default, and 0: none)"},
+     ALWAYS,
+     TRANSLATED},
     {{"target-pid", 0, "PID", "Attach to a running process"}, VTUNE_COLLECT, TRANSLATED},
     {{"target-process", 0, "NAME", "The same, by its name"}, VTUNE_COLLECT, TRANSLATED},
     {{"analyze-system", 0, NULL, "Record every process"}, VTUNE_COLLECT, TRANSLATED},
@@ -92,7 +96,6 @@ static const struct vtune_option options[] = {
 
     {{"verbose", 'v', NULL, no_effect}, ALWAYS, IGNORED},
     {{"log-to-stdout", 0, NULL, no_effect}, ALWAYS, IGNORED},
-    {{"data-limit", 0, "MB", "the result is not limited, and stays small"}, ALWAYS, IGNORED},
     {{"discard-raw-data", 0, NULL, no_effect}, ALWAYS, IGNORED},
     {{"no-discard-raw-data", 0, NULL, no_effect}, ALWAYS, IGNORED},
     {{"finalization-mode", 0, "MODE", finalizes}, ALWAYS, IGNORED},
@@ -111,9 +114,6 @@ static const struct vtune_option options[] = {
     {{"no-follow-child", 0, NULL, all_children}, ALWAYS, REFUSED},
     {{"strategy", 0, "RULES", all_children}, ALWAYS, REFUSED},
     {{"cpu-mask", 0, "LIST", "every CPU is recorded; choose among them with -filter cpuid=N"},
-     ALWAYS,
-     REFUSED},
-    {{"ring-buffer", 0, "S", "record it all, and choose a part with -time-filter"},
      ALWAYS,
      REFUSED},
     {{"loop-mode", 0, "MODE", "loops are no frames here; try 'hotspur report loops'"},
@@ -202,8 +202,10 @@ struct error *vtune_options_find(const struct vtune_request *request, const char
 bool vtune_options_is_default(const struct argument *given)
 {
     static const char *const defaults[][2] = {
-        {"loop-mode", "function-only"}, {"show-as", "values"}, {"cpu-mask", "all"},
-        {"target-system", "local"},     {"ring-buffer", "0"},
+        {"loop-mode", "function-only"},
+        {"show-as", "values"},
+        {"cpu-mask", "all"},
+        {"target-system", "local"},
     };
     for (size_t i = 0; i < COUNT_OF(defaults); i++) {
         if (strcmp(given->option->name, defaults[i][0]) == 0)

@@ -59,6 +59,7 @@ void summary_add_totals(const struct summary *summary)
         {"host", cell_text(property(summary, PROPERTY_HOST))},
         {"unsupported_records",
          cell_integer(profile_statistic(profile, STATISTIC_UNSUPPORTED_RECORDS))},
+        {"earlier_s", cell_duration(first_statistic(summary, STATISTIC_EARLIER_NS))},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         report_add_pair(summary->report, rows[i].name, rows[i].value);
@@ -92,6 +93,12 @@ void summary_tell_run(const struct summary *summary)
     else
         report_add_fact(summary->report, "Collector", "%s", property(summary, PROPERTY_COLLECTOR));
     report_add_fact(summary->report, "Elapsed", "%.3f s", units_seconds(elapsed_ns));
+    if (first_statistic(summary, STATISTIC_EARLIER_NS))
+        report_add_fact(summary->report, "Left out", "the %.3f s before that, by --last",
+                        units_seconds(first_statistic(summary, STATISTIC_EARLIER_NS)));
+    if (*property(summary, PROPERTY_SNAPSHOT))
+        report_add_fact(summary->report, "Snapshot", "written %s",
+                        property(summary, PROPERTY_SNAPSHOT));
     if (summary->selection.lacks_time) {
         report_add_fact(summary->report, "CPU time", "unknown, as no clock was sampled");
         return;

@@ -29,6 +29,9 @@ bool annotations_stamp(struct annotations *annotations, struct thread *thread,
 bool annotations_stamp_span(struct annotations *annotations, struct thread *thread,
                             uint64_t since_ns, struct sample_row *row);
 
+/* Of those that have ended since the last call, or a zeroed one. */
+struct frame_row annotations_take_slowest_frame(struct annotations *annotations);
+
 /* A marker from outside the program. */
 void annotations_add_mark(struct annotations *annotations, const char *name, uint64_t time_ns);
 

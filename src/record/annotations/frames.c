@@ -46,6 +46,15 @@ static void finish(struct annotations *annotations, struct frame_row row, uint64
     row.duration_ns = end_ns > row.start_ns ? end_ns - row.start_ns : 0;
     annotations->counts.unended += row.flags & TASK_UNENDED;
     store_batch_add(annotations->batch, TABLE_FRAMES, &row);
+    if (row.duration_ns > annotations->slowest_frame.duration_ns && !(row.flags & TASK_UNENDED))
+        annotations->slowest_frame = row;
+}
+
+struct frame_row annotations_take_slowest_frame(struct annotations *annotations)
+{
+    struct frame_row slowest = annotations->slowest_frame;
+    annotations->slowest_frame = (struct frame_row){0};
+    return slowest;
 }
 
 static uint64_t frame_key(const struct call *call)

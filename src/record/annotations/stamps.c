@@ -36,7 +36,7 @@ static uint32_t stack_up(struct annotations *annotations, struct annotated_proce
         if (task->begun_ns > latest_ns)
             break;
         references_update(process, task);
-        if (!task->stack_id || task->stack_parent_id != id) {
+        if (task->stack_id <= annotations->committed_stack_count || task->stack_parent_id != id) {
             const struct task_row *row = &task->row;
             store_batch_add(annotations->batch, TABLE_TASK_STACKS,
                             &(struct task_stack_row){.parent = id,

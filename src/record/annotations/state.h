@@ -70,6 +70,9 @@ struct annotations {
     struct interner strings, task_types, tracks, object_names;
     uint64_t instance_count;
     uint32_t task_stack_count, fiber_count, counter_count;
+    /* No later sample uses these task stacks, so that `--last` can forget them. */
+    uint32_t committed_stack_count;
+    struct frame_row slowest_frame;
 
     struct annotation_counts counts; /* Without those that living agents keep. */
     struct interner unserved_names;

@@ -45,6 +45,7 @@ void tally_retire(struct annotations *annotations, struct annotation_source *sou
 
 void annotations_mark_progress(struct annotations *annotations)
 {
+    annotations->committed_stack_count = annotations->task_stack_count;
     struct annotation_counts counts = annotations->counts;
     VEC_EACH(source, &annotations->stream.sources)
         add_source(annotations, *source, &counts);

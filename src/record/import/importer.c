@@ -96,7 +96,7 @@ static struct error *start(struct importer *importer, struct os_output *output)
     resolving.kernel_table = &importer->kernel_list.table;
     importer->resolver = resolver_create(&resolving);
     TRY(store_writer_create(output, &importer->writer));
-    return committer_start(importer->writer, importer->resolver, &importer->committer);
+    return committer_start(importer->writer, NULL, importer->resolver, &importer->committer);
 }
 
 static struct error *transcribe(struct importer *importer)
@@ -145,6 +145,6 @@ struct error *importer_read(const struct import_options *options, struct os_outp
 
 struct error *importer_finish(struct importer *importer, const char *path)
 {
-    TRY(resolve_file_in_writing(path, importer->resolver, importer->writer));
+    TRY(resolve_file_in_writing(path, importer->resolver, 0, importer->writer));
     return store_writer_finish(importer->writer);
 }
