@@ -42,6 +42,8 @@ def check_answers(result, name):
     result.hotspur.run("verify", result.path)
     for question, expected in questions(name).items():
         rows = answer(result, question)
+        if question == "summary":  # A later release may add rows at its end.
+            rows = rows[: len(expected)]
         assert len(rows) == len(expected), question
         for row, old in zip(rows, expected):  # A later release may add columns.
             assert {key: row[key] for key in old} == pytest.approx(old, rel=1e-9), question

@@ -23,6 +23,8 @@ static inline bool summary_is_empty(const struct summary *summary)
 
 /* totals.c: the rows of CSV and JSON, and the same for a reader. */
 void summary_add_totals(const struct summary *summary);
+/* New rows go here, so that a script finds the others where they were. */
+void summary_add_last_rows(const struct summary *summary);
 void summary_tell_run(const struct summary *summary);
 void summary_tell_trust(const struct summary *summary);
 

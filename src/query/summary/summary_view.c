@@ -113,14 +113,18 @@ static struct error *run(const struct profile *profile, const struct query *quer
     TRY(hazard_summary_add_rows(profile, query, report));
     uint64_t mpi_ns = mpi_time_of_selection(&summary.selection);
     job_facts_add_rows(&summary.selection, mpi_ns, report);
-    if (!query->is_for_reading)
-        return threading_summary_add(profile, query, report);
+    if (!query->is_for_reading) {
+        TRY(threading_summary_add(profile, query, report));
+        summary_add_last_rows(&summary);
+        return NULL;
+    }
     summary_tell_run(&summary);
     job_facts_tell(&summary.selection, mpi_ns, report);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
     TRY(hazard_summary_tell(profile, query, report));
     TRY(event_summary_tell(profile, query, report));
     TRY(threading_summary_add(profile, query, report));
+    summary_add_last_rows(&summary);
     TRY(annotation_summary_tell(profile, query, report));
     summary_tell_trust(&summary);
     summary_tell_next_commands(&summary);

@@ -59,10 +59,15 @@ void summary_add_totals(const struct summary *summary)
         {"host", cell_text(property(summary, PROPERTY_HOST))},
         {"unsupported_records",
          cell_integer(profile_statistic(profile, STATISTIC_UNSUPPORTED_RECORDS))},
-        {"earlier_s", cell_duration(first_statistic(summary, STATISTIC_EARLIER_NS))},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         report_add_pair(summary->report, rows[i].name, rows[i].value);
+}
+
+void summary_add_last_rows(const struct summary *summary)
+{
+    report_add_pair(summary->report, "earlier_s",
+                    cell_duration(first_statistic(summary, STATISTIC_EARLIER_NS)));
 }
 
 void summary_tell_run(const struct summary *summary)
