@@ -54,6 +54,7 @@ set_target_properties(hotspur PROPERTIES INSTALL_RPATH $ORIGIN/${agent_from_exec
 target_link_options(hotspur PRIVATE LINKER:--disable-new-dtags)
 set(CPACK_HOTSPUR_BINDIR ${CMAKE_INSTALL_BINDIR})
 set(CPACK_HOTSPUR_LIBRARY_FOLDER ${agent_folder})
+set(CPACK_HOTSPUR_PAGE_SCRIPT ${ui_folder}/app.js)
 set(CPACK_PRE_BUILD_SCRIPTS ${packaging}/stage.cmake)
 
 set(CPACK_GENERATOR TGZ)
@@ -62,8 +63,6 @@ if(DPKG_SHLIBDEPS)
     list(PREPEND CPACK_GENERATOR DEB)
 endif()
 set(CPACK_VERBATIM_VARIABLES ON)
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_PACKAGE_FILE_NAME hotspur-${PROJECT_VERSION}-linux-x86_64)
 # Debian's tools need an address, and the project has none.
 set(CPACK_PACKAGE_CONTACT "The hotspur authors <nobody@hotspur.invalid>"

@@ -9,8 +9,7 @@ function(bundle_libraries)
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
     foreach(library ${libraries})
         get_filename_component(name ${library} NAME)
-        configure_file(${library} ${prefix}/${CPACK_HOTSPUR_LIBRARY_FOLDER}/${name}
-            COPYONLY NO_SOURCE_PERMISSIONS)
+        configure_file(${library} ${prefix}/${CPACK_HOTSPUR_LIBRARY_FOLDER}/${name} COPYONLY)
     endforeach()
 endfunction()
 
@@ -25,15 +24,20 @@ function(follow_debian_policy)
     file(WRITE ${doc}/changelog "hotspur (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium\n\n"
         "  * The changes are in the git history.\n\n -- ${CPACK_PACKAGE_CONTACT}  ${date}\n")
     configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/lintian-overrides
-        ${prefix}/share/lintian/overrides/hotspur COPYONLY NO_SOURCE_PERMISSIONS)
-    file(CHMOD ${doc}/copyright ${doc}/changelog
-        PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+        ${prefix}/share/lintian/overrides/hotspur COPYONLY)
     execute_process(COMMAND gzip -9n ${doc}/changelog ${prefix}/share/man/man1/hotspur.1
         COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
+file(SIZE ${CPACK_HOTSPUR_PAGE_SCRIPT} script_size)
+if(script_size EQUAL 0)
+    message(WARNING "This package lacks the viewer's page. To add it, install Node.js and npm, run "
+        "`cmake -B build` again, and build.")
+endif()
 if(CPACK_GENERATOR STREQUAL DEB)
     follow_debian_policy()
 else()
     bundle_libraries()
 endif()
+# Whatever the builder's umask.
+execute_process(COMMAND chmod -R u=rwX,go=rX ${CPACK_TEMPORARY_DIRECTORY} COMMAND_ERROR_IS_FATAL ANY)

@@ -21,7 +21,8 @@ C_LIBRARY = {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2"}
 
 def pack(generator, pattern, folder):
     """Gives the package, and a place for its files with awkward letters in its name."""
-    tool("cpack", "-G", generator, "-B", folder / generator, cwd=BUILD)
+    tool("cpack", "-G", generator, "-B", folder / generator, cwd=BUILD, umask=0o077)
+    (folder / generator).chmod(0o755)
     (package,) = (folder / generator).glob(pattern)
     shutil.rmtree(folder / generator / "_CPack_Packages")
     return package, folder / generator / "sömewhere else"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 
@@ -356,3 +357,14 @@ def test_weights_and_waits_from_exact_cycle_counts(windows):
         assert seen[f"weighed {place}"] < 0.01 * seen[f"true {place}"]
     assert 0 < seen["idle stops"] < 100  # In 10,000 ticks.
     assert seen["lagging read share"] < 0.05
+
+
+def test_the_zip_has_notices_and_needs_only_windows_own_libraries(windows):
+    folder = windows.executable.parent
+    notices = (folder / "THIRD-PARTY-NOTICES.txt").read_text()
+    assert "winpthreads" in notices and "were not found" not in notices
+    assert [path.name for path in folder.glob("*.dll")] == ["libhotspur-agent.dll"]
+    headers = tool("objdump", "-p", windows.executable, folder / "libhotspur-agent.dll")
+    imported = {name.lower() for name in re.findall(r"DLL Name: (\S+)", headers)}
+    assert "kernel32.dll" in imported
+    assert not [name for name in imported if name.startswith(("lib", "zlib"))]
