@@ -5,6 +5,8 @@ import importlib
 import re
 import sys
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
 from harness import ROOT, Bench, Figure
@@ -31,20 +33,33 @@ def store(name: str, text: str) -> None:
     PAGE.write_text(page)
 
 
+def measure(name: str, writes: bool) -> bool:
+    """A failure must not cost the other figures."""
+    start_s = time.monotonic()
+    try:
+        with tempfile.TemporaryDirectory(prefix="hotspur-bench-") as folder:
+            text = table(list(importlib.import_module(f"{name}_bench").run(Bench(Path(folder)))))
+    except Exception:
+        traceback.print_exc()
+        return False
+    print(f"\n## {name} ({time.monotonic() - start_s:.0f} s)\n\n{text}", flush=True)
+    if writes:
+        store(name, text)
+    return True
+
+
 def main() -> None:
     known = sorted(p.stem.removesuffix("_bench") for p in (ROOT / "bench").glob("*_bench.py"))
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
     parser.add_argument("--write", action="store_true", help=f"put the tables in {PAGE.name}")
     arguments = parser.parse_args()
-    for name in arguments.names or known:
+    for name in arguments.names:
         if name not in known:
             parser.error(f"no benchmark is called {name}; choose from {', '.join(known)}")
-        with tempfile.TemporaryDirectory(prefix="hotspur-bench-") as folder:
-            text = table(list(importlib.import_module(f"{name}_bench").run(Bench(Path(folder)))))
-        print(f"\n## {name}\n\n{text}", flush=True)
-        if arguments.write:
-            store(name, text)
+    failed = [name for name in arguments.names or known if not measure(name, arguments.write)]
+    if failed:
+        sys.exit(f"These failed, and their tables are unchanged: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
