@@ -19,7 +19,7 @@ uint64_t size_limit_room_bytes(uint64_t limit_bytes, const struct store_writer *
 static void note_left_out(struct store_batch *batch, const char *what)
 {
     notes_add(batch,
-              "%s did not fit into --max-size, and are left out; 'hotspur resolve' adds them",
+              "%s did not fit into --max-size as it was recorded; 'hotspur resolve' adds them",
               what);
 }
 

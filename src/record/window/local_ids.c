@@ -46,7 +46,7 @@ bool local_ids_concern(enum table table)
 static const struct task_stack_row *use_task_stack(struct local_ids *ids, uint32_t id)
 {
     const struct task_stack_row *old = set_find(&ids->older, id);
-    if (old && !set_find(&ids->newer, id))
+    if (old && !id_map_get(&ids->newer.positions, id))
         set_add(&ids->newer, id, *old);
     return set_find(&ids->newer, id);
 }
