@@ -7,12 +7,16 @@
 #include "base/os_memory.h"
 #include "base/units.h"
 
-static void *require(void *block)
+void memory_run_out(void)
 {
-    if (!block) {
-        fputs("hotspur: out of memory; free some, or raise the limit (ulimit -v)\n", stderr);
-        _Exit(EXIT_FAILURE);
-    }
+    fputs("hotspur: out of memory; free some, or raise the limit (ulimit -v)\n", stderr);
+    _Exit(EXIT_FAILURE);
+}
+
+void *memory_require(void *block)
+{
+    if (!block)
+        memory_run_out();
     return block;
 }
 
@@ -26,7 +30,7 @@ static void *advise(void *block, size_t size_bytes)
 
 void *memory_alloc(size_t count, size_t item_bytes)
 {
-    return advise(require(calloc(count ? count : 1, item_bytes ? item_bytes : 1)),
+    return advise(memory_require(calloc(count ? count : 1, item_bytes ? item_bytes : 1)),
                   count * item_bytes);
 }
 
@@ -34,8 +38,8 @@ void *memory_resize(void *block, size_t count, size_t item_bytes)
 {
     size_t size_bytes = 0;
     if (__builtin_mul_overflow(count, item_bytes, &size_bytes))
-        return require(NULL);
-    return advise(require(realloc(block, size_bytes ? size_bytes : 1)), size_bytes);
+        memory_run_out();
+    return advise(memory_require(realloc(block, size_bytes ? size_bytes : 1)), size_bytes);
 }
 
 void *memory_alloc_touched(size_t count, size_t item_bytes)
@@ -45,7 +49,7 @@ void *memory_alloc_touched(size_t count, size_t item_bytes)
 
 char *memory_copy_string(const char *string)
 {
-    return require(strdup(string));
+    return memory_require(strdup(string));
 }
 
 void memory_cleanup(void *pointer_to_block)

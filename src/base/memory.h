@@ -13,6 +13,11 @@ void *memory_alloc_touched(size_t count, size_t item_bytes);
 void *memory_resize(void *block, size_t count, size_t item_bytes);
 char *memory_copy_string(const char *string);
 
+/* For a library that has run out. Its failure must not pass for damaged input. */
+_Noreturn void memory_run_out(void);
+/* Gives back what a library has allocated, unless that is NULL. */
+__attribute__((returns_nonnull)) void *memory_require(void *block);
+
 /* For CLEANUP, on a pointer of any type. */
 void memory_cleanup(void *pointer_to_block);
 
