@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include "base/leb.h"
+#include "base/memory.h"
 #include "store/columns.h"
 #include "store/recent_values.h"
 
@@ -10,6 +11,18 @@
  */
 enum {
     TILE_ROW_COUNT = 256
+};
+
+/* zstd takes at least 4 bytes for 128 KiB, so a column that claims more is malformed. */
+enum {
+    BEST_RATIO = 1 << 15
+};
+
+/* A column as its payload has it. */
+struct stored_column {
+    const char *name;
+    uint64_t encoding, plain_bytes;
+    struct bytes bytes;
 };
 
 /* A column on its way into the rows. */
@@ -54,6 +67,27 @@ static bool is_sound(const struct column_source *source, uint64_t encoding, uint
            plain_bytes <= (is_bytes ? BLOCK_COLUMN_LIMIT_BYTES : row_count * LEB_LIMIT_BYTES);
 }
 
+static struct stored_column take_column(struct cursor *in)
+{
+    struct stored_column column = {.name = cursor_string(in)};
+    column.encoding = cursor_uleb(in);
+    column.plain_bytes = cursor_uleb(in);
+    column.bytes = cursor_bytes(in, cursor_uleb(in));
+    if (column.plain_bytes / BEST_RATIO > column.bytes.size_bytes)
+        cursor_fail(in);
+    return column;
+}
+
+uint64_t column_reader_text_bytes(struct bytes payload)
+{
+    uint64_t total_bytes = 0;
+    for (struct cursor in = cursor_over(payload); cursor_left(&in);) {
+        struct stored_column column = take_column(&in);
+        total_bytes += column.encoding == ENCODING_BYTES && !in.failed ? column.plain_bytes : 0;
+    }
+    return total_bytes;
+}
+
 static bool find_sources(struct column_reader *reader, const struct column_request *request,
                          struct bytes payload)
 {
@@ -61,18 +95,15 @@ static bool find_sources(struct column_reader *reader, const struct column_reque
     reader->sources.count = 0;
     struct cursor in = cursor_over(payload);
     while (cursor_left(&in)) {
-        const char *name = cursor_string(&in);
-        uint64_t encoding = cursor_uleb(&in);
-        uint64_t plain_bytes = cursor_uleb(&in);
-        struct bytes stored = cursor_bytes(&in, cursor_uleb(&in));
+        struct stored_column stored = take_column(&in);
         for (size_t i = 0; i < schema->column_count && !in.failed; i++) {
             const struct schema_column *column = &schema->columns[i];
-            if (strcmp(column->name, name) != 0 || !is_wanted(request, column))
+            if (strcmp(column->name, stored.name) != 0 || !is_wanted(request, column))
                 continue;
             struct column_source source = {column, schema_has_durations(schema, i),
-                                           (enum column_encoding)encoding, stored,
-                                           .plain_bytes = (size_t)plain_bytes};
-            if (!is_sound(&source, encoding, plain_bytes, request->row_count) ||
+                                           (enum column_encoding)stored.encoding, stored.bytes,
+                                           .plain_bytes = (size_t)stored.plain_bytes};
+            if (!is_sound(&source, stored.encoding, stored.plain_bytes, request->row_count) ||
                 reader->sources.count == schema->column_count)
                 return false;
             VEC_PUSH(&reader->sources, source);
@@ -89,9 +120,8 @@ static bool decompress(struct column_reader *reader, struct column_source *sourc
         return true;
     }
     if (!reader->decompressor)
-        reader->decompressor = ZSTD_createDCtx();
-    return reader->decompressor &&
-           ZSTD_decompressDCtx(reader->decompressor, out, source->plain_bytes, source->stored.data,
+        reader->decompressor = memory_require(ZSTD_createDCtx());
+    return ZSTD_decompressDCtx(reader->decompressor, out, source->plain_bytes, source->stored.data,
                                source->stored.size_bytes) == source->plain_bytes;
 }
 

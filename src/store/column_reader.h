@@ -31,3 +31,5 @@ struct column_request {
  * not asked for, are zero or empty. False if the payload is malformed. */
 bool column_reader_decode(struct column_reader *reader, const struct column_request *request,
                           struct bytes payload, struct arena *arena, void *rows_out);
+/* What the texts and blobs of a payload claim to unpack to. */
+uint64_t column_reader_text_bytes(struct bytes payload);

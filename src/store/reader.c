@@ -8,12 +8,7 @@
 #include "base/memory.h"
 #include "base/os_file.h"
 #include "base/os_thread.h"
-
-/* No real table comes near this many rows for each byte of its file; a made-up one that does would
- * take all memory. */
-enum {
-    ROWS_PER_FILE_BYTE_LIMIT = 256
-};
+#include "store/bounds.h"
 
 struct store_reader {
     struct os_mapping *mapping;
@@ -154,7 +149,7 @@ static bool count_rows(struct store_reader *reader, enum table table)
         count += block->row_count;
     }
     reader->highest_ids[table] = reader->tables[table].written_count = (uint32_t)count;
-    return count < UINT32_MAX && count / ROWS_PER_FILE_BYTE_LIMIT <= reader->layout.file.size_bytes;
+    return count < UINT32_MAX;
 }
 
 static bool find_highest_key(struct store_reader *reader, enum table table,
@@ -195,7 +190,7 @@ static struct error *load_tables(struct store_reader *reader)
         if (store_is_loaded_at_once(table) && !load_table(reader, table, &columns))
             return malformed(schema_tables[table].name);
     }
-    return NULL;
+    return bounds_check_chains(reader);
 }
 
 static void load_late(struct store_reader *reader, enum table table)
@@ -270,6 +265,7 @@ struct error *store_reader_open(const char *path, struct store_reader **out)
     struct bytes file = os_mapping_bytes(reader->mapping);
     TRY_CONTEXT(block_read_file_header(file, &reader->version), "reading %s", path);
     layout_find(file, &reader->layout);
+    TRY_CONTEXT(bounds_check_sizes(&reader->layout), "reading %s", path);
     TRY_CONTEXT(load_tables(reader), "reading %s", path);
     index_restacks(reader);
     reader->incomplete_reason = find_incomplete_reason(reader, path);
@@ -305,10 +301,10 @@ static bool move_column(struct store_reader *reader, enum table table,
     for (size_t id = 1; id <= reader->highest_ids[table]; id++) {
         char *row = reader->tables[table].rows + id * schema_tables[table].row_bytes;
         struct bytes value = schema_get_bytes(column, row);
+        if (value.size_bytes && !move(context, &value))
+            return false;
         if (!value.size_bytes)
             value.data = (const uint8_t *)"";
-        else if (!move(context, &value))
-            return false;
         schema_set_bytes(column, row, value);
     }
     return true;
