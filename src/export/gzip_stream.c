@@ -24,6 +24,8 @@ struct error *gzip_stream_create(struct export_output *output, struct gzip_strea
     stream->output = output;
     int status = deflateInit2(&stream->zlib, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER,
                               MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+    if (status == Z_MEM_ERROR)
+        memory_run_out();
     if (status != Z_OK)
         return error_new(ERROR_FAILED, "zlib cannot start: %s", zError(status));
     *out = TAKE(stream);

@@ -3,6 +3,7 @@
 
 #include <lzma.h>
 
+#include "base/memory.h"
 #include "base/units.h"
 
 enum {
@@ -27,7 +28,10 @@ struct error *debug_search_embedded_symbols(const struct object_file *object,
         stream.avail_out = EMBEDDED_SYMBOLS_STEP_BYTES;
         status = lzma_code(&stream, LZMA_FINISH);
         text_set_length(&image, stream.total_out);
+        TRY(object_file_check_growth(object, section, image.length));
     }
+    if (status == LZMA_MEM_ERROR)
+        memory_run_out();
     if (status != LZMA_STREAM_END)
         return object_file_section_damaged(object, section->name);
     struct bytes bytes = {(const uint8_t *)image.data, image.length};

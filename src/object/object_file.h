@@ -69,5 +69,8 @@ bool object_section_is_compressed(const struct object_section *section);
 struct error *object_file_section_contents(const struct object_file *object,
                                            const struct object_section *section,
                                            struct text *storage, struct bytes *out);
+/* Fails if a compressed section may not unpack to that size. */
+struct error *object_file_check_growth(const struct object_file *object,
+                                       const struct object_section *section, uint64_t size_bytes);
 /* The error for a section whose contents make no sense. */
 struct error *object_file_section_damaged(const struct object_file *object, const char *name);

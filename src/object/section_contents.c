@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "base/cursor.h"
+#include "base/memory.h"
 
 enum {
     COMPRESSION_ZLIB = 1,
@@ -16,12 +17,16 @@ enum {
 
 static bool expand(uint32_t method, struct bytes packed, void *out, size_t size_bytes)
 {
-    if (method == COMPRESSION_ZSTD)
-        return ZSTD_decompress(out, size_bytes, packed.data, packed.size_bytes) == size_bytes;
+    if (method == COMPRESSION_ZSTD) {
+        ZSTD_DCtx *unpacker = memory_require(ZSTD_createDCtx());
+        size_t unpacked_bytes =
+            ZSTD_decompressDCtx(unpacker, out, size_bytes, packed.data, packed.size_bytes);
+        ZSTD_freeDCtx(unpacker);
+        return unpacked_bytes == size_bytes;
+    }
     /* Inflating is most of what a system library's lines cost, and zlib takes twice as long. */
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool is_whole =
-        inflater && libdeflate_zlib_decompress(inflater, packed.data, packed.size_bytes, out,
+    struct libdeflate_decompressor *inflater = memory_require(libdeflate_alloc_decompressor());
+    bool is_whole = libdeflate_zlib_decompress(inflater, packed.data, packed.size_bytes, out,
                                                size_bytes, NULL) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
     return is_whole;
@@ -36,6 +41,17 @@ struct error *object_file_section_damaged(const struct object_file *object, cons
 {
     return error_new(ERROR_CORRUPT, "%s: the section %s is damaged; build or copy it again",
                      object_file_name(object), name);
+}
+
+struct error *object_file_check_growth(const struct object_file *object,
+                                       const struct object_section *section, uint64_t size_bytes)
+{
+    if (size_bytes / RATIO_LIMIT <= section->stored.size_bytes)
+        return NULL;
+    return error_new(ERROR_CORRUPT,
+                     "%s: the section %s is damaged, or unpacks to over %d times its size; build "
+                     "it again, without compression",
+                     object_file_name(object), section->name, RATIO_LIMIT);
 }
 
 struct error *object_file_section_contents(const struct object_file *object,
@@ -64,8 +80,8 @@ struct error *object_file_section_contents(const struct object_file *object,
                          object_file_name(object), section->name, method);
     struct bytes packed = cursor_bytes(&in, cursor_left(&in));
     text_set_length(storage, 0);
-    if (in.failed || size_bytes / RATIO_LIMIT > packed.size_bytes ||
-        !expand(method, packed, text_reserve(storage, size_bytes), size_bytes))
+    TRY(object_file_check_growth(object, section, size_bytes));
+    if (in.failed || !expand(method, packed, text_reserve(storage, size_bytes), size_bytes))
         return object_file_section_damaged(object, section->name);
     text_set_length(storage, size_bytes);
     *out = (struct bytes){(const uint8_t *)storage->data, size_bytes};

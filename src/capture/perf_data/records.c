@@ -1,6 +1,7 @@
 #include "capture/perf_data/records.h"
 
 #include <stdlib.h>
+#include <zstd_errors.h>
 
 #include "base/memory.h"
 #include "capture/perf_format.h"
@@ -66,7 +67,10 @@ static void unpack_more(struct perf_records *records)
     out->pos -= records->unpacked_start;
     memmove(out->dst, (uint8_t *)out->dst + records->unpacked_start, out->pos);
     records->unpacked_start = 0;
-    if (ZSTD_isError(ZSTD_decompressStream(records->unpacker, out, &records->packed)))
+    size_t status = ZSTD_decompressStream(records->unpacker, out, &records->packed);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        memory_run_out();
+    if (ZSTD_isError(status))
         stop(records, PERF_RECORDS_DAMAGED);
     records->may_unpack_more = records->packed.pos < records->packed.size || out->pos == out->size;
 }
@@ -97,12 +101,12 @@ static void start_unpacking(struct perf_records *records, struct header header)
     struct bytes packed = cursor_bytes(
         &in->bytes, header.kind == PERF_KIND_COMPRESSED2 ? perf_u64(in) : cursor_left(&in->bytes));
     if (!records->unpacker) {
-        records->unpacker = ZSTD_createDStream();
+        records->unpacker = memory_require(ZSTD_createDStream());
         records->unpacked =
             (ZSTD_outBuffer){.dst = memory_resize(NULL, PERF_SOURCE_BUFFER_BYTES, 1),
                              .size = PERF_SOURCE_BUFFER_BYTES};
     }
-    if (in->bytes.failed || !records->unpacker)
+    if (in->bytes.failed)
         stop(records, PERF_RECORDS_DAMAGED);
     records->packed = (ZSTD_inBuffer){.src = packed.data, .size = packed.size_bytes};
     records->may_unpack_more = packed.size_bytes > 0;

@@ -112,18 +112,18 @@ static void skip_abbrev(struct cursor *in)
     }
 }
 
-bool dwarf_abbrevs_read(struct dwarf_abbrevs *table, struct cursor in, struct dwarf_format format,
+bool dwarf_abbrevs_read(struct dwarf_abbrevs *table, struct cursor *in, struct dwarf_format format,
                         uint64_t only_code)
 {
     table->format = format;
-    for (uint64_t code; !(only_code && table->abbrevs.count) && (code = cursor_uleb(&in));) {
+    for (uint64_t code; !(only_code && table->abbrevs.count) && (code = cursor_uleb(in));) {
         if (only_code && code != only_code)
-            skip_abbrev(&in);
+            skip_abbrev(in);
         else
-            read_abbrev(table, &in, code);
+            read_abbrev(table, in, code);
     }
     VEC_SORT_BY_KEY(&table->abbrevs);
-    return !in.failed;
+    return !in->failed;
 }
 
 void dwarf_abbrevs_release(struct dwarf_abbrevs *table)

@@ -61,7 +61,7 @@ struct dwarf_entry {
 };
 
 /* Fills an empty table: with the abbreviation `only_code`, or with all if that is 0. */
-bool dwarf_abbrevs_read(struct dwarf_abbrevs *table, struct cursor in, struct dwarf_format format,
+bool dwarf_abbrevs_read(struct dwarf_abbrevs *table, struct cursor *in, struct dwarf_format format,
                         uint64_t only_code);
 void dwarf_abbrevs_release(struct dwarf_abbrevs *table);
 

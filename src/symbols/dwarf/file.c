@@ -8,7 +8,11 @@
 
 enum {
     /* Below this, a thread takes longer to start than the sections to inflate. */
-    PARALLEL_INFLATE_BYTES = 128 * KIB
+    PARALLEL_INFLATE_BYTES = 128 * KIB,
+    /* Shorter readings are not counted, so that threads seldom meet at the counter. */
+    SHORT_READING_BYTES = 256,
+    REREAD_ALLOWANCE_BYTES = 64 * MIB,
+    REREADS_PER_INFO_BYTE = 256,
 };
 
 #define AS_NAME(id, name) name,
@@ -142,6 +146,22 @@ const char *dwarf_file_string(const struct dwarf_file *file, enum dwarf_section 
     if (!file || offset >= file->sections[section].size_bytes)
         return NULL;
     return (const char *)file->sections[section].data + offset;
+}
+
+void dwarf_file_count_reading(const struct dwarf_file *file, const struct cursor *in,
+                              uint64_t offset)
+{
+    if (in->pos_bytes > offset + SHORT_READING_BYTES)
+        ((struct dwarf_file *)file)->reread_bytes += in->pos_bytes - offset;
+}
+
+struct cursor dwarf_file_shared_table(const struct dwarf_file *file, enum dwarf_section section,
+                                      uint64_t offset)
+{
+    uint64_t info_bytes = file->sections[DWARF_INFO].size_bytes;
+    if (file->reread_bytes > REREAD_ALLOWANCE_BYTES + REREADS_PER_INFO_BYTE * info_bytes)
+        return (struct cursor){.failed = true};
+    return dwarf_file_cursor(file, section, offset);
 }
 
 struct cursor dwarf_file_cursor(const struct dwarf_file *file, enum dwarf_section section,

@@ -1,5 +1,5 @@
 /* file.h: the DWARF sections of one file, and the headers of its units.
- * Threads: a loaded file never changes, so any number may share it. */
+ * Threads: any number may share a loaded file. */
 #pragma once
 
 #include "base/cursor.h"
@@ -44,6 +44,7 @@ struct dwarf_file {
     VEC(struct dwarf_header) headers;
     const struct dwarf_file *shared;           /* What dwz moved out, or NULL. */
     uint64_t code_start_vaddr, code_end_vaddr; /* Around all of the executable sections. */
+    _Atomic uint64_t reread_bytes;
 };
 
 /* Borrows `object`. `suffix` follows each section's name: "" or ".dwo". `out` must be zeroed, and
@@ -54,6 +55,14 @@ struct error *dwarf_file_load(const struct object_file *object, const char *suff
 struct error *dwarf_file_list_units(struct dwarf_file *file);
 void dwarf_file_release(struct dwarf_file *file);
 struct error *dwarf_file_damaged(const struct dwarf_file *file, enum dwarf_section section);
+
+/* Any number of units or entries may refer to one table of abbreviations or ranges, which would
+ * make the work grow as the square of the file's size. This counts each reading of one, and the
+ * cursor of dwarf_file_shared_table() has failed once there were too many. */
+void dwarf_file_count_reading(const struct dwarf_file *file, const struct cursor *in,
+                              uint64_t offset);
+struct cursor dwarf_file_shared_table(const struct dwarf_file *file, enum dwarf_section section,
+                                      uint64_t offset);
 
 /* NULL if the offset is outside the section. */
 const char *dwarf_file_string(const struct dwarf_file *file, enum dwarf_section section,

@@ -71,10 +71,11 @@ struct dwarf_unit *dwarf_unit_open(const struct dwarf_file *file, const struct d
     unit->header = header;
     unit->skeleton = skeleton ? skeleton : unit;
     struct cursor root = dwarf_unit_cursor(unit, header->root_pos);
-    struct cursor abbrevs = dwarf_file_cursor(file, DWARF_ABBREV, header->abbrev_offset);
-    if (!dwarf_abbrevs_read(&unit->abbrevs, abbrevs, header->format,
-                            root_only ? cursor_uleb(&root) : 0) ||
-        !dwarf_unit_read_entry(unit, header->root_pos, &unit->root))
+    struct cursor abbrevs = dwarf_file_shared_table(file, DWARF_ABBREV, header->abbrev_offset);
+    bool has_abbrevs = dwarf_abbrevs_read(&unit->abbrevs, &abbrevs, header->format,
+                                          root_only ? cursor_uleb(&root) : 0);
+    dwarf_file_count_reading(file, &abbrevs, header->abbrev_offset);
+    if (!has_abbrevs || !dwarf_unit_read_entry(unit, header->root_pos, &unit->root))
         return NULL;
     find_bases(unit);
     return TAKE(unit);
@@ -138,18 +139,15 @@ static void add_range(const struct dwarf_unit *unit, uint64_t start_vaddr, uint6
 }
 
 /* The pairs of addresses of DWARF 4 and before. */
-static bool read_range_pairs(const struct dwarf_unit *unit, uint64_t offset,
+static bool read_range_pairs(const struct dwarf_unit *unit, struct cursor *in,
                              struct dwarf_ranges *out)
 {
-    if (unit->skeleton != unit)
-        offset += dwarf_entry_get(&unit->skeleton->root, AT_RANGES_BASE).number;
-    struct cursor in = dwarf_file_cursor(unit->skeleton->file, DWARF_RANGES, offset);
     size_t address_bytes = unit->header->format.address_bytes;
     uint64_t base_vaddr = unit->base_vaddr, base_mark = UINT64_MAX >> (64 - 8 * address_bytes);
     for (bool is_live = true;;) {
-        uint64_t first = cursor_uint(&in, address_bytes), second = cursor_uint(&in, address_bytes);
+        uint64_t first = cursor_uint(in, address_bytes), second = cursor_uint(in, address_bytes);
         if (!first && !second)
-            return !in.failed;
+            return !in->failed;
         if (first == base_mark) {
             base_vaddr = second;
             is_live = !base_vaddr || dwarf_file_is_live(unit->skeleton->file, base_vaddr);
@@ -165,35 +163,49 @@ static uint64_t read_list_address(const struct dwarf_unit *unit, struct cursor *
                       : cursor_uint(in, unit->header->format.address_bytes);
 }
 
-static bool read_range_list(const struct dwarf_unit *unit, struct dwarf_value value,
+static bool read_range_list(const struct dwarf_unit *unit, struct cursor *in,
                             struct dwarf_ranges *out)
 {
-    uint64_t offset = value.number, base_vaddr = unit->base_vaddr;
-    if (value.form == DW_FORM_rnglistx)
-        offset = unit->rnglists_base + array_item(unit->file, DWARF_RNGLISTS, unit->rnglists_base,
-                                                  value.number, unit->header->format.offset_bytes);
-    struct cursor in = dwarf_file_cursor(unit->file, DWARF_RNGLISTS, offset);
+    uint64_t base_vaddr = unit->base_vaddr;
     bool is_live = true;
-    for (uint8_t kind; (kind = cursor_u8(&in)) != DW_RLE_end_of_list;) {
+    for (uint8_t kind; (kind = cursor_u8(in)) != DW_RLE_end_of_list;) {
         bool is_indexed = kind <= DW_RLE_startx_length;
         if (kind == DW_RLE_base_address || kind == DW_RLE_base_addressx) {
-            base_vaddr = read_list_address(unit, &in, is_indexed);
+            base_vaddr = read_list_address(unit, in, is_indexed);
             is_live = dwarf_file_is_live(unit->skeleton->file, base_vaddr);
         } else if (kind == DW_RLE_offset_pair) {
-            uint64_t first = cursor_uleb(&in), second = cursor_uleb(&in);
+            uint64_t first = cursor_uleb(in), second = cursor_uleb(in);
             if (is_live)
                 add_range(unit, base_vaddr + first, base_vaddr + second, out);
         } else if (kind == DW_RLE_start_end || kind == DW_RLE_startx_endx) {
-            uint64_t start_vaddr = read_list_address(unit, &in, is_indexed);
-            add_range(unit, start_vaddr, read_list_address(unit, &in, is_indexed), out);
+            uint64_t start_vaddr = read_list_address(unit, in, is_indexed);
+            add_range(unit, start_vaddr, read_list_address(unit, in, is_indexed), out);
         } else if (kind == DW_RLE_start_length || kind == DW_RLE_startx_length) {
-            uint64_t start_vaddr = read_list_address(unit, &in, is_indexed);
-            add_range(unit, start_vaddr, start_vaddr + cursor_uleb(&in), out);
+            uint64_t start_vaddr = read_list_address(unit, in, is_indexed);
+            add_range(unit, start_vaddr, start_vaddr + cursor_uleb(in), out);
         } else {
             return false;
         }
     }
-    return !in.failed;
+    return !in->failed;
+}
+
+static bool read_ranges(const struct dwarf_unit *unit, struct dwarf_value value,
+                        struct dwarf_ranges *out)
+{
+    bool is_list = unit->header->format.version >= 5;
+    uint64_t offset = value.number;
+    if (!is_list && unit->skeleton != unit)
+        offset += dwarf_entry_get(&unit->skeleton->root, AT_RANGES_BASE).number;
+    if (is_list && value.form == DW_FORM_rnglistx)
+        offset = unit->rnglists_base + array_item(unit->file, DWARF_RNGLISTS, unit->rnglists_base,
+                                                  value.number, unit->header->format.offset_bytes);
+    const struct dwarf_file *file = is_list ? unit->file : unit->skeleton->file;
+    struct cursor in =
+        dwarf_file_shared_table(file, is_list ? DWARF_RNGLISTS : DWARF_RANGES, offset);
+    bool is_sound = is_list ? read_range_list(unit, &in, out) : read_range_pairs(unit, &in, out);
+    dwarf_file_count_reading(file, &in, offset);
+    return is_sound;
 }
 
 bool dwarf_unit_ranges(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
@@ -202,8 +214,7 @@ bool dwarf_unit_ranges(const struct dwarf_unit *unit, const struct dwarf_entry *
     out->list.count = 0;
     struct dwarf_value ranges = dwarf_entry_get(entry, AT_RANGES);
     if (ranges.form)
-        return unit->header->format.version >= 5 ? read_range_list(unit, ranges, out)
-                                                 : read_range_pairs(unit, ranges.number, out);
+        return read_ranges(unit, ranges, out);
     uint64_t start_vaddr = address_of(unit, dwarf_entry_get(entry, AT_LOW_PC));
     struct dwarf_value end = dwarf_entry_get(entry, AT_HIGH_PC);
     add_range(unit, start_vaddr,
