@@ -8,6 +8,10 @@
 #include "query/trust.h"
 #include "query/view.h"
 
+enum {
+    FILTER_LIMIT = 1000
+};
+
 static struct error *check(const struct query *query)
 {
     const struct view *view = query->view;
@@ -20,6 +24,11 @@ static struct error *check(const struct query *query)
             ERROR_USAGE,
             "the %s view cannot be grouped; try 'hotspur report hotspots --group-by %s'",
             view->name, query->group_by);
+    if (query->filters.count + query->under.count > FILTER_LIMIT)
+        return error_new(ERROR_USAGE,
+                         "a query may have at most %d of --filter and --under; list values in one, "
+                         "as in --filter 'thread~^(a|b)$'",
+                         FILTER_LIMIT);
     if (query->from_ns >= query_end_ns(query))
         return error_new(ERROR_USAGE, "--from (%g s) must be before --to (%g s)",
                          units_seconds(query->from_ns), units_seconds(query->to_ns));

@@ -1,8 +1,17 @@
 #include "sql/database.h"
 
+#include "base/memory.h"
+#include "base/units.h"
+
 struct error *database_error(sqlite3 *database)
 {
     int code = sqlite3_errcode(database);
+    if (code == SQLITE_NOMEM)
+        memory_run_out();
+    if (code == SQLITE_TOOBIG)
+        return error_new(ERROR_FAILED,
+                         "a value or a row is larger than %d MiB; cut it with substr()",
+                         sqlite3_limit(database, SQLITE_LIMIT_LENGTH, -1) / (int)MIB);
     bool is_of_disk = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
     return error_new(ERROR_FAILED, "%s%s", sqlite3_errmsg(database),
                      is_of_disk ? ", in SQLite's temporary file; set TMPDIR to a folder with room"

@@ -76,7 +76,10 @@ struct error *mistakes_explain(const char *complaint, const char *query)
 {
     CLEANUP(text_release) struct text message = {0};
     text_append_string(&message, complaint);
-    if (strstr(complaint, "column") && names_any_table(query))
+    if (text_starts_with(complaint, "too many") || strstr(complaint, "too large") ||
+        strstr(complaint, "stack overflow"))
+        text_append_string(&message, "; the query is past a limit of SQLite, so make it simpler");
+    else if (strstr(complaint, "column") && names_any_table(query))
         append_columns(&message, after(complaint, "no such column: "), query);
     else
         append_tables(&message, after(complaint, "no such table: "));

@@ -1,7 +1,12 @@
 #include "sql/read_only.h"
 
+#include "base/units.h"
 #include "sql/mistakes.h"
 #include "sql/virtual_tables.h"
+
+enum {
+    VALUE_LIMIT_BYTES = 64 * MIB
+};
 
 static bool is_among(const char *name, const char *const *names)
 {
@@ -46,6 +51,7 @@ static struct error *lock(sqlite3 *database)
     const char *modules[] = {VIRTUAL_TABLES_MODULE, "json_each", "json_tree", NULL};
     sqlite3_drop_modules(database, modules);
     sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, VALUE_LIMIT_BYTES);
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
     sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     TRY(database_run(database, "PRAGMA query_only = ON"));
@@ -70,6 +76,13 @@ static bool was_refused(sqlite3 *database)
            text_ends_with(message, "may not be modified");
 }
 
+static struct error *explain_failure(sqlite3 *database, const char *text)
+{
+    if (sqlite3_errcode(database) == SQLITE_NOMEM)
+        return database_error(database);
+    return was_refused(database) ? refusal() : mistakes_explain(sqlite3_errmsg(database), text);
+}
+
 static bool has_statement(sqlite3 *database, const char *text)
 {
     CLEANUP(sqlite3_stmt_cleanup) sqlite3_stmt *statement = NULL;
@@ -82,7 +95,7 @@ struct error *read_only_prepare(sqlite3 *database, const char *text, sqlite3_stm
     CLEANUP(sqlite3_stmt_cleanup) sqlite3_stmt *statement = NULL;
     const char *rest = NULL;
     if (sqlite3_prepare_v2(database, text, -1, &statement, &rest) != SQLITE_OK)
-        return was_refused(database) ? refusal() : mistakes_explain(sqlite3_errmsg(database), text);
+        return explain_failure(database, text);
     if (!statement)
         return mistakes_explain("the query is empty", text);
     if (!sqlite3_stmt_readonly(statement))

@@ -1,5 +1,6 @@
 #include "sql/sql.h"
 
+#include "base/memory.h"
 #include "base/units.h"
 #include "query/selection.h"
 #include "query/task_metadata.h"
@@ -21,9 +22,12 @@ static const struct view sql_view = {.name = "sql"};
 static void add_columns(sqlite3_stmt *statement, struct report *report)
 {
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
-        const char *name = sqlite3_column_name(statement, i);
+        const char *name = memory_require((char *)sqlite3_column_name(statement, i));
         const char *id = arena_copy_string(&report->arena, name);
-        for (unsigned repeat = 1; report_find_column(report, id) != SIZE_MAX; repeat++)
+        unsigned repeat = 0;
+        for (int earlier = 0; earlier < i; earlier++)
+            repeat += strcmp(sqlite3_column_name(statement, earlier), id) == 0;
+        for (repeat = MAX(repeat, 1U); report_find_column(report, id) != SIZE_MAX; repeat++)
             id = arena_printf(&report->arena, "%s:%u", name, repeat);
         VEC_PUSH(&report->columns, (struct column){.id = id, .title = id, .style = STYLE_NUMBER});
     }
@@ -37,10 +41,12 @@ static struct cell cell_of(sqlite3_stmt *statement, int column, struct arena *te
     case SQLITE_FLOAT:
         return real_cell(sqlite3_column_double(statement, column));
     case SQLITE_TEXT:
-        return cell_text(
-            arena_copy_string(texts, (const char *)sqlite3_column_text(statement, column)));
+        return cell_text(arena_copy_string(
+            texts, memory_require((void *)sqlite3_column_text(statement, column))));
     case SQLITE_BLOB: {
         const void *blob = sqlite3_column_blob(statement, column);
+        if (!blob && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
+            memory_run_out();
         return cell_text(arena_hexadecimal(
             texts, (struct bytes){blob, (size_t)sqlite3_column_bytes(statement, column)}));
     }

@@ -16,6 +16,7 @@ USUAL_BRIEF_RUNS = 2000
 # Comparisons of addresses would make one run differ from the next.
 BRIEF = ["-seed=1", "-use_cmp=0", "-reload=0", "-timeout=60"]
 ALWAYS = ["-close_fd_mask=1", "-rss_limit_mb=2048", "-malloc_limit_mb=512", "-len_control=0"]
+ALWAYS += ["-print_funcs=0"]
 GROWTH_BYTES = 4096
 
 
