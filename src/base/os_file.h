@@ -62,13 +62,13 @@ struct error *os_output_create(const char *path, struct os_output **out);
 struct error *os_output_create_draft(const char *path, struct os_output **out);
 /* A temporary file that only this user can read. It vanishes when nothing has it open. */
 struct error *os_output_create_scratch(struct os_output **out);
-/* By which this process can read a scratch file, while it is open as an output. */
+/* By which this process can read the file, while it is open as an output. */
 const char *os_output_path(const struct os_output *output);
 struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes);
 /* Does nothing for a file that is in place already. Writing can go on afterwards. */
 struct error *os_output_publish(struct os_output *output);
 /* Whether some process still has the file open as its output. */
 bool os_output_is_open(const char *path);
-/* A draft that was not published vanishes. */
+/* A draft that was not published vanishes, as it does when long work is interrupted. */
 void os_output_close(struct os_output *output);
 DEFINE_CLEANUP(os_output, os_output_close)

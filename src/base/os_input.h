@@ -15,7 +15,3 @@ const struct os_file_info *os_input_info(const struct os_input *input);
 /* Reads at least one byte, or none at the end. */
 struct error *os_input_read(struct os_input *input, void *out, size_t size_bytes,
                             size_t *count_out);
-
-/* Ctrl-C reaches every program of a pipeline. This lets the first one pass, so that what the
- * program before us writes as it ends is still read. */
-void os_input_outlast_interrupt(void);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,16 +52,4 @@ struct error *os_input_read(struct os_input *input, void *out, size_t size_bytes
     ssize_t count = TEMP_FAILURE_RETRY(read(input->descriptor, out, size_bytes));
     *count_out = (size_t)MAX(count, 0);
     return count < 0 ? error_from_errno(errno, "cannot read %s", input->name) : NULL;
-}
-
-static void let_pass(int number)
-{
-    (void)number;
-}
-
-void os_input_outlast_interrupt(void)
-{
-    struct sigaction before, once = {.sa_handler = let_pass, .sa_flags = SA_RESETHAND | SA_RESTART};
-    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-        sigaction(SIGINT, &once, NULL);
 }

@@ -1,6 +1,5 @@
 #include "base/os_input.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,15 +54,4 @@ struct error *os_input_read(struct os_input *input, void *out, size_t size_bytes
     if (is_read || GetLastError() == ERROR_BROKEN_PIPE)
         return NULL;
     return os_error(GetLastError(), "cannot read %s", input->name);
-}
-
-static BOOL WINAPI let_first_pass(DWORD kind)
-{
-    static atomic_flag has_passed = ATOMIC_FLAG_INIT;
-    return kind == CTRL_C_EVENT && !atomic_flag_test_and_set(&has_passed);
-}
-
-void os_input_outlast_interrupt(void)
-{
-    SetConsoleCtrlHandler(let_first_pass, TRUE);
 }

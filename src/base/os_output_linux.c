@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/long_work.h"
 #include "base/memory.h"
 #include "base/os_clock.h"
 
@@ -22,7 +23,7 @@ struct os_output {
     int descriptor;
     const char *path;
     const char *draft_path;   /* NULL once the file is in place. */
-    const char *reading_path; /* Of a scratch file. */
+    const char *unnamed_path; /* By which a file without a name is reached, or NULL. */
     bool draft_is_named;
     struct arena arena;
 };
@@ -52,6 +53,11 @@ static struct os_output *output_new(const char *path)
     output->descriptor = -1;
     output->path = arena_copy_string(&output->arena, path);
     return output;
+}
+
+static void find_unnamed_path(struct os_output *output)
+{
+    output->unnamed_path = arena_printf(&output->arena, "/proc/self/fd/%d", output->descriptor);
 }
 
 static int create_new(const char *path)
@@ -87,11 +93,15 @@ struct error *os_output_create_draft(const char *path, struct os_output **out)
     output->draft_path = arena_printf(&output->arena, "%s/.hotspur-draft-%d-%" PRIx64, folder,
                                       getpid(), os_clock_monotonic_ns());
 
+    long_work_add_unfinished(output->draft_path);
+
     /* A file without a name leaves nothing behind if we are killed; not every disk has them. */
     output->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, FILE_MODE);
     if (output->descriptor < 0) {
         output->descriptor = create_new(output->draft_path);
         output->draft_is_named = output->descriptor >= 0;
+    } else {
+        find_unnamed_path(output);
     }
     if (output->descriptor < 0 || (replaces && fchmod(output->descriptor, old.st_mode & 0777) != 0))
         return error_from_errno(errno, "cannot create %s", path);
@@ -112,14 +122,16 @@ struct error *os_output_create_scratch(struct os_output **out)
                                 output->path);
     unlink(name);
     output->path = name;
-    output->reading_path = arena_printf(&output->arena, "/proc/self/fd/%d", output->descriptor);
+    find_unnamed_path(output);
     *out = TAKE(output);
     return NULL;
 }
 
 const char *os_output_path(const struct os_output *output)
 {
-    return output->reading_path;
+    if (output->unnamed_path)
+        return output->unnamed_path;
+    return output->draft_path ? output->draft_path : output->path;
 }
 
 struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes)
@@ -139,14 +151,14 @@ struct error *os_output_publish(struct os_output *output)
     if (!output->draft_path)
         return NULL;
     if (!output->draft_is_named) {
-        const char *unnamed = arena_printf(&output->arena, "/proc/self/fd/%d", output->descriptor);
-        if (linkat(AT_FDCWD, unnamed, AT_FDCWD, output->draft_path, AT_SYMLINK_FOLLOW) != 0)
+        if (linkat(AT_FDCWD, output->unnamed_path, AT_FDCWD, output->draft_path,
+                   AT_SYMLINK_FOLLOW) != 0)
             return error_from_errno(errno, "cannot write %s", output->path);
         output->draft_is_named = true;
     }
     if (rename(output->draft_path, output->path) != 0)
         return error_from_errno(errno, "cannot replace %s", output->path);
-    output->draft_path = NULL;
+    long_work_keep(TAKE(output->draft_path));
     return NULL;
 }
 

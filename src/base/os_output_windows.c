@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
+#include "base/long_work.h"
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/os_file_windows.h"
@@ -56,6 +57,8 @@ static struct error *create(const char *path, bool is_draft, DWORD flags, struct
     output->path = arena_copy_string(arena, path);
     const char *first_path =
         is_draft ? path_beside(path, unique_name("draft", arena), arena) : path;
+    if (is_draft)
+        long_work_add_unfinished(first_path);
     output->file = os_file_open_shared(first_path, GENERIC_WRITE, CREATE_NEW, flags);
     if (output->file == INVALID_HANDLE_VALUE)
         return os_error(GetLastError(), "cannot create %s", path);
@@ -104,7 +107,7 @@ struct error *os_output_create_scratch(struct os_output **out)
 
 const char *os_output_path(const struct os_output *output)
 {
-    return output->path;
+    return output->draft_path ? output->draft_path : output->path;
 }
 
 struct error *os_output_write(struct os_output *output, const void *bytes, size_t size_bytes)
@@ -148,7 +151,7 @@ struct error *os_output_publish(struct os_output *output)
     DWORD failure = move(output->draft_path, output->path) ? replace_open_file(output) : 0;
     if (failure)
         return os_error(failure, "cannot replace %s", output->path);
-    output->draft_path = NULL;
+    long_work_keep(TAKE(output->draft_path));
     return NULL;
 }
 

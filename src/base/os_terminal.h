@@ -17,5 +17,7 @@ struct os_terminal os_terminal_of(FILE *stream);
 /* For os_terminal_of(): adds what the user's variables say to what was measured. */
 struct os_terminal os_terminal_as_wished(struct os_terminal measured);
 
+/* Whether it goes to a regular file, from which nothing comes to the terminal. */
+bool os_terminal_is_file(FILE *stream);
 /* Whether we are in the terminal's foreground, and no full-screen program has taken it over. */
 bool os_terminal_is_free(FILE *stream);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -39,6 +40,12 @@ struct os_terminal os_terminal_of(FILE *stream)
         .columns = size.ws_col,
         .rows = size.ws_row,
     });
+}
+
+bool os_terminal_is_file(FILE *stream)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool os_terminal_is_free(FILE *stream)

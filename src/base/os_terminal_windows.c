@@ -64,6 +64,11 @@ struct os_terminal os_terminal_of(FILE *stream)
 }
 
 /* A full-screen program reads single keys. */
+bool os_terminal_is_file(FILE *stream)
+{
+    return GetFileType((HANDLE)_get_osfhandle(_fileno(stream))) == FILE_TYPE_DISK;
+}
+
 bool os_terminal_is_free(FILE *stream)
 {
     DWORD mode = 0;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/long_work.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "render/paragraph.h"
@@ -124,6 +125,16 @@ void command_print_help(const struct command *command)
         command->write_more_help(&terminal_help_writer);
     print_heading("Examples");
     fputs(command->examples, stdout);
+}
+
+struct error *command_run(const struct command *command, const struct arguments *arguments,
+                          int *status_out)
+{
+    if (command->can_take_long)
+        long_work_begin(!arguments_value(arguments, "quiet"));
+    struct error *error = command->run(arguments, status_out);
+    long_work_end();
+    return error;
 }
 
 const char *arguments_value(const struct arguments *arguments, const char *name)

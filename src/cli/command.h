@@ -53,12 +53,16 @@ struct command {
     /* The first word ends the options, and every failure exits with 125, because the other
      * statuses belong to the target. */
     bool runs_a_target;
+    bool can_take_long; /* It runs as long_work.h says. */
     /* A non-zero `*status_out` is the exit status, with an error or without. */
     struct error *(*run)(const struct arguments *arguments, int *status_out);
 };
 
 /* `argv` starts after the command's name, and must outlive `out`. */
 struct error *command_parse(const struct command *command, char **argv, struct arguments *out);
+/* Calls its run(). */
+struct error *command_run(const struct command *command, const struct arguments *arguments,
+                          int *status_out);
 void command_print_help(const struct command *command);
 void command_write_options(const struct command *command, const struct help_writer *out);
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/long_work.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
 #include "cli/query_arguments.h"
@@ -67,6 +68,7 @@ static struct error *judge(const struct runs *runs, const struct query *query, c
     fflush(stdout);
     TRY(gate_judge(runs, query, metric, allowed_percent, &arena, &verdict));
     display_append_harmless(&harmless, verdict.sentence, "");
+    long_work_yield_to(stderr);
     fprintf(stderr, "hotspur: %s: %s\n", verdict.fails ? "FAIL" : "pass", text_string(&harmless));
     *status_out = verdict.fails ? EXIT_STATUS_FAILED : 0;
     return NULL;
@@ -115,5 +117,6 @@ const struct command diff_command = {
         "  hotspur diff old.hsp new.hsp --group-by function,line\n"
         "  hotspur diff --before old-*.hsp --after new-*.hsp --fail-above 5\n"
         "  hotspur diff old.hsp new.hsp --fail-above 10 --metric task-p99 --filter task=AI\n",
+    .can_take_long = true,
     .run = run,
 };

@@ -80,5 +80,6 @@ const struct command export_command = {
                 "  hotspur export chrome r001.hsp --from 2 --to 5 -o trace.json\n"
                 "  hotspur export pprof job.hsp --group-by rank -o profile.pb.gz\n"
                 "  hotspur export folded --time wait --filter thread=worker\n",
+    .can_take_long = true,
     .run = run,
 };

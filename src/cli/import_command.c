@@ -1,6 +1,7 @@
 /* import_command.c: `hotspur import`. */
 #include <string.h>
 
+#include "base/long_work.h"
 #include "base/same_file.h"
 #include "capture/perf_data/perf_data.h"
 #include "cli/commands.h"
@@ -39,14 +40,19 @@ static struct error *import_to(const struct import_options *import,
                                const struct destination *destination)
 {
     const char *path = text_string(&destination->path);
+    if (destination->is_new_file)
+        long_work_add_unfinished(path);
     CLEANUP(importer_cleanup) struct importer *importer = NULL;
     struct error *error = importer_read(import, destination->output, &importer);
     if (error) {
         destination_abandon(destination);
         return error;
     }
+    CLEANUP(error_cleanup)
+    struct error *unresolved = importer_finish(importer, os_output_path(destination->output));
     TRY(os_output_publish(destination->output));
-    TRY_CONTEXT(importer_finish(importer, path), "all samples are saved, but not lines or sources");
+    long_work_keep(path);
+    TRY_CONTEXT(TAKE(unresolved), "all samples are saved, but not lines or sources");
     return NULL;
 }
 
@@ -86,5 +92,6 @@ const struct command import_command = {
     .examples = "  hotspur import perf.data\n"
                 "  hotspur import server.data -o server.hsp --search-dir ~/builds\n"
                 "  perf record -g --user-callchains -o - ./app | hotspur import -\n",
+    .can_take_long = true,
     .run = run,
 };

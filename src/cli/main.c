@@ -45,7 +45,7 @@ static struct error *run_command(const struct command *command, char **argv, int
     CLEANUP(arguments_release) struct arguments arguments = {0};
     TRY(command_parse(command, argv, &arguments));
     if (!arguments.wants_help)
-        return command->run(&arguments, status_out);
+        return command_run(command, &arguments, status_out);
     command_print_help(command);
     return NULL;
 }

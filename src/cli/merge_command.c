@@ -1,4 +1,5 @@
 /* merge_command.c: `hotspur merge`. */
+#include "base/long_work.h"
 #include "base/same_file.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
@@ -95,10 +96,13 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     CLEANUP(merge_release) struct merge merge = {0};
     TRY(os_output_create_draft(path, &draft));
     TRY(merger_create(draft, &merge.merger));
-    VEC_EACH(input, &inputs.paths)
-        TRY(add_file(&merge, *input));
+    for (size_t i = 0; i < inputs.paths.count; i++) {
+        long_work_tell("merging", "results", i, inputs.paths.count);
+        TRY(add_file(&merge, inputs.paths.items[i]));
+    }
     TRY(merger_finish(merge.merger));
     TRY(os_output_publish(draft));
+    long_work_yield_to(stderr);
     if (!arguments_value(arguments, "quiet"))
         fprintf(stderr, "hotspur: merged %zu recording%s\n", merge.paths.count,
                 merge.paths.count == 1 ? "" : "s");
@@ -116,5 +120,6 @@ const struct command merge_command = {
     .options = {options},
     .examples = "  hotspur merge job.hsp -o merged.hsp\n"
                 "  hotspur merge job.hsp/rank-001*.hsp -o hundreds.hsp\n",
+    .can_take_long = true,
     .run = run,
 };

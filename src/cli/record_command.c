@@ -2,19 +2,38 @@
 #include "cli/record_command.h"
 
 #include "base/shell_word.h"
+#include <inttypes.h>
+
+#include "base/status_line.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
 #include "cli/print_summary.h"
-#include "cli/progress_line.h"
 #include "cli/record_options.h"
 #include "cli/serve.h"
 
-static void tell_news(struct recorder *recorder, bool is_quiet, struct progress_line *line)
+#define REDRAW_EVERY_NS (250 * NS_PER_MS)
+
+static void show_progress(struct status_line *line, struct record_progress progress,
+                          uint64_t *drawn_ns)
+{
+    if (!line->is_enabled || progress.elapsed_ns - *drawn_ns < REDRAW_EVERY_NS)
+        return;
+    *drawn_ns = progress.elapsed_ns;
+    CLEANUP(text_release) struct text status = {0};
+    text_printf(&status, "hotspur: recording %.1f s, %" PRIu64 " samples",
+                units_seconds(progress.elapsed_ns), progress.sample_count);
+    if (progress.lost_count)
+        text_printf(&status, ", %" PRIu64 " lost", progress.lost_count);
+    status_line_show(line, text_string(&status));
+}
+
+static void tell_news(struct recorder *recorder, bool is_quiet, struct status_line *line)
 {
     CLEANUP(text_release) struct text news = {0};
     recorder_take_news(recorder, &news);
     if (news.length && !is_quiet) {
-        progress_line_erase(line);
+        status_line_erase(line);
         fputs(text_string(&news), stderr);
     }
 }
@@ -22,14 +41,14 @@ static void tell_news(struct recorder *recorder, bool is_quiet, struct progress_
 static struct error *follow_target(struct recorder *recorder, const char *path, bool is_quiet,
                                    struct start_listener listener, int *status_out)
 {
-    CLEANUP(progress_line_erase)
-    struct progress_line line = is_quiet ? (struct progress_line){0} : progress_line_for_terminal();
+    CLEANUP(status_line_erase)
+    struct status_line line = is_quiet ? (struct status_line){0} : status_line_for_terminal();
     recorder_listen(recorder, path);
     if (listener.tell)
         listener.tell(listener.context);
-    while (recorder_step(recorder)) {
+    for (uint64_t drawn_ns = 0; recorder_step(recorder);) {
         tell_news(recorder, is_quiet, &line);
-        progress_line_update(&line, recorder_progress(recorder));
+        show_progress(&line, recorder_progress(recorder), &drawn_ns);
     }
 
     TRY_CONTEXT(recorder_stop(recorder), "the recording stopped early, and keeps what was written");
@@ -37,10 +56,10 @@ static struct error *follow_target(struct recorder *recorder, const char *path, 
     /* After a full result the command may run for hours more, so that is finished first. */
     bool is_full = recorder_is_full(recorder);
     int status = is_full ? 0 : recorder_wait(recorder);
-    progress_line_show(&line, "hotspur: resolving symbols");
+    status_line_show(&line, "hotspur: resolving symbols");
     TRY(recorder_finish(recorder, path));
     if (is_full) {
-        progress_line_erase(&line);
+        status_line_erase(&line);
         fprintf(stderr, "hotspur: %s has reached --max-size, so recording has stopped\n", path);
     }
     *status_out = is_full ? recorder_wait(recorder) : status;

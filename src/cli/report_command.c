@@ -94,5 +94,6 @@ const struct command report_command = {
                 "  hotspur report top-down --filter thread=worker --under parse\n"
                 "  hotspur report callers --function malloc\n"
                 "  hotspur report hotspots --filter 'function~^png_' --format csv\n",
+    .can_take_long = true,
     .run = run,
 };

@@ -1,6 +1,7 @@
 /* resolve_command.c: `hotspur resolve`. */
 #include <string.h>
 
+#include "base/long_work.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
 #include "cli/search_folders.h"
@@ -38,7 +39,9 @@ static void tell(void *stream, const char *line)
         return;
     CLEANUP(text_release) struct text harmless = {0};
     display_append_harmless(&harmless, line, "");
+    long_work_yield_to(stream);
     fprintf(stream, "hotspur: %s\n", text_string(&harmless));
+    long_work_resume();
 }
 
 static struct error *resolve_result(const char *path, const struct resolver_options *resolver,
@@ -104,5 +107,6 @@ const struct command resolve_command = {
                 "  hotspur resolve r000.hsp --search-dir ~/symbols\n"
                 "  hotspur resolve r000.hsp --source-map /build/app=$HOME/app\n"
                 "  hotspur resolve r000.hsp --function parse_header\n",
+    .can_take_long = true,
     .run = run,
 };

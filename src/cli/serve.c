@@ -1,5 +1,6 @@
 #include "cli/serve.h"
 
+#include "base/long_work.h"
 #include "base/os_desktop.h"
 #include "cli/open_results.h"
 #include "query/trust.h"
@@ -33,6 +34,7 @@ static void lead_to_page(const struct server *server, bool opens_browser)
 static struct error *serve(struct profile *profile, const struct runs *runs,
                            struct serve_options options)
 {
+    long_work_end();
     warn_if_incomplete(profile);
     CLEANUP(text_release) struct text name = {0};
     text_append_string(&name, profile_name(profile));

@@ -57,5 +57,6 @@ const struct command sql_command = {
     .write_more_help = write_tables,
     .examples = "  hotspur sql r000.hsp 'SELECT count(*) FROM samples'\n"
                 "  hotspur sql 'SELECT name, max(duration_s) FROM tasks GROUP BY 1' --format csv\n",
+    .can_take_long = true,
     .run = run,
 };

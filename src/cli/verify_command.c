@@ -1,12 +1,14 @@
 /* verify_command.c: `hotspur verify`. */
 #include <inttypes.h>
 
+#include "base/long_work.h"
 #include "base/os_file.h"
 #include "cli/commands.h"
 #include "cli/open_results.h"
 #include "query/job/job_facts.h"
 #include "store/members.h"
 #include "store/result_parts.h"
+#include "store/verification.h"
 
 static struct error *verify_file(const char *path)
 {
@@ -18,6 +20,7 @@ static struct error *verify_file(const char *path)
         return error_new(ERROR_CORRUPT, "%s", members.problems.items[0]);
     const struct store_layout *layout = store_reader_layout(
         members.merged_files.count ? *members.merged_files.items : members.list.items->reader);
+    long_work_yield_to(stdout);
     printf("%s: ok, complete (%zu blocks, %zu bytes)\n", path, layout->blocks.count,
            layout->file.size_bytes);
     return NULL;
@@ -52,8 +55,10 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     struct error *first_error = NULL;
     VEC_EACH(path, &files.paths) {
         struct error *error = verify_file(*path);
+        long_work_yield_to(stdout);
         if (error && first_error) /* The first is printed last. */
             printf("%s: not ok\n", *path);
+        long_work_resume();
         error_keep_first(&first_error, error);
     }
     VEC_EACH(word, &arguments->words)
@@ -69,5 +74,6 @@ const struct command verify_command = {
                    "Exits with 1 if the result is damaged or incomplete; 'hotspur report' still\n"
                    "shows all that is sound in it.\n",
     .examples = "  hotspur verify r000.hsp\n",
+    .can_take_long = true,
     .run = run,
 };

@@ -61,5 +61,6 @@ const struct command view_command = {
                 "  hotspur view game.hsp\n"
                 "  hotspur view new.hsp --before old.hsp\n"
                 "  hotspur view --port 8080 --no-open\n",
+    .can_take_long = true,
     .run = run,
 };

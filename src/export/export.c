@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "base/long_work.h"
 #include "base/units.h"
 #include "query/name_list.h"
 #include "query/view.h"
@@ -79,6 +80,7 @@ struct error *export_run(const struct profile *profile, const struct query *quer
     TRY(selection_make(profile, &asked, &job.grouping, report, &job.selection));
     if (format->holds_only_samples && !job.is_weighted)
         warn_of_unsampled(&job);
+    long_work_tell("writing", format->name, 0, 0);
     TRY(format->write(&job));
     return export_output_finish(&output);
 }

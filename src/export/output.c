@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/long_work.h"
 #include "base/same_file.h"
 #include "base/units.h"
 
@@ -54,6 +55,8 @@ void export_output_write(struct export_output *output, const void *bytes, size_t
 {
     if (output->failure)
         return;
+    if (output->stream)
+        long_work_yield_to(output->stream);
     if (output->draft)
         output->failure = os_output_write(output->draft, bytes, size_bytes);
     else if (fwrite(bytes, 1, size_bytes, output->stream) != size_bytes)

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/long_work.h"
 #include "base/os_thread.h"
 
 enum {
@@ -101,6 +102,7 @@ static void work(void *context, size_t worker, unsigned thread)
                                .to_ns = pass->scan->to_ns};
     struct pass_block block = {&own, .worker = (unsigned)worker};
     for (size_t turn = pass->next_taken++; turn < pass->numbers.count; turn = pass->next_taken++) {
+        long_work_tell("reading", schema_tables[own.table].name, turn, pass->numbers.count);
         bool is_read = read_block(pass, turn, &own, &block);
         if (is_read && steps->before)
             steps->before(steps->context, &block);

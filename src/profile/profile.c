@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/long_work.h"
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/os_thread.h"
@@ -315,6 +316,9 @@ bool profile_scan_next(struct profile_scan *scan)
         const struct store_block *blocks =
             store_reader_blocks(scan->part->reader, scan->table, &count);
         while (scan->block_index < count) {
+            long_work_tell("reading", schema_tables[scan->table].name,
+                           scan->part_index * count + scan->block_index,
+                           scan->profile->parts.count * count);
             const struct store_block *block = &blocks[scan->block_index++];
             if (scan_block(scan, block, scan->block_index < count ? block + 1 : NULL))
                 return true;

@@ -1,5 +1,6 @@
 /* resolution.c: the course of the resolver's second pass. */
 #include "base/key_sort.h"
+#include "base/long_work.h"
 #include "record/bursts/data_places.h"
 #include "record/embedding/embedding.h"
 #include "record/resolution_state.h"
@@ -200,6 +201,8 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
     CLEANUP(embedding_cleanup) struct embedding *embedding = NULL;
     TRY(embedding_plan(&resolution, &embedding));
     VEC_EACH(module, &resolution.modules) {
+        long_work_tell("resolving", "modules", (size_t)(module - resolution.modules.items),
+                       resolution.modules.count);
         if (module->addresses.count)
             resolution_locate(&resolution, module);
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/long_work.h"
 #include "base/os_file.h"
 #include "base/text.h"
 #include "store/result_parts.h"
@@ -94,6 +95,9 @@ struct error *members_add(struct members *members, const char *path)
     VEC_EACH(file, &files.paths) {
         if (number_of_file(members, *file) <= earlier_file_count)
             continue;
+        if (files.paths.count > 1)
+            long_work_tell("opening", "parts", (size_t)(file - files.paths.items),
+                           files.paths.count);
         struct error *error = add_file(members, *file, files.paths.count > 1 || earlier_count);
         if (error && (files.paths.count == 1 || error_code(error) == ERROR_VERSION))
             return error;

@@ -419,22 +419,6 @@ const char *store_reader_incomplete_reason(const struct store_reader *reader)
     return reader->incomplete_reason;
 }
 
-struct error *store_reader_verify(const struct store_reader *reader)
-{
-    CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (store_is_loaded_at_once(table))
-            continue;
-        const void *rows = NULL;
-        VEC_EACH(block, &reader->tables[table].blocks)
-            TRY(store_reader_read_block(reader, block, &scratch, &rows));
-    }
-    TRY(layout_verify(&reader->layout));
-    if (reader->incomplete_reason)
-        return error_new(ERROR_CORRUPT, "the result is incomplete: %s", reader->incomplete_reason);
-    return NULL;
-}
-
 const struct store_layout *store_reader_layout(const struct store_reader *reader)
 {
     return &reader->layout;

@@ -70,6 +70,4 @@ struct error *store_reader_read_block(const struct store_reader *reader,
 
 /* Why the result may lack data, as a sentence with a remedy, or NULL if it is complete. */
 const char *store_reader_incomplete_reason(const struct store_reader *reader);
-/* Reads everything, and fails on the first thing that is wrong or missing. */
-struct error *store_reader_verify(const struct store_reader *reader);
 const struct store_layout *store_reader_layout(const struct store_reader *reader);

@@ -4,6 +4,7 @@
 #include "question.h"
 #include "result_mutation.h"
 #include "store/block.h"
+#include "store/verification.h"
 
 enum {
     SEED_QUESTION_COUNT = 60

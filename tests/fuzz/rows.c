@@ -1,5 +1,6 @@
 #include "rows.h"
 
+#include "store/verification.h"
 #include "store/writer.h"
 
 void rows_finish_and_verify(struct transcriber *transcriber)

@@ -4,6 +4,7 @@
 
 #include "annotation_fixture.h"
 #include "base/leb.h"
+#include "store/verification.h"
 #include "testing.h"
 
 enum {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "store/verification.h"
 #include "store/writer.h"
 #include "testing.h"
 

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/long_work.h"
 #include "base/memory.h"
+#include "base/os_interrupt.h"
 #include "capture/perf_data/header.h"
 #include "capture/perf_data/queue.h"
 #include "capture/perf_data/translator.h"
@@ -81,8 +83,8 @@ struct error *perf_data_open(const char *path, struct capture_sink sink, struct 
     const struct os_file_info *info = &records->source.info;
     if (info->is_regular)
         data->facts.written_ns = info->modified_ns;
-    else
-        os_input_outlast_interrupt();
+    else /* Ctrl-C reaches the whole pipeline, and what perf writes as it ends is still wanted. */
+        os_interrupt_let_pass(true);
     TRY(perf_header_read(records, &data->attributes, &data->facts, &data->header_state));
     if (main_file != path)
         TRY(open_further_parts(data, path));
@@ -224,11 +226,14 @@ struct error *perf_data_step(struct perf_data *data, bool *has_more_out)
     struct part *part = next_part(data);
     *has_more_out = part != NULL;
     if (!part) {
+        os_interrupt_let_pass(false);
         perf_queue_drain(&data->queue, UINT64_MAX, (struct perf_queue_outlet){translate, data});
         perf_translator_finish(&data->translator);
         explain_end(data);
         return NULL;
     }
+    const struct perf_source *source = &part->records.source;
+    long_work_tell("importing", "records", source->offset, source->info.size_bytes);
     struct bytes record = perf_records_next(&part->records);
     part->has_ended = record.size_bytes == 0;
     return part->has_ended ? TAKE(part->records.source.failure) : take_record(data, part, record);

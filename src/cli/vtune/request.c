@@ -134,5 +134,5 @@ struct error *vtune_run(const struct command *command, struct vtune_words *words
     CLEANUP(arguments_release) struct arguments arguments = {0};
     VEC_PUSH(&words->list, NULL);
     TRY(command_parse(command, (char **)words->list.items, &arguments));
-    return command->run(&arguments, status_out);
+    return command_run(command, &arguments, status_out);
 }
