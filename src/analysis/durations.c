@@ -13,7 +13,7 @@ static uint64_t middle_of(size_t bucket)
     return log_bucket_start(bucket, PRECISION_BITS) + log_bucket_width(bucket, PRECISION_BITS) / 2;
 }
 
-static void count_in_bucket(struct durations *durations, uint64_t duration_ns)
+static inline void count_in_bucket(struct durations *durations, uint64_t duration_ns)
 {
     size_t bucket = log_bucket_of(duration_ns, PRECISION_BITS);
     if (bucket >= durations->values.count)
@@ -21,7 +21,7 @@ static void count_in_bucket(struct durations *durations, uint64_t duration_ns)
     durations->values.items[bucket]++;
 }
 
-static void turn_into_histogram(struct durations *durations)
+__attribute__((noinline)) static void turn_into_histogram(struct durations *durations)
 {
     CLEANUP(vec_release) __auto_type exact = durations->values;
     durations->values = (__typeof__(exact)){0};

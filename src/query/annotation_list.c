@@ -19,19 +19,28 @@ struct error *annotation_list_start(const struct profile *profile, const struct 
     return NULL;
 }
 
-struct cell *annotation_list_next(struct annotation_list *list)
+struct cell *annotation_list_fill(struct annotation_list *list)
 {
-    if (!annotation_scan_next(&list->scan)) {
-        listing_finish(&list->listing);
-        annotation_scan_set_title(&list->scan);
-        return NULL;
-    }
     for (size_t i = 0; i < list->key_count; i++) {
         struct key_use *use = &list->uses[i];
         uint32_t value = key_use_value(use, key_use_annotation(use, &list->scan.at));
         list->listing.cells[list->columns[i]] = key_use_cell(use, value);
     }
     return list->listing.cells;
+}
+
+void annotation_list_finish(struct annotation_list *list)
+{
+    listing_finish(&list->listing);
+    annotation_scan_set_title(&list->scan);
+}
+
+struct cell *annotation_list_next(struct annotation_list *list)
+{
+    if (annotation_scan_next(&list->scan))
+        return annotation_list_fill(list);
+    annotation_list_finish(list);
+    return NULL;
 }
 
 void annotation_list_release(struct annotation_list *list)

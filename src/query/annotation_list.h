@@ -30,4 +30,7 @@ struct error *annotation_list_start(const struct profile *profile, const struct 
 /* Moves the scan on, and gives the cells to finish before listing_add(). At the end it finishes the
  * report, and gives NULL. */
 struct cell *annotation_list_next(struct annotation_list *list);
+/* Its two halves, for those who move the scan themselves. */
+struct cell *annotation_list_fill(struct annotation_list *list);
+void annotation_list_finish(struct annotation_list *list);
 void annotation_list_release(struct annotation_list *list);

@@ -26,8 +26,16 @@ void instance_index_build(const struct profile *profile, const struct query *que
                           enum table table, struct task_types *types, struct instance_index *out);
 void instance_index_release(struct instance_index *index);
 
-/* `id` is from annotation_id(). Never NULL, also for a zeroed index. */
-const struct instance *instance_index_find(struct instance_index *index, uint64_t id);
+extern const struct instance instance_unknown;
+
+/* `id` is from annotation_id(). Never NULL, also for a zeroed index. Threads: each may ask a copy
+ * of the struct. */
+static inline const struct instance *instance_index_find(struct instance_index *index, uint64_t id)
+{
+    uint32_t position = id ? dense_map_get(&index->positions, id) : 0;
+    return position ? &index->instances.items[position] : &instance_unknown;
+}
+
 /* Empty for an unknown instance. */
 struct cell instance_name(const struct profile *profile, const struct task_types *types,
                           const struct instance *instance, struct arena *arena);

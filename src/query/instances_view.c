@@ -1,6 +1,7 @@
 /* instances_view.c: one row for each task, with its metadata. */
 #include "query/annotation_list.h"
 #include "query/task_metadata.h"
+#include "query/task_walk.h"
 #include "query/view.h"
 
 enum {
@@ -73,32 +74,92 @@ static void fill_metadata(struct task_metadata *metadata, uint64_t id, struct ce
     }
 }
 
+struct instances {
+    struct task_metadata metadata;
+    struct annotation_list list;
+};
+
+static void instances_release(struct instances *instances)
+{
+    annotation_list_release(&instances->list);
+    task_metadata_release(&instances->metadata);
+}
+
+static void show_if_unended(const struct task_row *task, struct report *report)
+{
+    if (task->flags & TASK_UNENDED)
+        report->columns.items[AT_ENDED].flags = 0;
+}
+
+static void add_current(struct instances *instances, struct cell *cells)
+{
+    struct annotation_list *list = &instances->list;
+    const struct task_row *task = list->scan.row;
+    cells[AT_ID] = annotation_id_cell(list->scan.at.id);
+    cells[AT_PARENT_ID] = annotation_id_cell(annotation_scan_id(&list->scan, task->parent));
+    cells[AT_START_S] = cell_duration(list->scan.at.where.time_ns);
+    cells[AT_DURATION_S] = cell_duration(task->duration_ns);
+    cells[AT_SELF_S] = cell_duration(task_self_ns(task));
+    cells[AT_ENDED] = cell_text(task->flags & TASK_UNENDED ? "no" : "yes");
+    fill_metadata(&instances->metadata, list->scan.at.id, cells);
+    listing_add(&list->listing);
+    show_if_unended(task, list->listing.report);
+}
+
+/* In the usual orders, the task's own row tells that. */
+static bool may_show(const struct listing *listing, const struct profile_part *part,
+                     const struct task_row *task)
+{
+    size_t column = listing->order.column;
+    if (column != AT_START_S && column != AT_DURATION_S && column != AT_SELF_S)
+        return true;
+    const struct cell place =
+        cell_duration(column == AT_START_S      ? profile_part_time(part, task->start_ns)
+                      : column == AT_DURATION_S ? task->duration_ns
+                                                : task_self_ns(task));
+    return listing_may_show(listing, &place);
+}
+
+static void add_block(void *context, const struct profile_scan *block, const uint32_t *classes)
+{
+    struct instances *instances = context;
+    struct annotation_list *list = &instances->list;
+    const struct task_row *tasks = block->rows;
+    for (size_t i = 0; i < block->row_count; i++) {
+        if (!classes[i])
+            continue;
+        if (may_show(&list->listing, block->part, &tasks[i])) {
+            annotation_scan_offer(&list->scan, block->part, &tasks[i]);
+            add_current(instances, annotation_list_fill(list));
+        } else {
+            list->listing.offered_count++;
+            show_if_unended(&tasks[i], list->listing.report);
+        }
+    }
+}
+
 static struct error *run(const struct profile *profile, const struct query *query,
                          struct report *report)
 {
-    CLEANUP(task_metadata_release) struct task_metadata metadata = {0};
-    task_metadata_load(profile, NULL, report, &metadata);
+    CLEANUP(instances_release) struct instances instances = {0};
+    struct annotation_list *list = &instances.list;
+    task_metadata_load(profile, NULL, report, &instances.metadata);
     report_add_columns(report, columns);
-    add_metadata_columns(&metadata, report);
+    add_metadata_columns(&instances.metadata, report);
     const struct annotation_list_plan plan = {
         TABLE_TASKS, 0, query->is_for_reading ? "duration_s" : "start_s", READING_LIMIT};
-    CLEANUP(annotation_list_release) struct annotation_list list = {0};
-    TRY(annotation_list_start(profile, query, plan, report, &list));
+    TRY(annotation_list_start(profile, query, plan, report, list));
 
-    for (struct cell *cells; (cells = annotation_list_next(&list));) {
-        const struct task_row *task = list.scan.row;
-        bool is_unended = task->flags & TASK_UNENDED;
-        cells[AT_ID] = annotation_id_cell(list.scan.at.id);
-        cells[AT_PARENT_ID] = annotation_id_cell(annotation_scan_id(&list.scan, task->parent));
-        cells[AT_START_S] = cell_duration(list.scan.at.where.time_ns);
-        cells[AT_DURATION_S] = cell_duration(task->duration_ns);
-        cells[AT_SELF_S] = cell_duration(task_self_ns(task));
-        cells[AT_ENDED] = cell_text(is_unended ? "no" : "yes");
-        fill_metadata(&metadata, list.scan.at.id, cells);
-        listing_add(&list.listing);
-        if (is_unended)
-            report->columns.items[AT_ENDED].flags = 0;
+    /* Without a limit, rows are written as they come. That stays on the caller's thread, which a
+     * closed pipe can end. */
+    if (list->listing.limit == UINT64_MAX) {
+        for (struct cell *cells; (cells = annotation_list_next(list));)
+            add_current(&instances, cells);
+        return NULL;
     }
+    task_walk_run(&list->scan, (struct task_classifier){0},
+                  (struct task_taker){add_block, &instances, EVERY_COLUMN});
+    annotation_list_finish(list);
     return NULL;
 }
 

@@ -23,8 +23,8 @@ enum key_flag {
     KEY_POSITION = 1 << 1,  /* Tells where a call is made, not what is called. */
     KEY_PREFIX = 1 << 2,    /* The name is followed by an argument, as in meta.NAME. */
     KEY_OF_EVENTS = 1 << 3, /* Whoever uses it asks about other events than CPU time. */
-    /* Tasks that agree in type, thread, fiber, track and group have one value, as long as all keys
-     * of the query have this flag and no parents are looked for. */
+    /* Tasks that agree in type, thread, fiber, track, group and the lineage of their parents have
+     * one value. */
     KEY_SAME_FOR_LIKE_TASKS = 1 << 4,
 };
 

@@ -55,8 +55,7 @@ struct report_row *listing_add(struct listing *listing)
     struct report_row *row = NULL;
     listing->offered_count++;
     make_room(listing);
-    if (!listing->has_last_place ||
-        report_order_compare(listing->order, place, &listing->last_place) < 0) {
+    if (listing_may_show(listing, place)) {
         row = report->rows.count < listing->made_count ? &report->rows.items[report->rows.count++]
                                                        : report_add_row(report);
         listing->made_count = MAX(listing->made_count, report->rows.count);

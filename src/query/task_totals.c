@@ -5,16 +5,22 @@
 
 #include "base/memory.h"
 #include "profile/block_pass.h"
+#include "query/annotation_facts.h"
 #include "query/call_tree.h"
 #include "query/events/event_list.h"
 #include "query/events/event_weights.h"
 #include "query/task_stack_tree.h"
 #include "query/trust.h"
 
+enum {
+    SPARSE_TASK_COUNT = 4 * DENSE_MAP_PAGE_KEY_COUNT
+};
+
 struct collector {
     struct annotation_scan *scan;
     struct task_totals *totals;
     struct dense_map rows_by_id; /* Of instances. Empty where no sample is in a task. */
+    bool keeps_every_id;         /* And not only those near a sampled one. */
     struct task_stack_tree sampled;
     uint64_t *times_ns[BLOCK_PASS_WORKER_LIMIT]; /* By node of that tree. */
     const double *factors; /* By event, where the query asks for a count and not for time. */
@@ -34,7 +40,6 @@ static void add_tasks(void *context, const struct profile_scan *block, const uin
     __auto_type totals = &collector->totals->list;
     const struct task_row *tasks = block->rows;
     uint64_t id_base = annotation_id_base(block->profile, block->part);
-    bool may_be_sampled = profile_count(block->profile, TABLE_TASK_STACKS) > 0;
     for (size_t i = 0; i < block->row_count; i++) {
         const struct task_row *task = &tasks[i];
         if (!rows[i])
@@ -49,8 +54,28 @@ static void add_tasks(void *context, const struct profile_scan *block, const uin
         durations_add(&total->durations, task->duration_ns);
         total->self_ns += task_self_ns(task);
         total->unended_count += (task->flags & TASK_UNENDED) != 0;
-        if (may_be_sampled)
-            *dense_map_place(&collector->rows_by_id, id_base + task->id) = rows[i];
+        uint32_t *row = collector->keeps_every_id
+                            ? dense_map_place(&collector->rows_by_id, id_base + task->id)
+                            : dense_map_find(&collector->rows_by_id, id_base + task->id);
+        if (row)
+            *row = rows[i];
+    }
+}
+
+/* Where tasks are far shorter than the time between samples, nearly no id is worth its memory. */
+static void choose_ids(struct collector *collector, const struct profile *profile)
+{
+    collector->keeps_every_id =
+        profile_count(profile, TABLE_TASK_STACKS) >
+        annotation_facts_row_count(profile, TABLE_TASKS) / SPARSE_TASK_COUNT;
+    CLEANUP(profile_scan_release)
+    struct profile_scan scan = {profile, TABLE_TASK_STACKS, .to_ns = UINT64_MAX,
+                                .columns = COLUMN_OF(task_stack, task)};
+    while (!collector->keeps_every_id && profile_scan_next(&scan)) {
+        const struct task_stack_row *stacks = scan.rows;
+        for (size_t i = 0; i < scan.row_count; i++)
+            dense_map_place(&collector->rows_by_id,
+                            annotation_id(profile, scan.part, stacks[i].task));
     }
 }
 
@@ -146,6 +171,7 @@ void task_totals_collect(struct annotation_scan *scan, struct task_classifier cl
     CLEANUP(collector_release) struct collector collector = {scan, .totals = out};
     const column_set columns = COLUMN_OF(task, start_ns) | COLUMN_OF(task, nested_ns) |
                                COLUMN_OF(task, id) | COLUMN_OF(task, flags);
+    choose_ids(&collector, scan->blocks.profile);
     task_walk_run(scan, classifier, (struct task_taker){add_tasks, &collector, columns});
     if (collector.rows_by_id.pages.count > 0)
         add_cpu_times(&collector);
