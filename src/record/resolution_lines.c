@@ -1,6 +1,7 @@
 /* resolution_lines.c: turns the debug info's answers for one module into rows. */
 #include <string.h>
 
+#include "base/cursor.h"
 #include "base/key_sort.h"
 #include "base/memory.h"
 #include "record/resolution_state.h"
@@ -135,6 +136,34 @@ static uint32_t location_id(struct transcript *transcript, const struct debug_fr
     return symbol_rows_location(transcript->rows, &location);
 }
 
+/* Whether `vaddr` is the last byte of a direct call of the rest of that function. */
+static bool ends_call_of_rest(struct module_symbols *module, uint64_t vaddr, const char *name)
+{
+    enum {
+        CALL_OPCODE = 0xe8,
+        CALL_BYTES = 5
+    };
+    uint64_t return_vaddr = vaddr + 1;
+    struct cursor in = cursor_over(object_file_bytes_at(module->object, return_vaddr - CALL_BYTES));
+    if (cursor_u8(&in) != CALL_OPCODE)
+        return false;
+    uint64_t target_vaddr = return_vaddr + (uint64_t)(int32_t)cursor_u32(&in);
+    const struct named_code *callee = module_symbols_code_at(module, target_vaddr).named;
+    return callee && callee->is_split_rest && strcmp(callee->function.name, name) == 0;
+}
+
+/* Where gcc inlined only the head of a function, that calls the rest. The rest has the function's
+ * name, so the head would make it seem to call itself. */
+static uint32_t skip_split_head(const struct transcript *transcript, uint32_t id, uint64_t vaddr)
+{
+    const struct location_row *location = &transcript->rows->locations.items[id];
+    const struct function_row *function = &transcript->rows->functions.items[location->function];
+    bool is_head = location->caller && function->flags & FUNCTION_BY_GCC &&
+                   transcript->module->object &&
+                   ends_call_of_rest(transcript->module, vaddr, function->name);
+    return is_head ? location->caller : id;
+}
+
 static void transcript_release(struct transcript *transcript)
 {
     arena_release(&transcript->arena);
@@ -195,7 +224,8 @@ void resolution_locate(struct resolution *resolution, struct module_pass *module
     for (size_t i = 0; i < count; i++) {
         const struct debug_frame *frame = &queries[i].frame;
         if (frame->function || frame->line)
-            module->located.items[i].location = location_id(&transcript, frame, queries[i].vaddr);
+            module->located.items[i].location = skip_split_head(
+                &transcript, location_id(&transcript, frame, queries[i].vaddr), queries[i].vaddr);
         symbols->state_flags |= frame->line ? MODULE_STATE_LINES : 0;
     }
 }

@@ -129,6 +129,7 @@ static struct named_code *name_group(struct function_symbols *symbols, struct sy
         .end_vaddr = group.end_vaddr,
         .entry_vaddr = chosen->start_vaddr,
         .is_unsized = chosen->flags & SYMBOL_UNSIZED,
+        .is_split_rest = strstr(name, ".part."),
     };
     if (chosen->flags & (SYMBOL_PLT | SYMBOL_GOT))
         code->function.name = arena_printf(&symbols->arena, "%s@%s", code->function.name,
@@ -174,7 +175,8 @@ static const struct named_code *name_pe_stub(struct function_symbols *symbols, s
     uint32_t position = id_map_intern(&symbols->positions_by_stub, stub.start_vaddr);
     if (position <= symbols->named_stubs.count)
         return symbols->named_stubs.items[position - 1];
-    struct named_code code = {target, stub.start_vaddr, stub.end_vaddr, stub.start_vaddr, false};
+    struct named_code code = {target, stub.start_vaddr, stub.end_vaddr,
+                              .entry_vaddr = stub.start_vaddr};
     if (!text_ends_with(target.name, "@thunk"))
         code.function.name =
             arena_printf(&symbols->arena, "%s@%s", target.name, stub.is_slot ? "iat" : "thunk");

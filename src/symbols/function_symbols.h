@@ -12,6 +12,7 @@ struct named_code {
     uint64_t start_vaddr, end_vaddr;
     uint64_t entry_vaddr; /* For a cold part, the start of its function where that is known. */
     bool is_unsized;      /* Its end is a guess. */
+    bool is_split_rest;   /* gcc split it from the start of its function, to inline that. */
 };
 
 struct function_symbols;

@@ -1,5 +1,6 @@
 /* chain.c: turns what a survey found into the frames that a user should see. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/key_sort.h"
 #include "base/memory.h"
@@ -60,6 +61,16 @@ static void set_line(const struct chain_builder *builder, struct debug_frame *fr
     }
 }
 
+/* gcc splits a function into a head and a rest, and has the head call the rest from the function's
+ * first line. In the source there is no such call. */
+static bool calls_own_rest(const struct debug_frame *call, const struct debug_function *callee)
+{
+    const struct debug_function *caller = call->function;
+    return callee->build.compiler == DEBUG_COMPILER_GCC && call->line == callee->line &&
+           caller->line == callee->line && caller->name && callee->name &&
+           strcmp(caller->name, callee->name) == 0;
+}
+
 static const struct appearance *appearance_of(struct chain_builder *builder, uint32_t id)
 {
     struct appearance *appearance = &builder->appearances[id];
@@ -79,6 +90,8 @@ static const struct appearance *appearance_of(struct chain_builder *builder, uin
     if (appearance->is_in_intrinsic || function->is_wrapper ||
         !(function->name || function->symbol)) {
         appearance->shown = outer->shown;
+        appearance->frame = call;
+    } else if (calls_own_rest(&call, function)) {
         appearance->frame = call;
     } else {
         appearance->frame.caller = arena_copy(builder->arena, &call, sizeof call);
