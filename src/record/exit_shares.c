@@ -30,14 +30,16 @@ void exit_shares_add(struct exit_shares *shares, uint32_t thread, uint64_t time_
     shares->weight += weight;
 }
 
-void exit_shares_divide(struct exit_shares *shares, uint64_t whole_ns)
+struct cpu_gap exit_shares_take(struct exit_shares *shares, const struct exit_share *share,
+                                struct cpu_gap *rest)
 {
-    VEC_EACH(share, &shares->list) {
-        double part = (double)share->weight / (double)shares->weight;
-        shares->weight -= share->weight;
-        share->weight = MIN((uint64_t)(part * (double)whole_ns), whole_ns);
-        whole_ns -= share->weight;
-    }
+    double part = (double)share->weight / (double)shares->weight;
+    struct cpu_gap taken = {(uint64_t)(part * (double)rest->kernel_ns),
+                            (uint64_t)(part * (double)rest->unsampled_ns)};
+    shares->weight -= share->weight;
+    rest->kernel_ns -= taken.kernel_ns;
+    rest->unsampled_ns -= taken.unsampled_ns;
+    return taken;
 }
 
 void exit_shares_release(struct exit_shares *shares)

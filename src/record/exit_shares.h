@@ -5,9 +5,8 @@
  * A zeroed list is empty. */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/vec.h"
+#include "record/cpu_ledger.h"
 
 struct exit_share {
     uint64_t time_ns, weight;
@@ -21,6 +20,7 @@ struct exit_shares {
 
 void exit_shares_add(struct exit_shares *shares, uint32_t thread, uint64_t time_ns,
                      uint64_t cpu_ns);
-/* Turns the weights into nanoseconds that add up to `whole_ns`. Call it once, last. */
-void exit_shares_divide(struct exit_shares *shares, uint64_t whole_ns);
+/* Takes one exit's share from `rest`. Call it once for each, and nothing is left. */
+struct cpu_gap exit_shares_take(struct exit_shares *shares, const struct exit_share *share,
+                                struct cpu_gap *rest);
 void exit_shares_release(struct exit_shares *shares);

@@ -52,7 +52,8 @@ static struct thread *start_thread(struct processes *processes, const struct cap
                                       .start_ns = event->time_ns};
     thread->process = process;
     thread->settled_ns = event->time_ns;
-    process->thread_count++;
+    if (process->thread_count++ == 0)
+        process->first_thread = thread->row.id;
     roster_add(&processes->by_tid, event->tid, thread);
     store_batch_add(processes->batch, TABLE_THREADS, &thread->row);
     return thread;

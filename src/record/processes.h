@@ -14,9 +14,11 @@ struct process {
     struct annotated_process *annotated; /* NULL while it has shown no annotation or fiber. */
     struct jit_space *jit;               /* Its code outside any file; made when first needed. */
     size_t thread_count;
-    uint64_t born_ns;   /* Before the row's start, if it was attached to. */
-    uint64_t invite_ns; /* When next to look for an agent that waits for a recorder. */
-    uint64_t fill_ns;   /* When its mappings may next be filled in. */
+    uint32_t first_thread; /* The id of its row. */
+    uint64_t cpu_ns;       /* As far as it was settled. */
+    uint64_t born_ns;      /* Before the row's start, if it was attached to. */
+    uint64_t invite_ns;    /* When next to look for an agent that waits for a recorder. */
+    uint64_t fill_ns;      /* When its mappings may next be filled in. */
     bool has_stale_mappings, is_new_program;
 };
 

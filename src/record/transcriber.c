@@ -35,6 +35,7 @@ void transcriber_destroy(struct transcriber *transcriber)
     if (!transcriber)
         return;
     bursts_destroy(transcriber->bursts);
+    exit_shares_release(&transcriber->exits);
     stack_walker_release(&transcriber->walker);
     processes_release(&transcriber->processes);
     waits_destroy(transcriber->waits);
@@ -138,12 +139,36 @@ static void settle_thread(struct transcriber *transcriber, const struct capture_
         .time_ns = event->time_ns, .thread = thread->row.id, .cpu = event->cpu_time.cpu};
     struct cpu_gap gap =
         cpu_ledger_settle(&transcriber->ledger, &thread->account, &event->cpu_time);
+    thread->process->cpu_ns += event->cpu_time.cpu_ns;
     gap.kernel_ns = place_kernel_time(transcriber, thread, gap.kernel_ns);
     uint64_t since_ns = thread->settled_ns;
     thread->settled_ns = event->time_ns;
     if ((gap.kernel_ns || gap.unsampled_ns) && !pauses_touch(&transcriber->pauses, since_ns) &&
         annotations_stamp_span(transcriber->annotations, thread, since_ns, &where))
         add_gap(transcriber, where, gap);
+}
+
+static void note_exit(struct transcriber *transcriber, const struct capture_event *event)
+{
+    const struct thread *thread = processes_find_thread(&transcriber->processes, event->tid);
+    if (thread && thread->process->thread_count == 1)
+        exit_shares_add(&transcriber->exits,
+                        transcriber->pauses.is_paused ? 0 : thread->process->first_thread,
+                        event->time_ns, thread->process->cpu_ns);
+}
+
+/* `rest` is what the whole run used beyond all that was recorded. */
+static void share_among_exits(struct transcriber *transcriber, uint64_t time_ns,
+                              struct cpu_gap rest)
+{
+    VEC_EACH(share, &transcriber->exits.list) {
+        struct cpu_gap gap = exit_shares_take(&transcriber->exits, share, &rest);
+        if (share->thread)
+            add_gap(transcriber, (struct sample_row){share->time_ns, .thread = share->thread}, gap);
+    }
+    uint32_t first_thread = transcriber->processes.thread_count ? FIRST_THREAD_ID : 0;
+    if (!transcriber->pauses.is_paused)
+        add_gap(transcriber, (struct sample_row){time_ns, .thread = first_thread}, rest);
 }
 
 static void add_occurrence(struct transcriber *transcriber, const struct capture_event *event)
@@ -188,6 +213,10 @@ static void receive(void *context, const struct capture_event *event)
         break;
     case CAPTURE_CPU_TIME:
         settle_thread(transcriber, event);
+        break;
+    case CAPTURE_THREAD_END:
+        note_exit(transcriber, event);
+        processes_apply(&transcriber->processes, event);
         break;
     case CAPTURE_MISSED_TICK:
         note_missed_tick(transcriber, event);
@@ -259,10 +288,8 @@ void transcriber_finish(struct transcriber *transcriber, uint64_t time_ns, uint6
                   "that time is not recorded; make the command wait for its children",
                   running_count, running_count == 1 ? " was" : "es were");
 
-    struct sample_row where = {.time_ns = time_ns,
-                               .thread = transcriber->processes.thread_count ? FIRST_THREAD_ID : 0};
-    if (!transcriber->pauses.is_paused)
-        add_gap(transcriber, where, cpu_ledger_close(&transcriber->ledger, user_ns, system_ns));
+    share_among_exits(transcriber, time_ns,
+                      cpu_ledger_close(&transcriber->ledger, user_ns, system_ns));
     store_batch_set_statistic(transcriber->batch, STATISTIC_USER_NS, user_ns);
     store_batch_set_statistic(transcriber->batch, STATISTIC_SYSTEM_NS, system_ns);
     transcriber_mark_progress(transcriber, time_ns);

@@ -4,6 +4,7 @@
 
 #include "record/annotations/annotations.h"
 #include "record/bursts/bursts.h"
+#include "record/exit_shares.h"
 #include "record/sampled_events.h"
 #include "record/waits/waits.h"
 
@@ -14,6 +15,7 @@ struct transcriber {
     struct processes processes;
     struct stack_walker walker;
     struct cpu_ledger ledger;
+    struct exit_shares exits;
     struct sampled_events events;
     struct pauses pauses;
     struct annotations *annotations;
