@@ -73,14 +73,47 @@ static void consider(struct candidates *candidates, struct candidate candidate)
     candidates->count = MIN(candidates->count + 1, SKID_CAUSE_LIMIT);
 }
 
+/* What speaks for an edge having been taken. */
+enum evidence {
+    EVIDENCE_AGAINST, /* It follows a call without samples, which may be one that never returns. */
+    EVIDENCE_NONE,
+    EVIDENCE_SAMPLES,
+};
+
+static enum evidence evidence_for(const struct skid_model *model, uint32_t from)
+{
+    const struct flow_graph *graph = model->graph;
+    if (model->sample_counts[from])
+        return EVIDENCE_SAMPLES;
+    bool calls = graph->instructions.items[graph->blocks.items[from].last].kind == INSTRUCTION_CALL;
+    return calls ? EVIDENCE_AGAINST : EVIDENCE_NONE;
+}
+
+static bool repeats_loop(struct skid_model *model, uint32_t from, uint32_t to)
+{
+    return (model->graph->blocks.items[to].predecessors.count > 1 || to == 0) &&
+           is_back_edge(model, from, to);
+}
+
+/* A block that may never have run gets no time while one that surely did can explain the samples.
+ * A way into a loop cannot stand in for the ways round it. */
 static void consider_predecessors(struct skid_model *model, uint32_t block, struct candidates *out)
 {
     const struct flow_graph *graph = model->graph;
     struct flow_neighbours predecessors = graph->blocks.items[block].predecessors;
+    enum evidence best = EVIDENCE_AGAINST, best_round = EVIDENCE_AGAINST;
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+        enum evidence evidence = evidence_for(model, predecessors.items[i]);
+        best = MAX(best, evidence);
+        if (repeats_loop(model, predecessors.items[i], block))
+            best_round = MAX(best_round, evidence);
+    }
+    best_round = MAX(best_round, MIN(best, EVIDENCE_NONE));
     for (uint32_t i = 0; i < predecessors.count; i++) {
         uint32_t from = predecessors.items[i];
-        bool loops_back =
-            (predecessors.count > 1 || block == 0) && is_back_edge(model, from, block);
+        bool loops_back = repeats_loop(model, from, block);
+        if (evidence_for(model, from) < (loops_back ? best_round : best))
+            continue;
         uint32_t cause = stall_find_cause(graph, graph->blocks.items[from].last, loops_back);
         double weight = edge_frequency(model, from, block) * (loops_back ? LOOP_ODDS : 1) *
                         (stall_is_possible(&graph->instructions.items[cause]) ? STALL_ODDS : 1);

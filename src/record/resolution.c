@@ -68,6 +68,16 @@ const char *resolution_name_at(struct resolution *resolution, uint32_t module, u
     return code.named ? code.named->function.name : NULL;
 }
 
+struct bytes resolution_code_at(struct resolution *resolution, uint32_t module, uint64_t vaddr)
+{
+    struct module_symbols *symbols = resolution->modules.items[module].symbols;
+    struct module_code code = module_symbols_code_at(symbols, vaddr);
+    if (!symbols->object || code.start_vaddr != vaddr || code.end_vaddr <= vaddr)
+        return (struct bytes){0};
+    struct bytes rest = object_file_bytes_at(symbols->object, vaddr);
+    return (struct bytes){rest.data, MIN(rest.size_bytes, code.end_vaddr - vaddr)};
+}
+
 bool resolution_has_debug_info(struct resolution *resolution, uint32_t module)
 {
     return module_symbols_have_debug_info(resolution->modules.items[module].symbols);

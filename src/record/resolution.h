@@ -45,6 +45,8 @@ size_t resolution_extent(struct resolution *resolution, uint32_t module, uint64_
 /* The name of the function around `vaddr`, such as a call's target: "memcpy@plt". NULL if it has no
  * symbol. Valid for as long as the resolver. */
 const char *resolution_name_at(struct resolution *resolution, uint32_t module, uint64_t vaddr);
+/* The bytes of the function that starts there, or none. */
+struct bytes resolution_code_at(struct resolution *resolution, uint32_t module, uint64_t vaddr);
 
 /* Appends the name of the variable around `vaddr`, with "+0xOFFSET" for a part of it. False if it
  * has no symbol. The module need have no address in the result. */

@@ -7,7 +7,7 @@
 struct code_index {
     struct id_map locations;
     struct interner places;
-    VEC(const char *) names; /* By place. Borrowed from the rows. */
+    VEC(struct code_name_row) targets; /* By place. Their names are borrowed from the rows. */
 };
 
 /* Each takes a table's rows by id, and its highest id. */
@@ -19,6 +19,7 @@ void code_index_release(struct code_index *index);
 uint32_t code_index_location(const struct code_index *index, uint32_t code, uint32_t position);
 /* NULL if it has none. */
 const char *code_index_name(const struct code_index *index, uint32_t module, uint64_t offset);
+bool code_index_never_returns(const struct code_index *index, uint32_t module, uint64_t offset);
 
 /* Whether the row is its function's first. A later such row replaces the function. */
 static inline bool code_row_is_entry(const struct code_row *row)

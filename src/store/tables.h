@@ -462,11 +462,13 @@
     X(row, U32, position, NONE)    \
     X(row, REF, location, LOCATIONS)
 
-/* What a call or jump in embedded code leads to. Of two rows for one place, the later counts. */
+/* What a call or jump in embedded code leads to. Of two names for one place, the later counts, and
+ * one row with `never_returns` is enough. */
 #define CODE_NAMES_COLUMNS(X, row) \
     X(row, REF, module, MODULES)   \
     X(row, U64, offset, NONE)      \
-    X(row, TEXT, name, NONE)
+    X(row, TEXT, name, NONE)       \
+    X(row, U32, never_returns, NONE)
 
 /* The embedded code that a JIT address lies in. Its offset does not tell, as offsets are reused. */
 #define JIT_ADDRESSES_COLUMNS(X, row) \

@@ -96,10 +96,38 @@ static void a_join_is_shared_by_how_often_each_side_ran(void **state)
     assert_int_equal(causes[0].share + causes[1].share, WHOLE);
 }
 
+static void assert_only_cause(const char *hex, uint32_t also_sampled, uint32_t sampled,
+                              uint32_t expected)
+{
+    CLEANUP(flow_graph_release) struct flow_graph graph = code_fixture_graph(hex);
+    struct skid_model model = skid_model_over(&graph, &graph.arena);
+    skid_model_add_samples(&model, also_sampled, 4);
+    skid_model_add_samples(&model, sampled, 100);
+    struct skid_cause causes[SKID_CAUSE_LIMIT];
+    assert_int_equal(skid_model_causes(&model, sampled, WHOLE, causes), 1);
+    assert_int_equal(causes[0].instruction, expected);
+}
+
+static void a_block_without_samples_yields_to_one_with_them(void **state)
+{
+    (void)state;
+    /* test eax, eax; je 1f; div ecx; 1: ret */
+    assert_only_cause("85c0 7402 f7f1 c3", 1, 3, 1);
+}
+
+static void a_call_that_never_ran_does_not_close_a_loop(void **state)
+{
+    (void)state;
+    /* jmp 2f; 1: call abort; 2: test eax, eax; jne 1b; ret */
+    assert_only_cause("eb05 e800100000 85c0 75f7 c3", 0, 2, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stall_goes_to_its_load_however_late_it_lands),
+        cmocka_unit_test(a_block_without_samples_yields_to_one_with_them),
+        cmocka_unit_test(a_call_that_never_ran_does_not_close_a_loop),
         cmocka_unit_test(a_step_that_needs_the_result_keeps_its_time),
         cmocka_unit_test(a_loop_head_looks_to_the_end_of_the_loop),
         cmocka_unit_test(a_fused_comparison_with_memory_takes_its_branch_s_samples),

@@ -109,6 +109,8 @@ static bool is_32_bit(const struct listing *listing)
 static bool never_returns(const void *context, uint64_t vaddr)
 {
     const struct listing *caller = context;
+    if (code_index_never_returns(&caller->owner->index, caller->module, vaddr))
+        return true;
     const char *name = name_at(caller, vaddr);
     struct listing *callee = nearest(caller->owner, caller->module, vaddr);
     const struct code_row *code = callee ? nth_row(callee, 0) : NULL;

@@ -1,12 +1,17 @@
 /* code.c: writes the chosen functions' bytes, the locations of their instructions, and the names of
  * what they call. */
+#include "isa/no_return.h"
 #include "record/embedding/embedding_state.h"
 #include "store/code_index.h"
+
+enum {
+    EXIT_LIMIT_BYTES = 2048 /* Of a function that is searched for a way back. */
+};
 
 struct code_writer {
     struct resolution *resolution;
     struct code_index old;
-    struct interner named; /* The targets that were looked at. */
+    struct interner named, searched; /* The targets that were looked at, for each purpose. */
     uint32_t last_code;
 };
 
@@ -76,6 +81,35 @@ static bool is_inside(const struct flow_source *code, uint64_t vaddr)
     return false;
 }
 
+static bool is_first_look(struct interner *seen, uint32_t module, uint64_t target)
+{
+    const uint64_t key[] = {module, target};
+    uint32_t known_count = interner_count(seen);
+    return interner_add(seen, key, sizeof key) > known_count;
+}
+
+/* A program's own die() is seldom sampled, so the result lacks its code. If its calls seemed to
+ * return, they would lead into whatever follows them, and make up loops. */
+static void write_dead_ends(struct code_writer *writer, const struct sampled_function *function)
+{
+    VEC_EACH(block, &function->graph.blocks) {
+        uint32_t last = block->last;
+        const struct instruction *instructions = function->graph.instructions.items;
+        while (last > block->first && instructions[last].kind == INSTRUCTION_PADDING)
+            last--;
+        uint64_t target = instructions[last].target_vaddr;
+        if (instructions[last].kind != INSTRUCTION_CALL || instructions[last].is_indirect ||
+            !is_first_look(&writer->searched, function->module, target) ||
+            code_index_never_returns(&writer->old, function->module, target))
+            continue;
+        struct bytes code = resolution_code_at(writer->resolution, function->module, target);
+        if (code.size_bytes && code.size_bytes <= EXIT_LIMIT_BYTES &&
+            no_return_is_evident(code, target, function->code.is_32_bit))
+            store_batch_add(resolution_batch(writer->resolution), TABLE_CODE_NAMES,
+                            &(struct code_name_row){function->module, target, "", true});
+    }
+}
+
 static void write_names(struct code_writer *writer, const struct sampled_function *function)
 {
     VEC_EACH(instruction, &function->graph.instructions) {
@@ -83,14 +117,12 @@ static void write_names(struct code_writer *writer, const struct sampled_functio
         if (!target ||
             (instruction->kind != INSTRUCTION_CALL && is_inside(&function->code, target)))
             continue;
-        const uint64_t key[] = {function->module, target};
-        uint32_t known_count = interner_count(&writer->named);
-        if (interner_add(&writer->named, key, sizeof key) <= known_count ||
+        if (!is_first_look(&writer->named, function->module, target) ||
             code_index_name(&writer->old, function->module, target))
             continue;
         struct code_name_row row = {
             function->module, target,
-            resolution_name_at(writer->resolution, function->module, target)};
+            .name = resolution_name_at(writer->resolution, function->module, target)};
         if (row.name)
             store_batch_add(resolution_batch(writer->resolution), TABLE_CODE_NAMES, &row);
     }
@@ -113,7 +145,10 @@ void embedding_write_code(struct embedding *embedding)
         for (size_t part = 0; part < function->code.part_count; part++)
             write_lines(&writer, function, part);
         write_names(&writer, function);
+        if (function->object)
+            write_dead_ends(&writer, function);
     }
     code_index_release(&writer.old);
     interner_release(&writer.named);
+    interner_release(&writer.searched);
 }
