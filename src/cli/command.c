@@ -29,31 +29,56 @@ static struct error *unknown_option(const struct command *command, const char *w
                      command->name);
 }
 
-/* Takes "--name", "--name=VALUE", "--name VALUE", "-n", "-nVALUE" or "-n VALUE". */
-static struct error *parse_option(const struct command *command, char ***argv,
-                                  struct arguments *out)
+/* `value` is what the option's own word gave, or NULL. */
+static struct error *add_option(const struct option_spec *option, const char *value, char ***argv,
+                                struct arguments *out)
 {
-    const char *word = **argv;
-    bool is_long = word[1] == '-';
-    size_t length = is_long ? strcspn(word, "=") : 2;
-    const char *value = word[length] ? word + length + is_long : NULL;
+    if (value && !option->value_name)
+        return error_new(ERROR_USAGE, "--%s takes no value", option->name);
+    if (!value)
+        value = option->value_name ? *++*argv : "";
+    if (!value)
+        return error_new(ERROR_USAGE, "--%s needs a value: --%s %s", option->name, option->name,
+                         option->value_name);
+    VEC_PUSH(&out->options, (struct argument){option, value, out->words.count});
+    return NULL;
+}
 
+/* Takes "--name", "--name=VALUE" or "--name VALUE". */
+static struct error *parse_long_option(const struct command *command, char ***argv,
+                                       struct arguments *out)
+{
+    const char *name = **argv + 2;
+    size_t length = strcspn(name, "=");
     EACH_OPTION(option, command) {
-        if (is_long ? strlen(option->name) != length - 2 ||
-                          strncmp(option->name, word + 2, length - 2) != 0
-                    : option->letter != word[1] || (value && !option->value_name))
-            continue;
-        if (value && !option->value_name)
-            return error_new(ERROR_USAGE, "--%s takes no value", option->name);
-        if (!value)
-            value = option->value_name ? *++*argv : "";
-        if (!value)
-            return error_new(ERROR_USAGE, "--%s needs a value: --%s %s", option->name, option->name,
-                             option->value_name);
-        VEC_PUSH(&out->options, (struct argument){option, value, out->words.count});
-        return NULL;
+        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
+            return add_option(option, name[length] ? name + length + 1 : NULL, argv, out);
     }
-    return unknown_option(command, word);
+    return unknown_option(command, **argv);
+}
+
+static const struct option_spec *find_letter(const struct command *command, char letter)
+{
+    EACH_OPTION(option, command) {
+        if (option->letter == letter)
+            return option;
+    }
+    return NULL;
+}
+
+/* Takes "-n", "-nVALUE" or "-n VALUE", also after letters that take no value, as in "-qo FILE". */
+static struct error *parse_letters(const struct command *command, char ***argv,
+                                   struct arguments *out)
+{
+    for (const char *letter = **argv + 1; *letter; letter++) {
+        const struct option_spec *option = find_letter(command, *letter);
+        if (!option)
+            return unknown_option(command, **argv);
+        if (option->value_name)
+            return add_option(option, letter[1] ? letter + 1 : NULL, argv, out);
+        TRY(add_option(option, NULL, argv, out));
+    }
+    return NULL;
 }
 
 struct error *command_parse(const struct command *command, char **argv, struct arguments *out)
@@ -66,8 +91,10 @@ struct error *command_parse(const struct command *command, char **argv, struct a
             options_ended = true;
         } else if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0) {
             out->wants_help = true;
+        } else if ((*argv)[1] == '-') {
+            TRY(parse_long_option(command, &argv, out));
         } else {
-            TRY(parse_option(command, &argv, out));
+            TRY(parse_letters(command, &argv, out));
         }
     }
     VEC_PUSH(&out->words, NULL);
