@@ -1,4 +1,4 @@
-/* process_list.h: finds running processes by name. */
+/* process_list.h: finds running processes. */
 #pragma once
 
 #include <stdint.h>
@@ -9,5 +9,7 @@ struct process_list {
     VEC(uint32_t) pids;
 };
 
-/* Adds those whose program has that base name, other than this process. */
+/* Adds those whose program has that base name, or all for NULL, other than this process. */
 void process_list_named(const char *name, struct process_list *out);
+/* Adds the children of those in the list, and theirs, other than this process. */
+void process_list_add_descendants(struct process_list *list);

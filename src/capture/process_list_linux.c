@@ -8,22 +8,24 @@
 #include "capture/process_list.h"
 
 struct search {
-    const char *name;
+    const char *name; /* NULL for any. */
     struct process_list *found;
 };
 
 /* The kernel cuts a process's name at 15 bytes, so the command's first word counts too. */
+static bool has_name(uint32_t pid, const char *name)
+{
+    CLEANUP(text_release) struct text text = {0};
+    return (live_process_thread_name(pid, pid, &text) && strcmp(text.data, name) == 0) ||
+           (live_process_command(pid, &text) && strcmp(text_base_name(text.data), name) == 0);
+}
+
 static void consider(void *context, const char *entry)
 {
     const struct search *search = context;
     uint32_t pid = (uint32_t)strtoul(entry, NULL, 10);
-    CLEANUP(text_release) struct text text = {0};
-    if (!pid || pid == (uint32_t)getpid())
-        return;
-    bool matches =
-        (live_process_thread_name(pid, pid, &text) && strcmp(text.data, search->name) == 0) ||
-        (live_process_command(pid, &text) && strcmp(text_base_name(text.data), search->name) == 0);
-    if (matches && !proc_has_exited(pid))
+    if (pid && pid != (uint32_t)getpid() && (!search->name || has_name(pid, search->name)) &&
+        !proc_has_exited(pid))
         VEC_PUSH(&search->found->pids, pid);
 }
 

@@ -32,7 +32,9 @@ bool target_find_program(const char *command, struct text *path_out);
  * with the "NAME=VALUE" `settings`, which end with NULL or are NULL. */
 struct error *target_create(char *const *argv, char *const *settings, struct target **out);
 /* Stands for running processes, or for none. Fails with the reason if one cannot be recorded. */
-struct error *target_attach(const uint32_t *pids, size_t count, struct target **out);
+/* Those past the first `needed_count` are left out if they have gone or are closed to us. */
+struct error *target_attach(const uint32_t *pids, size_t count, size_t needed_count,
+                            struct target **out);
 /* A target that was never started ends; any other runs on. */
 void target_destroy(struct target *target);
 DEFINE_CLEANUP(target, target_destroy)

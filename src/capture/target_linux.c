@@ -110,14 +110,18 @@ struct error *target_create(char *const *argv, char *const *settings, struct tar
     return NULL;
 }
 
-struct error *target_attach(const uint32_t *pids, size_t count, struct target **out)
+struct error *target_attach(const uint32_t *pids, size_t count, size_t needed_count,
+                            struct target **out)
 {
     CLEANUP(target_cleanup) struct target *target = MEMORY_NEW(struct target);
     *target = (struct target){.gate = -1, .signals = -1};
     sigprocmask(SIG_BLOCK, NULL, &target->previous_mask);
     for (size_t i = 0; i < count; i++) {
-        TRY(attach_checks_run(pids[i]));
-        VEC_PUSH(&target->attached_pids, pids[i]);
+        CLEANUP(error_cleanup) struct error *refusal = attach_checks_run(pids[i]);
+        if (!refusal)
+            VEC_PUSH(&target->attached_pids, pids[i]);
+        else if (i < needed_count)
+            return TAKE(refusal);
     }
     TRY(prepare_recorder(target));
     *out = TAKE(target);

@@ -12,6 +12,7 @@ const struct option_spec record_option_specs[] = {
     {"output", 'o', "RESULT", "Write here (default: r000.hsp, or the next free number)"},
     {"force", 0, NULL, "Replace RESULT if it exists"},
     {"pid", 'p', "PID[,PID]", "Attach to running processes, and leave them running"},
+    {"children", 0, NULL, "With --pid: also their children that are running already, and theirs"},
     {"system", 0, NULL, "Record every process on the machine, where that is permitted"},
     {"duration", 0, "S", "Stop after recording for this long, and end the command"},
     {"delay", 0, "S", "Record nothing for this long at first"},
@@ -78,6 +79,10 @@ static struct error *read_target(const struct arguments *arguments, struct recor
     out->argv = arguments->words.count ? arguments->words.items : NULL;
     out->collector.is_system_wide = arguments_value(arguments, "system");
     TRY(read_lists(arguments, "pid", add_pid, out));
+    out->takes_children = arguments_value(arguments, "children");
+    if (out->takes_children && !out->pids.count)
+        return error_new(ERROR_USAGE,
+                         "--children goes with --pid; a command's children are always recorded");
     if (out->pids.count && out->argv)
         return error_new(ERROR_USAGE, "give either --pid or a command; to record running "
                                       "processes for a set time, add --duration");

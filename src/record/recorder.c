@@ -7,6 +7,7 @@
 #include "base/os_thread.h"
 #include "base/units.h"
 #include "capture/machine.h"
+#include "capture/process_list.h"
 #include "record/agent_host.h"
 #include "record/committer.h"
 #include "record/jit/restack.h"
@@ -43,6 +44,7 @@ struct recorder {
     struct window *window; /* NULL without --last. */
     struct snapshots snapshots;
     uint64_t room_bytes; /* Under --max-size, were the batches not compressed. 0 once it is full. */
+    size_t left_out_count;     /* Of children that ran before the attach. */
     VEC(uint32_t) living_pids; /* When the recording was stopped. */
     uint64_t start_ns, now_ns, committed_ns;
     bool has_exited;
@@ -56,6 +58,12 @@ static struct error *commit_facts(struct recorder *recorder)
     run_facts_add(batch, options->argv);
     if (options->pids.count || options->collector.is_system_wide)
         run_facts_add_attached(batch, options->pids.items, options->pids.count);
+    if (recorder->left_out_count)
+        notes_add(batch,
+                  "%zu child process%s running before the attach, and %s not recorded; add "
+                  "--children to include such processes",
+                  recorder->left_out_count, recorder->left_out_count == 1 ? " was" : "es were",
+                  recorder->left_out_count == 1 ? "is" : "are");
     run_facts_add_anchor(batch);
     job_rank_add_facts(&options->rank, batch);
     store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
@@ -86,13 +94,30 @@ static void submit(struct recorder *recorder)
                      &transcriber->jit.names);
 }
 
+/* A server's work is often done by children that it started long ago. */
+static struct error *attach(struct recorder *recorder)
+{
+    const struct record_options *options = recorder->options;
+    struct process_list family = {0};
+    VEC_EACH(pid, &options->pids)
+        VEC_PUSH(&family.pids, *pid);
+    if (family.pids.count)
+        process_list_add_descendants(&family);
+    size_t count = options->takes_children ? family.pids.count : options->pids.count;
+    recorder->left_out_count = family.pids.count - count;
+    if (count && !options->no_agent)
+        agent_host_attach(&recorder->agents, family.pids.items, count);
+    struct error *error =
+        target_attach(family.pids.items, count, options->pids.count, &recorder->target);
+    vec_release(&family.pids);
+    return error;
+}
+
 static struct error *open_target(struct recorder *recorder)
 {
     const struct record_options *options = recorder->options;
-    if (options->pids.count && !options->no_agent)
-        agent_host_attach(&recorder->agents, options->pids.items, options->pids.count);
     if (!options->argv)
-        return target_attach(options->pids.items, options->pids.count, &recorder->target);
+        return attach(recorder);
     char *const *settings =
         options->no_agent ? NULL : agent_host_open(&recorder->agents, options->argv[0]);
     return target_create(options->argv, settings, &recorder->target);

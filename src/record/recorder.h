@@ -13,6 +13,7 @@ struct record_options {
     uint64_t last_ns, slow_frame_ns, max_size_bytes; /* Each 0 for none. */
     struct collector_options collector;
     struct job_rank rank;
+    bool takes_children; /* Those of `pids` that are running already. */
     bool no_agent, starts_paused;
     struct resolver_options resolver;
     struct arena arena; /* For texts that were put together. */

@@ -98,13 +98,16 @@ static struct error *attach(struct target *target, uint32_t pid)
     return NULL;
 }
 
-struct error *target_attach(const uint32_t *pids, size_t count, struct target **out)
+struct error *target_attach(const uint32_t *pids, size_t count, size_t needed_count,
+                            struct target **out)
 {
     CLEANUP(target_cleanup) struct target *target = NULL;
     TRY(create(&target));
     target->is_attached = true;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < needed_count; i++)
         TRY(attach(target, pids[i]));
+    for (size_t i = needed_count; i < count; i++)
+        error_destroy(attach(target, pids[i]));
     *out = TAKE(target);
     return NULL;
 }
