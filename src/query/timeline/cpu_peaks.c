@@ -49,6 +49,21 @@ static void cut_excess(const struct track *track, const struct viewport *viewpor
     }
 }
 
+/* 0 if a part does not say. */
+static uint64_t count_cpus(const struct profile *profile)
+{
+    size_t part_count = 0;
+    const struct profile_part *parts = profile_parts(profile, &part_count);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < part_count; i++) {
+        uint64_t count = store_reader_statistic(parts[i].reader, STATISTIC_CPU_COUNT);
+        if (!count)
+            return 0;
+        sum += count;
+    }
+    return sum;
+}
+
 const double *cpu_peaks_ns(const struct tracks *tracks, const struct viewport *viewport,
                            double *const *rows_ns, struct arena *arena)
 {
@@ -62,9 +77,12 @@ const double *cpu_peaks_ns(const struct tracks *tracks, const struct viewport *v
             cut_excess(track, viewport, sums_ns[id], sums_ns);
     }
     double *peaks_ns = ARENA_ARRAY(arena, double, count);
+    double most_ns = (double)count_cpus(tracks->profile) * viewport_pixel_ns(viewport);
     for (size_t id = 1; id < count; id++) {
         for (size_t pixel = 0; sums_ns[id] && pixel < viewport->width; pixel++)
             peaks_ns[id] = MAX(peaks_ns[id], sums_ns[id][pixel]);
+        if (most_ns > 0)
+            peaks_ns[id] = MIN(peaks_ns[id], most_ns);
     }
     return peaks_ns;
 }

@@ -1,5 +1,6 @@
 /* cpu_peaks.h: the most CPU that each track used in one pixel. Slices are placed only roughly, so
- * those of one thread may overlap. A peak counts each thread as one core at most. */
+ * those of one thread may overlap. A peak counts each thread as one core at most, and is never
+ * above the number of CPUs. */
 #pragma once
 
 #include "query/timeline/cpu_use.h"

@@ -42,9 +42,13 @@ function plotTip(scene: Scene, point: Point): Tip | null {
   const facts: Fact[] = [
     ["Time", formatMoment(timeAt(scene, point.x), lengthOf(scene.view) / scene.width)],
   ];
+  // Samples are placed only roughly, so a pixel can hold more than was possible.
+  const sum = CPU_CLASSES.reduce((total, name) => total + (cpu?.[name][pixel] ?? 0), 0);
+  const scale = cpu && sum > cpu.peak ? cpu.peak / sum : 1;
   for (const name of CPU_CLASSES) {
     const percent = cpu?.[name][pixel];
-    if (percent !== undefined) facts.push([capitalised(name), `${percent}% of a core`]);
+    if (percent !== undefined)
+      facts.push([capitalised(name), `${Math.round(10 * percent * scale) / 10}% of a core`]);
   }
   const [min, max] = [counter?.min[pixel] ?? null, counter?.max[pixel] ?? null];
   if (min !== null && max !== null)
