@@ -23,6 +23,7 @@ enum {
     PLACE_CELL,
     STRIDE_CELL,
     HAZARDS_CELL,
+    INLINED_AT_CELL,
 };
 
 static const struct column columns[] = {
@@ -46,6 +47,8 @@ static const struct column columns[] = {
     {"stride", "Stride", STYLE_NUMBER, COLUMN_OPTIONAL,
      "How its address moves, with --analysis memory-access"},
     {"hazards", "Hazards", STYLE_TEXT, COLUMN_DATA_ONLY, "Their kinds, joined by '; '"},
+    {"inlined_at", "Inlined at", STYLE_TEXT, COLUMN_DATA_ONLY,
+     "The calls that it was inlined through, as FILE:LINE, innermost first and joined by '; '"},
     {0},
 };
 
@@ -119,6 +122,12 @@ static void fill_location(const struct sheet *sheet, uint32_t id, struct cell *c
         cells[PLACE_CELL] = cell_text(arena_printf(&sheet->report->arena, "%s:%" PRIu32,
                                                    text_base_name(path), location->line));
     }
+    CLEANUP(text_release) struct text calls = {0};
+    for (uint32_t at = location->caller; at; at = locations[at].caller)
+        text_printf(&calls, "%s%s:%" PRIu32, calls.length ? "; " : "",
+                    files[locations[at].file].path, locations[at].line);
+    if (calls.length)
+        cells[INLINED_AT_CELL] = cell_text(arena_copy_string(&sheet->report->arena, calls.data));
 }
 
 static void fill_target(const struct listing *listing, const struct instruction *instruction,

@@ -1,6 +1,6 @@
 // A function's source and assembly, and the selection that links them.
 import { useMemo } from "preact/hooks";
-import { reportRequest } from "../api/report";
+import { reportRequest, textIn } from "../api/report";
 import { useAnswer, type Answer } from "../api/useAnswer";
 import type { Report } from "../api/report";
 import { queryOptions } from "../state/filters";
@@ -42,15 +42,18 @@ export function useCode(name: string) {
   const place = instructions[chosen] ?? (route.line ? named : lines[hottest(lines)]);
   const isAtPlace = ({ row, file, line }: CodeRow) =>
     row !== undefined && file === place?.file && line === place.line;
+  // A line that calls inlined code has that code's instructions too.
+  const isInlinedAtPlace = ({ row }: CodeRow) =>
+    chosen < 0 && textIn(row, "inlined_at").split("; ").includes(`${place?.file}:${place?.line}`);
+  const isLinked = (row: CodeRow) => isAtPlace(row) || isInlinedAtPlace(row);
   const hasLines = lines.some(({ line }) => line !== null);
   return {
     source,
     assembly,
     hasLines,
-    isAtPlace: (row: CodeRow) => hasLines && isAtPlace(row),
+    isAtPlace: (row: CodeRow) => hasLines && isLinked(row),
     lineIndex: lines.findIndex(isAtPlace),
-    instructionIndex:
-      chosen >= 0 ? chosen : hottest(instructions, hasLines ? isAtPlace : undefined),
+    instructionIndex: chosen >= 0 ? chosen : hottest(instructions, hasLines ? isLinked : undefined),
     select: ({ file, line, address }: CodeRow) => amend({ file, line: String(line ?? 0), address }),
   };
 }
