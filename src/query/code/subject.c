@@ -4,10 +4,50 @@
 #include "base/interner.h"
 #include "base/shell_word.h"
 
+/* clang 14 names a region after no function, so it is known by the line that starts it. */
+static bool starts_at_own_line(const struct subject *subject, const struct function_row *region)
+{
+    const struct profile *profile = subject->selection.profile;
+    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
+    for (size_t id = profile_count(profile, TABLE_LOCATIONS); id > 0 && region->line; id--) {
+        if (subject->set.functions[locations[id].function] && locations[id].file == region->file &&
+            locations[id].line == region->line)
+            return true;
+    }
+    return false;
+}
+
+static bool is_own_region(const struct subject *subject, const struct function_row *function)
+{
+    if (text_starts_with(function->name, ".omp_outlined."))
+        return starts_at_own_line(subject, function);
+    if (!text_starts_with(function->name, subject->set.name))
+        return false;
+    const char *suffix = function->name + strlen(subject->set.name);
+    return text_starts_with(suffix, "._omp_fn.") || text_starts_with(suffix, ".omp_outlined");
+}
+
+/* The compiler makes a function of each OpenMP region. Without those, the lines that do the work
+ * would seem to take no time. */
+static void add_regions(struct subject *subject, struct report *report)
+{
+    const struct profile *profile = subject->selection.profile;
+    const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
+    bool has_any = false;
+    for (size_t id = 1; id <= profile_count(profile, TABLE_FUNCTIONS); id++) {
+        if (!subject->set.functions[id] && is_own_region(subject, &functions[id]))
+            subject->set.functions[id] = has_any = true;
+    }
+    if (has_any)
+        report_note(report, "The OpenMP regions of %s are included, with the time of all threads.",
+                    subject->set.name);
+}
+
 static struct error *find(struct subject *subject, const char *typed, struct report *report)
 {
     const struct profile *profile = subject->selection.profile;
     TRY(function_set_find(profile, typed, &report->arena, &subject->set));
+    add_regions(subject, report);
     const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
     size_t count = profile_count(profile, TABLE_LOCATIONS);
     subject->is_inside = ARENA_ARRAY(&report->arena, bool, count + 1);
