@@ -1,5 +1,6 @@
 #include "base/template_name.h"
 
+#include <stdint.h>
 #include <string.h>
 
 static bool follows_operator(const char *name, const char *at)
@@ -22,4 +23,13 @@ void template_name_append(struct text *out, const char *name, size_t kept_depth,
         if (is_bracket && *at == '<' && depth++ == kept_depth)
             text_append_string(out, gap);
     }
+}
+
+void template_name_append_brief(struct text *out, const char *name)
+{
+    enum {
+        READABLE_BYTES = 48
+    };
+    /* A Rust name may start with the brackets around its type. */
+    template_name_append(out, name, strlen(name) > READABLE_BYTES ? *name == '<' : SIZE_MAX, "...");
 }

@@ -1,8 +1,10 @@
 #include "query/function_set.h"
 
 #include "base/interner.h"
+#include "base/memory.h"
 #include "base/spelling.h"
 #include "base/utf8.h"
+#include "query/script_name.h"
 #include "query/signature.h"
 
 enum {
@@ -16,8 +18,10 @@ enum match {
     MATCH_PARAMETERS,
     MATCH_QUALIFIERS_LEFT_OUT,
     MATCH_ALIAS,
+    MATCH_SCRIPT_NAME,
     MATCH_TEMPLATES_LEFT_OUT,
     MATCH_SCOPES_LEFT_OUT,
+    MATCH_SCRIPT_METHOD,
     MATCH_COUNT
 };
 
@@ -26,7 +30,8 @@ struct search {
     const char *typed;
     struct text wanted; /* `typed` in its plain form. */
     struct text candidate;
-    struct interner names; /* Of the functions found. */
+    struct interner names;      /* Of the functions found. */
+    struct interner identities; /* The same, but the tiers of a script function count once. */
 };
 
 static void search_release(struct search *search)
@@ -34,6 +39,7 @@ static void search_release(struct search *search)
     text_release(&search->wanted);
     text_release(&search->candidate);
     interner_release(&search->names);
+    interner_release(&search->identities);
 }
 
 static void append_plain(struct text *out, const char *name, bool keeps_templates)
@@ -79,6 +85,10 @@ static bool matches(struct search *search, const struct function_row *function, 
         return utf8_is_shown_as(function->name, search->typed);
     if (match == MATCH_ALIAS)
         return has_line(function->aliases, search->typed);
+    struct script_name script;
+    if (match == MATCH_SCRIPT_NAME || match == MATCH_SCRIPT_METHOD)
+        return script_name_parse(function->name, &script) &&
+               script_name_is(&script, search->typed, match == MATCH_SCRIPT_METHOD);
 
     struct text *candidate = &search->candidate;
     bool may_have_scopes = match == MATCH_SCOPES_LEFT_OUT;
@@ -97,17 +107,57 @@ static bool matches(struct search *search, const struct function_row *function, 
     return candidate_is_wanted(search, may_have_scopes);
 }
 
-static void find_functions(struct search *search, enum match match, struct function_set *set)
+static void list_names(struct search *search, struct function_set *set)
 {
+    interner_release(&search->names);
+    interner_release(&search->identities);
     const struct function_row *functions = profile_rows(search->profile, TABLE_FUNCTIONS);
     for (uint32_t id = profile_count(search->profile, TABLE_FUNCTIONS); id > 0; id--) {
-        if (!matches(search, &functions[id], match))
+        if (!set->functions[id])
             continue;
-        set->functions[id] = true;
         set->first = id;
         set->name = functions[id].name;
         interner_add_string(&search->names, set->name);
+        struct script_name script;
+        interner_add_string(&search->identities,
+                            script_name_parse(set->name, &script) ? script.identity : set->name);
     }
+}
+
+static void find_functions(struct search *search, enum match match, struct function_set *set)
+{
+    const struct function_row *functions = profile_rows(search->profile, TABLE_FUNCTIONS);
+    for (uint32_t id = profile_count(search->profile, TABLE_FUNCTIONS); id > 0; id--)
+        set->functions[id] = matches(search, &functions[id], match);
+    list_names(search, set);
+}
+
+/* The result also names what was only inlined into embedded code, and never sampled. Where a name
+ * is ambiguous, those yield. */
+static void prefer_sampled(struct search *search, struct function_set *set)
+{
+    const struct profile *profile = search->profile;
+    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
+    const struct symbol_row *symbols = profile_rows(profile, TABLE_SYMBOLS);
+    const struct skid_row *skids = profile_rows(profile, TABLE_SKIDS);
+    size_t count = profile_count(profile, TABLE_LOCATIONS);
+    CLEANUP(memory_cleanup) bool *is_sampled = memory_alloc(count + 1, sizeof *is_sampled);
+    for (size_t id = profile_count(profile, TABLE_ADDRESSES); id > 0; id--)
+        is_sampled[symbols[id].location] = true;
+    for (size_t id = profile_count(profile, TABLE_SKIDS); id > 0; id--)
+        is_sampled[skids[id].location] = true;
+    size_t function_count = profile_count(profile, TABLE_FUNCTIONS);
+    CLEANUP(memory_cleanup) bool *is_kept = memory_alloc(function_count + 1, sizeof(bool));
+    bool has_any = false;
+    for (size_t id = count; id > 0; id--) { /* A caller has the smaller id. */
+        uint32_t function = locations[id].function;
+        is_sampled[locations[id].caller] |= is_sampled[id];
+        is_kept[function] |= is_sampled[id] && set->functions[function];
+        has_any |= is_kept[function];
+    }
+    if (has_any)
+        memcpy(set->functions, is_kept, function_count + 1);
+    list_names(search, set);
 }
 
 static void find_addresses(struct search *search, struct arena *arena, struct function_set *set)
@@ -201,7 +251,9 @@ struct error *function_set_find(const struct profile *profile, const char *typed
         find_functions(&search, match, out);
     if (!out->name)
         return fail_as_unknown(&search);
-    if (interner_count(&search.names) > 1)
+    if (interner_count(&search.identities) > 1)
+        prefer_sampled(&search, out);
+    if (interner_count(&search.identities) > 1)
         return fail_with_names(&search, "is ambiguous, so give one name in full");
     return NULL;
 }

@@ -11,8 +11,8 @@ struct function_set {
 };
 
 /* A plain name covers all its overloads, and NAME(PARAMETERS) one. Scopes and template arguments
- * may be left out where that leaves one name. An unknown or ambiguous name fails, with a list of
- * the nearest. `out` lives in the arena. */
+ * may be left out where that leaves one name, and so may the tier and file of a script function. An
+ * unknown or ambiguous name fails, with a list of the nearest. `out` lives in the arena. */
 struct error *function_set_find(const struct profile *profile, const char *typed,
                                 struct arena *arena, struct function_set *out);
 

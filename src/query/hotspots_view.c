@@ -6,7 +6,7 @@
 #include "query/view.h"
 
 enum {
-    CLASS_FLAGS = COLUMN_OPTIONAL | COLUMN_BLANK_ZERO
+    CLASS_FLAGS = COLUMN_UNIT_OF_SHARES | COLUMN_OPTIONAL | COLUMN_BLANK_ZERO
 };
 
 static const struct column columns[] = {

@@ -63,6 +63,7 @@ struct key {
     X(address)      \
     X(thread)       \
     X(process)      \
+    X(program)      \
     X(cpu)          \
     X(event)        \
     X(data_address) \

@@ -103,7 +103,9 @@ void query_describe(const struct query *query, struct text *out)
         text_printf(out, ", from %g s", units_seconds(query->from_ns));
     if (query->has_to)
         text_printf(out, ", up to %g s", units_seconds(query->to_ns));
-    if (query->stack_mode != STACK_MODE_ALL)
+    if (query->stack_mode == STACK_MODE_JIT)
+        text_append_string(out, ", showing JIT code");
+    else if (query->stack_mode != STACK_MODE_ALL)
         text_printf(out, ", showing user code%s",
                     query->stack_mode == STACK_MODE_USER ? "" : " and what it calls");
 }

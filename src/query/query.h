@@ -13,6 +13,7 @@ enum stack_mode {
     STACK_MODE_ALL,
     STACK_MODE_USER,
     STACK_MODE_USER_PLUS_ONE,
+    STACK_MODE_JIT,
 };
 
 enum query_time {

@@ -27,8 +27,9 @@
       "'record --analysis threading'")                                                            \
     X(inline, "inline", "on|off",                                                                 \
       "Show inlined functions as frames (default), or fold them into their hosts")                \
-    X(stack_mode, "stack-mode", "all|user|user+1",                                                \
-      "Show every frame (default), only user code, or that and the system functions it calls")    \
+    X(stack_mode, "stack-mode", "all|user|user+1|jit",                                            \
+      "Show every frame (default), user code, that and the system functions it calls, or "        \
+      "only JIT code, such as JavaScript's and Python's functions")                               \
     X(user_code, "user-code", "MODULE",                                                           \
       "Count this module or folder as user code; * stands for any text")                          \
     X(system_code, "system-code", "MODULE", "Count it as system code")                            \
@@ -134,7 +135,7 @@ static struct error *set_attribution(struct query *query, const char *value)
 static struct error *set_stack_mode(struct query *query, const char *value)
 {
     unsigned choice = 0;
-    TRY(option_parse_choice("stack-mode", value, "all|user|user+1", &choice));
+    TRY(option_parse_choice("stack-mode", value, "all|user|user+1|jit", &choice));
     query->stack_mode = choice;
     return NULL;
 }

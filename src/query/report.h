@@ -66,12 +66,13 @@ enum column_flag {
     COLUMN_BLANK_ZERO = 1 << 4, /* Text leaves a zero blank. */
     COLUMN_GROUP_KEYS = 1 << 5, /* In a view's declaration: the group keys go here. */
     COLUMN_RISING = 1 << 6, /* Its numbers are names or places, so --sort puts the lowest first. */
-    COLUMN_TELLS_NONE = 1 << 7,     /* Text writes [none] for an empty cell. */
-    COLUMN_MOMENT = 1 << 8,         /* A time since the start: text shows it to the microsecond. */
-    COLUMN_KEPT_LONGER = 1 << 9,    /* With COLUMN_OPTIONAL: the last of those to be dropped. */
-    COLUMN_BESIDE_SHARES = 1 << 12, /* Text shows it after the shares, before the names. */
-    COLUMN_FRACTION = 1 << 13,      /* From 0 to 1. Text shows a percentage. */
-    COLUMN_RATIO = 1 << 14,         /* Text shows two decimals. */
+    COLUMN_TELLS_NONE = 1 << 7,      /* Text writes [none] for an empty cell. */
+    COLUMN_MOMENT = 1 << 8,          /* A time since the start: text shows it to the microsecond. */
+    COLUMN_KEPT_LONGER = 1 << 9,     /* With COLUMN_OPTIONAL: the last of those to be dropped. */
+    COLUMN_UNIT_OF_SHARES = 1 << 10, /* Text gives it in seconds where it gives the shares so. */
+    COLUMN_BESIDE_SHARES = 1 << 12,  /* Text shows it after the shares, before the names. */
+    COLUMN_FRACTION = 1 << 13,       /* From 0 to 1. Text shows a percentage. */
+    COLUMN_RATIO = 1 << 14,          /* Text shows two decimals. */
 };
 
 /* A table of these ends with a zeroed entry. */

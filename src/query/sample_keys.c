@@ -90,6 +90,20 @@ const struct key process_key = {
     .spell = spell_process,
 };
 
+static struct cell show_program(const struct key_use *use, uint64_t raw)
+{
+    return cell_text(*process_at(use, raw)->name ? process_at(use, raw)->name : "[unnamed]");
+}
+
+const struct key program_key = {
+    .column = {"program", "Program", STYLE_TEXT, 0, "The name of the process, without its id"},
+    .flags = KEY_SAME_FOR_LIKE_TASKS,
+    .facet = FACET_PROCESS,
+    .of_sample = process_of,
+    .sample_columns = COLUMN_OF(sample, thread),
+    .show = show_program,
+};
+
 static uint64_t cpu_of(const struct key_use *use, const struct sample_row *sample)
 {
     (void)use;

@@ -9,13 +9,17 @@ enum origin {
 };
 
 /* By address. The caller frees it. */
-static uint8_t *find_origins(const struct profile *profile, const struct code_rules *rules)
+static uint8_t *find_origins(const struct profile *profile, const struct query *query)
 {
     const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
     size_t module_count = profile_count(profile, TABLE_MODULES);
     CLEANUP(memory_cleanup) uint8_t *by_module = memory_alloc(module_count + 1, 1);
-    for (size_t id = 1; id <= module_count; id++)
-        by_module[id] = code_rules_is_user(rules, modules[id].path) ? ORIGIN_USER : ORIGIN_SYSTEM;
+    for (size_t id = 1; id <= module_count; id++) {
+        bool is_shown = query->stack_mode == STACK_MODE_JIT
+                            ? modules[id].kind == MODULE_ANONYMOUS
+                            : code_rules_is_user(&query->rules, modules[id].path);
+        by_module[id] = is_shown ? ORIGIN_USER : ORIGIN_SYSTEM;
+    }
 
     const struct address_row *addresses = profile_rows(profile, TABLE_ADDRESSES);
     size_t count = profile_count(profile, TABLE_ADDRESSES);
@@ -72,7 +76,7 @@ const struct profile *stack_mode_apply(const struct profile *profile, const stru
     profile = profile_as_recorded(profile);
     if (query->stack_mode == STACK_MODE_ALL)
         return profile;
-    CLEANUP(memory_cleanup) uint8_t *origins = find_origins(profile, &query->rules);
+    CLEANUP(memory_cleanup) uint8_t *origins = find_origins(profile, query);
     struct address_row *addresses = profile_copy_rows(profile, TABLE_ADDRESSES, arena);
     addresses[0].kind = ADDRESS_SYSTEM_CODE;
     const void *tables[TABLE_COUNT] = {

@@ -12,6 +12,9 @@ enum {
     ALIAS_LIMIT = 4
 };
 
+#define NODE_REMEDY \
+    "have Node.js write a jitdump file, with node --perf-prof --interpreted-frames-native-stack"
+
 static const double noticeable_percent = 1;
 
 struct module_time {
@@ -39,6 +42,29 @@ static bool is_from_windows(const struct profile *profile)
     return false;
 }
 
+static const char *remedy_for_jit(const struct profile *profile)
+{
+    static const struct {
+        const char *module_start, *remedy;
+    } runtimes[] = {
+        {"node", NODE_REMEDY},
+        {"libnode.", NODE_REMEDY},
+        {"chrom", "have V8 write a perf map, with --no-sandbox --js-flags=--perf-basic-prof"},
+        {"libjvm.", "have Java write a perf map, with -XX:+UnlockDiagnosticVMOptions "
+                    "-XX:+DumpPerfMapAtExit"},
+        {"libcoreclr.", "have .NET write a perf map, with DOTNET_PerfMapEnabled=1"},
+    };
+    const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
+    for (size_t id = 1; id <= profile_count(profile, TABLE_MODULES); id++) {
+        for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
+            if (text_starts_with(text_base_name(modules[id].path), runtimes[i].module_start))
+                return runtimes[i].remedy;
+        }
+    }
+    return "have the JIT compiler announce its code through ITT, or in a jitdump file or a perf "
+           "map, as node --perf-prof does";
+}
+
 static const char *remedy_for(const struct profile *profile, const struct module_row *module,
                               const struct module_time *time)
 {
@@ -50,9 +76,7 @@ static const char *remedy_for(const struct profile *profile, const struct module
         return "give the folder of its full PDB to 'hotspur resolve --search-dir', or compile it "
                "with /Zi or /Z7 and link it with /DEBUG";
     if (module->kind == MODULE_ANONYMOUS)
-        return "have the JIT compiler announce its code in a jitdump file or a perf map: node "
-               "--perf-prof, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
-               "DOTNET_PerfMapEnabled=1";
+        return remedy_for_jit(profile);
     if (module->kind == MODULE_KERNEL)
         return "'hotspur doctor' says how to allow kernel symbols";
     return "install its debug package, or build it without stripping, and run 'hotspur resolve'";

@@ -179,9 +179,11 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
     if (doubts->hidden_ns > selection->time_ns / 2)
         report_warn_and_lead(
             report, lead_to_threads("function=[system]"),
-            "%.1f%% of the time is [system], in stacks with no user code. If your code is in "
-            "a system folder, name it with --user-code MODULE.",
-            report_percent(doubts->hidden_ns, selection->time_ns));
+            "%.1f%% of the time is [system], in stacks with no user code. %s",
+            report_percent(doubts->hidden_ns, selection->time_ns),
+            query->stack_mode == STACK_MODE_JIT
+                ? "Here only JIT code counts as that; --stack-mode all shows the rest."
+                : "If your code is in a system folder, name it with --user-code MODULE.");
 }
 
 double trust_margin_percent(uint64_t sample_count)
@@ -230,8 +232,10 @@ static void warn_of_gaps(const struct selection *selection, struct report *repor
             "%.1f%% of the time is [unsampled]: %s", unsampled_percent,
             is_traced ? "threads ran only between two looks of ptrace. Raise --frequency, or use "
                         "the perf collector, which also sees brief work among many idle threads."
-                      : "samples were lost, or threads ended before their next one. For short "
-                        "threads and processes, raise --frequency.");
+            : profile_statistic(selection->profile, STATISTIC_LOST_SAMPLES)
+                ? "samples were lost, or threads ended before their next one."
+                : "threads ended before their next sample. Threads and programs still have their "
+                  "whole time; to see the functions of short ones, raise --frequency.");
 }
 
 void trust_warn_of_recording(const struct selection *selection, struct report *report)

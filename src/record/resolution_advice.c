@@ -10,25 +10,38 @@ enum {
     NOTICEABLE_SAMPLE_COUNT = 5,
 };
 
-static struct error *advise_on_symbols(const char *path)
+/* Debian's Chromium, for one, has no unwind entries to tell its functions apart by. */
+static const char *naming_of(const struct module_pass *module)
+{
+    uint64_t blind_count = 0;
+    VEC_EACH(address, &module->addresses) {
+        if (address->self_count &&
+            !module_symbols_code_at(module->symbols, address->vaddr).end_vaddr)
+            blind_count += address->self_count;
+    }
+    return blind_count * 2 > module->unnamed_self_count
+               ? "by address, in blocks of 4 KiB that may hold several"
+               : "by address";
+}
+
+static struct error *advise_on_symbols(const char *path, const char *naming)
 {
     CLEANUP(text_release) struct text package = {0};
     if (!package_owner_find(path, &package) && !package_owner_is_likely(path))
-        return error_new(
-            ERROR_NOT_FOUND,
-            "%s has no symbols, so its functions are named by address; build it with -g "
-            "and do not strip it, or give the folder of its debug file to 'hotspur "
-            "resolve --search-dir'",
-            path);
+        return error_new(ERROR_NOT_FOUND,
+                         "%s has no symbols, so its functions are named %s; build it with -g "
+                         "and do not strip it, or give the folder of its debug file to 'hotspur "
+                         "resolve --search-dir'",
+                         path, naming);
     CLEANUP(text_release) struct text hint = {0};
     if (package.length)
         text_printf(&hint, " (usually %s-%s)", package.data,
                     strcmp(package.data, "libc6") == 0 ? "dbg" : "dbgsym");
     return error_new(
         ERROR_NOT_FOUND,
-        "%s has no symbols for its internal functions, which are named by address; "
+        "%s has no symbols for its internal functions, which are named %s; "
         "install its debug package%s or set DEBUGINFOD_URLS, then run 'hotspur resolve'",
-        text_base_name(path), text_string(&hint));
+        text_base_name(path), naming, text_string(&hint));
 }
 
 static struct error *advise_on_pe_symbols(const struct module_symbols *symbols)
@@ -95,9 +108,10 @@ void resolution_write_state(struct resolution *resolution, struct module_pass *m
     if (symbols->pdb)
         module_symbols_add_problem(symbols, pdb_check(symbols->pdb));
     if (!symbols->problems.length && lacks_names(resolution, module))
-        module_symbols_add_problem(symbols, symbols->row.image_base
-                                                ? advise_on_pe_symbols(symbols)
-                                                : advise_on_symbols(symbols->row.path));
+        module_symbols_add_problem(symbols,
+                                   symbols->row.image_base
+                                       ? advise_on_pe_symbols(symbols)
+                                       : advise_on_symbols(symbols->row.path, naming_of(module)));
     if (resolution->resolver->options.listener.tell)
         tell_outcome(resolution, module);
 

@@ -101,6 +101,18 @@ static void append_cut(struct text *out, const char *text, size_t width, size_t 
     text_append_string(out, fitting_end(text, width - gap_width - start_width));
 }
 
+/* Rust's closures all have one name, and the function around them tells them apart. */
+static void shorten_closures(struct text *name, const char *gap)
+{
+    static const char closure[] = "{{closure}}";
+    CLEANUP(text_release) struct text whole = *name;
+    *name = (struct text){0};
+    const char *rest = text_string(&whole);
+    for (const char *at = NULL; (at = strstr(rest, closure)); rest = at + strlen(closure))
+        text_printf(name, "%.*s{%s}", (int)(at - rest), rest, gap);
+    text_append_string(name, rest);
+}
+
 /* The function's own name and its class tell most, so templates go first and outer scopes next. */
 static void append_function(struct text *out, const char *name, size_t width, const char *gap)
 {
@@ -112,6 +124,8 @@ static void append_function(struct text *out, const char *name, size_t width, co
         if (display_width(text_string(&plainer)) <= width)
             break;
     }
+    if (display_width(text_string(&plainer)) > width)
+        shorten_closures(&plainer, gap);
     name = text_string(&plainer);
     size_t gap_width = display_width(gap);
     if (display_width(name) > width && width > gap_width) {

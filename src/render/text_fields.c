@@ -105,6 +105,7 @@ void text_fields_append(const struct text_fields *fields, const struct field *fi
     const struct column *column = column_of(fields, field);
     const struct cell *cell = &row->cells[field->column];
     uint64_t whole_ns = fields->report->whole_ns;
+    bool has_common_unit = column->style == STYLE_SHARE || column->flags & COLUMN_UNIT_OF_SHARES;
     bool is_zero = (cell->type == CELL_INTEGER || cell->type == CELL_DURATION) && !cell->integer;
     if (cell->type == CELL_EMPTY && column->flags & COLUMN_TELLS_NONE)
         text_append_string(out, "[none]");
@@ -127,8 +128,10 @@ void text_fields_append(const struct text_fields *fields, const struct field *fi
         text_printf(out, "%.10g", cell->real);
     else if (column->flags & COLUMN_MOMENT)
         text_printf(out, "%.6fs", (double)cell->integer / NS_PER_S);
-    else if (column->style == STYLE_SHARE) /* One unit for all, so that they compare at a glance. */
-        append_duration(out, cell->integer, whole_ns >= 100 * NS_PER_MS ? NS_PER_S : whole_ns);
+    else if (has_common_unit && whole_ns >= 100 * NS_PER_MS) /* So that they compare at a glance. */
+        append_duration(out, cell->integer, NS_PER_S);
+    else if (column->style == STYLE_SHARE)
+        append_duration(out, cell->integer, whole_ns);
     else
         append_duration(out, cell->integer,
                         cell->integer < 0 ? -(uint64_t)cell->integer : (uint64_t)cell->integer);

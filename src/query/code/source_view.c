@@ -41,7 +41,6 @@ static const struct column columns[] = {
 
 enum {
     SHOWN_CALLEE_LIMIT = 3,
-    READABLE_NAME_BYTES = 48,
     READABLE_LINE_BYTES = 400
 };
 
@@ -86,10 +85,7 @@ static const char *note_for(const struct sheet *sheet, const struct line_time *l
             break;
         text_printf(&note, "%s%5.1f%%  in ", note.length ? "\n" : "",
                     report_percent(callee->total_ns, sheet->report->whole_ns));
-        /* A Rust name may start with the brackets around its type. */
-        size_t kept_depth =
-            strlen(callee->name) > READABLE_NAME_BYTES ? *callee->name == '<' : SIZE_MAX;
-        template_name_append(&note, callee->name, kept_depth, "...");
+        template_name_append_brief(&note, callee->name);
         text_append_string(&note, callee->is_inlined ? " (inlined)" : "");
     }
     if (instructions)

@@ -1,4 +1,6 @@
 /* next_commands.c: the reports that are worth running after the summary. */
+#include <string.h>
+
 #include "base/shell_word.h"
 #include "query/annotation_summary.h"
 #include "query/events/event_summary.h"
@@ -11,6 +13,8 @@
 /* The short form has at most one command for each of these, in this order. */
 enum topic {
     TOPIC_NONE,
+    TOPIC_PROGRAMS,
+    TOPIC_SCRIPTS,
     TOPIC_HAZARDS,
     TOPIC_EVENTS,
     TOPIC_WAITS,
@@ -26,6 +30,17 @@ struct suggestion {
 
 typedef VEC(struct suggestion) suggestions;
 
+static bool has_source(const struct profile *profile, const char *name)
+{
+    const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
+    const struct source_row *sources = profile_rows(profile, TABLE_SOURCES);
+    for (size_t id = profile_count(profile, TABLE_FUNCTIONS); id > 0; id--) {
+        if (sources[functions[id].file].text.size_bytes && strcmp(functions[id].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void list_suggestions(const struct summary *summary, suggestions *out)
 {
     const struct profile *profile = summary->profile;
@@ -37,6 +52,10 @@ static void list_suggestions(const struct summary *summary, suggestions *out)
     }
     if (job_facts_of(profile)->rank_count > 1)
         SUGGEST(&ranks_view);
+    if (summary->has_programs)
+        SUGGEST(&hotspots_view, TOPIC_PROGRAMS, "--group-by", "program");
+    if (summary->has_scripts)
+        SUGGEST(&hotspots_view, TOPIC_SCRIPTS, "--stack-mode", "jit");
     SUGGEST(&bottom_up_view);
     SUGGEST(&top_down_view);
     if (wait_rows_exist(profile)) {
@@ -52,6 +71,8 @@ static void list_suggestions(const struct summary *summary, suggestions *out)
         if ((*view)->needs_function)
             SUGGEST(*view, .option = "--function", .value = summary->hottest);
     }
+    if (summary->hottest && has_source(profile, summary->hottest))
+        SUGGEST(&source_view, .option = "--function", .value = summary->hottest);
     for (const struct view **view = event_summary_views(profile, arena); *view; view++)
         SUGGEST(*view, .topic = TOPIC_EVENTS);
     for (const struct view **view = annotation_summary_views(profile, arena); *view; view++)

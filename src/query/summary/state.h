@@ -13,6 +13,8 @@ struct summary {
     size_t part_count;
     size_t thread_count, process_count;
     const char *hottest; /* A function that is worth a closer look, or NULL. */
+    bool has_scripts;    /* Much of the time is in or under named JIT code. */
+    bool has_programs;   /* There are many processes, of several programs. */
 };
 
 static inline bool summary_is_empty(const struct summary *summary)
@@ -20,6 +22,9 @@ static inline bool summary_is_empty(const struct summary *summary)
     const struct selection *selection = &summary->selection;
     return !selection->time_ns && !selection->sample_count && !selection->other_sample_count;
 }
+
+/* scripts.c: sets `has_scripts`, and warns where an interpreter hides its functions. */
+void summary_find_scripts(struct summary *summary);
 
 /* totals.c: the rows of CSV and JSON, and the same for a reader. */
 void summary_add_totals(const struct summary *summary);

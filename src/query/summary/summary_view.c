@@ -15,6 +15,7 @@
 enum {
     TOP_COUNT = 10,
     SHORT_TOP_COUNT = 5,
+    MANY_PROCESSES_COUNT = 8,
     TYPABLE_NAME_LIMIT_BYTES = 60
 };
 
@@ -37,13 +38,17 @@ static void count_threads(struct summary *summary)
     const struct process_row *processes = profile_rows(profile, TABLE_PROCESSES);
     CLEANUP(id_map_release) struct id_map tids = {0};
     CLEANUP(id_map_release) struct id_map pids = {0};
+    bool has_other_name = false;
     for (uint32_t id = profile_count(profile, TABLE_THREADS); id > 0; id--) {
         uint32_t part = profile_part_of(profile, TABLE_THREADS, id)->id_bases[TABLE_THREADS];
         id_map_intern(&tids, id_map_pair(part, threads[id].tid));
         id_map_intern(&pids, id_map_pair(part, processes[threads[id].process].pid));
+        has_other_name |=
+            strcmp(processes[threads[id].process].name, processes[threads[1].process].name) != 0;
     }
     summary->thread_count = tids.count;
     summary->process_count = pids.count;
+    summary->has_programs = has_other_name && pids.count >= MANY_PROCESSES_COUNT;
 }
 
 static struct error *summary_start(const struct profile *profile, const struct query *query,
@@ -55,6 +60,7 @@ static struct error *summary_start(const struct profile *profile, const struct q
     TRY(selection_make(profile, &out->query, NULL, report, &out->selection));
     trust_warn_of_recording(&out->selection, report);
     count_threads(out);
+    summary_find_scripts(out);
     struct event_list events = event_list_of(profile, &report->arena);
     event_list_warn(&events, report);
     if (out->selection.lacks_time && !query->is_for_reading)
@@ -102,6 +108,18 @@ static struct error *tell_top_functions(struct summary *summary, const char *tit
     return NULL;
 }
 
+/* In a build, most time is in short processes, whose functions no sample may show. */
+static struct error *tell_top_programs(struct summary *summary)
+{
+    if (!summary->has_programs || summary_is_empty(summary))
+        return NULL;
+    struct report **table = &report_add_section(summary->report, "Top programs")->table;
+    TRY(query_run_beside(summary->profile, summary->asked, &hotspots_view, "program",
+                         SHORT_TOP_COUNT, table));
+    (*table)->notes.count = (*table)->warnings.count = 0;
+    return NULL;
+}
+
 static struct error *run(const struct profile *profile, const struct query *query,
                          struct report *report)
 {
@@ -121,6 +139,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     summary_tell_run(&summary);
     job_facts_tell(&summary.selection, mpi_ns, report);
     TRY(tell_top_functions(&summary, "Top functions", query->has_limit ? query->limit : TOP_COUNT));
+    TRY(tell_top_programs(&summary));
     TRY(hazard_summary_tell(profile, query, report));
     TRY(event_summary_tell(profile, query, report));
     TRY(threading_summary_add(profile, query, report));

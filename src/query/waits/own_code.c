@@ -11,10 +11,11 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static bool is_library(const struct profile *profile, const struct location_row *location)
 {
-    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/rustc/", NULL};
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/rustc/", "/rust/deps/",
+                                          NULL};
     static const char *const namespaces[] = {
-        "std::",    "<std::",      "core::",     "<core::", "alloc::",
-        "<alloc::", "__gnu_cxx::", "__gthread_", NULL};
+        "std::",       "<std::",     "core::",      "<core::",      "alloc::", "<alloc::",
+        "__gnu_cxx::", "__gthread_", "hashbrown::", "<hashbrown::", NULL};
     /* A static C library has no debug info to tell it by. */
     static const char *const c_names[] = {
         "_",     "pthread_",        "sem_", "futex_", "do_futex_", "syscall", "nanosleep", "usleep",

@@ -1,6 +1,7 @@
 /* serial_view.c: the stretches in which only one thread had work, and the functions that ran. */
 #include "base/interner.h"
 #include "base/key_sort.h"
+#include "base/template_name.h"
 #include "base/units.h"
 #include "query/sample_walk.h"
 #include "query/selection.h"
@@ -140,9 +141,15 @@ static void add_row(const struct finder *finder, const struct stretch *stretch,
     CLEANUP(text_release) struct text list = {0};
     for (size_t i = 0; i < NAMED_FUNCTION_COUNT; i++) {
         double percent = report_percent(stretch->top[i].cpu_ns, stretch->cpu_ns);
-        if (percent >= NAMED_PERCENT || (i == 0 && percent > 0))
-            text_printf(&list, "%s%s %.0f%%", i ? ", " : "",
-                        (const char *)interner_key(&finder->names, stretch->top[i].name), percent);
+        if (percent < NAMED_PERCENT && (i > 0 || percent == 0))
+            continue;
+        const char *name = interner_key(&finder->names, stretch->top[i].name);
+        text_append_string(&list, i ? ", " : "");
+        if (finder->query->is_for_reading)
+            template_name_append_brief(&list, name);
+        else
+            text_append_string(&list, name);
+        text_printf(&list, " %.0f%%", percent);
     }
     struct cell *cells = report_add_row(report)->cells;
     cells[0] = cell_duration(stretch->start_ns);

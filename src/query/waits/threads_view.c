@@ -11,10 +11,12 @@ enum {
 
 static const struct column columns[] = {
     {"KEY...", NULL, STYLE_TEXT, COLUMN_GROUP_KEYS, NULL},
-    {"cpu_s", "CPU", STYLE_NUMBER, 0, "Time running"},
-    {"wait_s", "Wait", STYLE_NUMBER, 0, "Time blocked"},
-    {"ready_s", "Ready", STYLE_NUMBER, 0, "Time that it could have run, but had no CPU"},
-    {"lifetime_s", "Lifetime", STYLE_NUMBER, 0, "The sum of those: its life, as far as recorded"},
+    {"cpu_s", "CPU", STYLE_NUMBER, COLUMN_UNIT_OF_SHARES, "Time running"},
+    {"wait_s", "Wait", STYLE_NUMBER, COLUMN_UNIT_OF_SHARES, "Time blocked"},
+    {"ready_s", "Ready", STYLE_NUMBER, COLUMN_UNIT_OF_SHARES,
+     "Time that it could have run, but had no CPU"},
+    {"lifetime_s", "Lifetime", STYLE_NUMBER, COLUMN_UNIT_OF_SHARES,
+     "The sum of those: its life, as far as recorded"},
     {"waits", "Waits", STYLE_NUMBER, COLUMN_OPTIONAL, "How often it blocked"},
     {0},
 };

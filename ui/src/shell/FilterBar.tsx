@@ -13,6 +13,7 @@ const STACK_MODES = [
   ["all", "All code"],
   ["user", "User code"],
   ["user+1", "User code + 1"],
+  ["jit", "JIT code"],
 ] as const;
 const TIMES = [
   ["cpu", "CPU"],
