@@ -189,8 +189,9 @@ struct error *frame_set_rank(const struct profile *profile, const struct query *
     VEC_EACH(span, &set->spans.list)
         *dense_map_place(&members, span->id) = true;
     CLEANUP(query_release)
-    struct query narrowed = narrow(
-        query, (const struct key *[]){&frame_key, &frame_s_key, &process_key, &host_key, NULL});
+    struct query narrowed =
+        narrow(query, (const struct key *[]){&frame_key, &frame_s_key, &process_key, &program_key,
+                                             &host_key, NULL});
     CLEANUP(annotation_scan_release) struct annotation_scan scan = {0};
     TRY(annotation_scan_start(profile, &narrowed, TABLE_FRAMES, SCAN_QUIETLY, report, &scan));
 

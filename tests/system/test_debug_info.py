@@ -248,6 +248,11 @@ def kind_of_difference(ours, llvm, gnu):
         return "addr2line names the unit's file where DWARF 5 means the included one"
     if mine == [place for place in by_llvm if not place[0].endswith("intrin.h")]:
         return "we charge an intrinsic to the line that uses it"
+    callees = [None] + [name for name, *_ in gnu]
+    if mine == [
+        place for place, (name, *_), callee in zip(by_llvm, gnu, callees) if name != callee
+    ]:
+        return "we show no call where gcc split a function and inlined one part into the other"
     return f"unexplained: {ours} {llvm} {gnu}"
 
 

@@ -272,7 +272,8 @@ static void keys_without_a_meaning_are_refused(void **state)
     (void)state;
     OPEN(result_fixture_create());
     expect_refusal(profile, "tasks", "group-by", "function", "a task has no function");
-    expect_refusal(profile, "frames", "filter", "thread=main", "takes the keys process, host");
+    expect_refusal(profile, "frames", "filter", "thread=main",
+                   "takes the keys process, program, host");
     expect_refusal(profile, "markers", "under", "main", "a marker has no stack");
     expect_refusal(profile, "hotspots", "group-by", "counter", "a sample has no counter");
     CLEANUP(report_cleanup) struct report *report = ASK(profile, "markers");
