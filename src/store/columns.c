@@ -1,27 +1,39 @@
 #include "store/columns.h"
 
-#include <zstd.h>
+#include <math.h>
 
 #include "base/leb.h"
 #include "base/memory.h"
-#include "base/x86.h"
 #include "store/recent_values.h"
 
 enum {
-    ROWS_IN_CACHE = 32,
-    JUDGED_ROWS = 256,
-    WORTH_COMPRESSING_BYTES = 32,
-    /* Numbers gain from entropy coding alone, text also from a longer search. */
-    NUMBER_LEVEL = 1,
-    TEXT_LEVEL = 3,
+    /* All columns are encoded for so many rows before the next, which keeps those in the first
+     * cache. */
+    TILE_ROW_COUNT = 64,
+    CACHE_LINE_BYTES = 64,
+    JUDGED_STRETCH_COUNT = 4,
+    JUDGED_ROW_COUNT = 96, /* In each. */
+    /* It is the slowest encoding, so the others must need more in a row, and it a bit less. */
+    WORTH_NEAREST_BITS = 5,
+};
+
+/* A column of numbers on its way into plain bytes. It is constant until a row differs. */
+struct column_draft {
+    enum column_encoding encoding;
+    size_t row_count;
+    uint64_t previous;
+    struct recent_values recent;
+    struct text plain;
 };
 
 void column_codec_release(struct column_codec *codec)
 {
-    ZSTD_freeCCtx(codec->compressor);
-    text_release(&codec->plain);
-    text_release(&codec->packed);
-    *codec = (struct column_codec){0};
+    column_packer_release(&codec->packer);
+    VEC_EACH(draft, &codec->drafts)
+        text_release(&draft->plain);
+    vec_release(&codec->drafts);
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        vec_release(&codec->habits[table]);
 }
 
 static void append_leb(struct text *out, uint64_t value)
@@ -33,45 +45,41 @@ static void append_leb(struct text *out, uint64_t value)
 /* One column of some rows. */
 struct slice {
     const struct schema_column *column;
-    char *rows;
+    const char *rows;
     size_t row_bytes, row_count;
     bool has_durations; /* In the next column. */
 };
 
-static struct slice slice_of(const struct schema_table *schema, size_t column, void *rows,
+static struct slice slice_of(const struct schema_table *schema, size_t column, const void *rows,
                              size_t row_count)
 {
     return (struct slice){&schema->columns[column], rows, schema->row_bytes, row_count,
                           schema_has_durations(schema, column)};
 }
 
-static uint64_t number_at(const struct slice *slice, size_t row)
-{
-    return schema_get_number(slice->column, slice->rows + row * slice->row_bytes);
-}
-
-/* Sets in the zeroed row `out` the bits in which any row differs from the first. One pass through
- * memory finds all constant columns, and most columns of an event block are. */
-static void find_varying_bits(const char *rows, size_t row_bytes, size_t row_count, char *out)
+/* Sets in the row `out` the bits in which any of the rows differs from `base`. That finds all
+ * constant columns at once, and most columns of an event block are. */
+static void find_varying_bits(const char *base, const char *start, size_t row_bytes,
+                              size_t row_count, char *out)
 {
     typedef uint32_t lanes __attribute__((vector_size(16), aligned(4), may_alias));
-    size_t lanes_bytes = row_bytes - row_bytes % sizeof(lanes);
-    for (size_t first = 0; first < row_count; first += ROWS_IN_CACHE) {
-        const char *start = rows + first * row_bytes;
-        const char *end = rows + MIN(first + ROWS_IN_CACHE, row_count) * row_bytes;
-        for (const char *next = end; next < end + (end - start); next += X86_CACHE_LINE_BYTES)
-            __builtin_prefetch(next);
-        for (size_t at = 0; at < lanes_bytes; at += sizeof(lanes)) {
-            lanes bits = *(lanes *)(out + at), base = *(const lanes *)(rows + at);
-            for (const char *row = start; row < end; row += row_bytes)
-                bits |= *(const lanes *)(row + at) ^ base;
-            *(lanes *)(out + at) = bits;
+    const char *end = start + row_count * row_bytes;
+    size_t at = 0;
+    for (; at + 2 * sizeof(lanes) <= row_bytes; at += 2 * sizeof(lanes)) {
+        const lanes *first = (const lanes *)(base + at);
+        lanes *bits = (lanes *)(out + at), low = bits[0], high = bits[1];
+        for (const char *row = start; row < end; row += row_bytes) {
+            low |= ((const lanes *)(row + at))[0] ^ first[0];
+            high |= ((const lanes *)(row + at))[1] ^ first[1];
         }
-        for (size_t at = lanes_bytes; at < row_bytes; at += sizeof(uint32_t)) {
-            for (const char *row = start; row < end; row += row_bytes)
-                *(uint32_t *)(out + at) |=
-                    *(const uint32_t *)(row + at) ^ *(const uint32_t *)(rows + at);
-        }
+        bits[0] = low;
+        bits[1] = high;
+    }
+    for (; at < row_bytes; at += sizeof(uint32_t)) {
+        uint32_t bits = *(uint32_t *)(out + at);
+        for (const char *row = start; row < end; row += row_bytes)
+            bits |= *(const uint32_t *)(row + at) ^ *(const uint32_t *)(base + at);
+        *(uint32_t *)(out + at) = bits;
     }
 }
 
@@ -96,81 +104,155 @@ static void add_to_totals(const struct slice *slice, struct store_block *block)
     }
 }
 
-static uint64_t duration_at(const struct slice *slice, size_t row)
+static void start_draft(struct column_draft *draft, enum column_encoding encoding)
 {
-    return slice->has_durations
-               ? schema_get_number(slice->column + 1, slice->rows + row * slice->row_bytes)
-               : 0;
+    *draft = (struct column_draft){encoding, .plain = draft->plain};
+    text_set_length(&draft->plain, 0);
 }
 
-static int bit_count(uint64_t value)
+/* As leb_put(), but with no branch between the two commonest lengths, which come at random. */
+static inline char *put_code(char *at, uint64_t code)
 {
-    return 64 - __builtin_clzll(value | 1);
+    if (code >= 1 << 14)
+        return leb_put(at, code);
+    unsigned is_long = code >= 1 << 7;
+    at[0] = (char)(code | is_long << 7);
+    at[1] = (char)(code >> 7);
+    return at + 1 + is_long;
 }
 
-/* It is the slowest encoding, so the others must need over a byte in a row, and it a bit less. */
-static bool nearest_wins(const struct slice *slice)
+/* Inlined with constant arguments, so that each form has a loop without tests. */
+__attribute__((always_inline)) static inline char *put_numbers(const struct slice *slice,
+                                                               bool is_narrow, bool as_differences,
+                                                               uint64_t *previous, char *at)
 {
-    struct recent_values recent = {0};
-    size_t count = MIN(slice->row_count, (size_t)JUDGED_ROWS),
-           first = (slice->row_count - count) / 2;
-    int64_t plain_bits = 0, difference_bits = 0, nearest_bits = 0;
-    for (size_t row = first + 1; row < first + count; row++) {
-        uint64_t value = number_at(slice, row), code = 0;
-        recent_values_code(&recent, value, &code);
-        recent_values_add(&recent, value + duration_at(slice, row));
-        plain_bits += bit_count(value);
-        difference_bits += bit_count(leb_zigzag(value - number_at(slice, row - 1)));
-        nearest_bits += bit_count(code);
-    }
-    int64_t other_bits = MIN(plain_bits, difference_bits);
-    return other_bits > 8 * (int64_t)count && nearest_bits + (int64_t)count < other_bits;
-}
-
-/* False, with nothing added, if a value is too far from all others. */
-static bool encode_nearest(const struct slice *slice, struct text *out)
-{
-    struct recent_values recent = {0};
-    char *at = text_reserve(out, slice->row_count * LEB_LIMIT_BYTES);
-    for (size_t row = 0; row < slice->row_count; row++) {
-        uint64_t value = number_at(slice, row), code = 0;
-        if (!recent_values_code(&recent, value, &code))
-            return false;
-        recent_values_add(&recent, value + duration_at(slice, row));
-        at = leb_put(at, code);
-    }
-    text_set_length(out, (size_t)(at - out->data));
-    return true;
-}
-
-/* Judges by some of the rows. An odd stride keeps out of step with their patterns. */
-static enum column_encoding choose_encoding(const struct slice *slice)
-{
-    int64_t bits_saved = 0, count = 0;
-    for (size_t row = 1; row < slice->row_count; row += slice->row_count / JUDGED_ROWS | 1) {
-        uint64_t value = number_at(slice, row), difference = value - number_at(slice, row - 1);
-        bits_saved += bit_count(value) - bit_count(leb_zigzag(difference));
-        count++;
-    }
-    /* Differences spread repeated values over more codes, so they must win clearly. */
-    return bits_saved > 2 * count ? ENCODING_DIFFERENCES : ENCODING_NUMBERS;
-}
-
-static void encode_numbers(const struct slice *slice, enum column_encoding encoding,
-                           struct text *out)
-{
-    size_t count = encoding == ENCODING_CONSTANT ? 1 : slice->row_count;
-    char *at = text_reserve(out, count * LEB_LIMIT_BYTES);
     /* Copies, which the stores through `at` cannot be taken to change. */
-    const struct schema_column column = *slice->column;
     const size_t row_bytes = slice->row_bytes;
-    uint64_t previous = 0;
-    for (const char *row = slice->rows; count > 0; count--, row += row_bytes) {
-        uint64_t value = schema_get_number(&column, row);
-        at = leb_put(at, encoding == ENCODING_DIFFERENCES ? leb_zigzag(value - previous) : value);
-        previous = value;
+    const char *field = slice->rows + slice->column->offset_bytes;
+    uint64_t last = *previous;
+    for (size_t left = slice->row_count; left > 0; left--, field += row_bytes) {
+        uint64_t value = is_narrow ? *(const uint32_t *)field : *(const uint64_t *)field;
+        uint64_t code = as_differences ? leb_zigzag(value - last) : value;
+        at = put_code(at, code);
+        last = value;
     }
-    text_set_length(out, (size_t)(at - out->data));
+    *previous = last;
+    return at;
+}
+
+/* NULL if a value is too far from all others. */
+static char *put_nearest(struct slice slice, struct recent_values *latest, char *at)
+{
+    struct recent_values recent = *latest;
+    const char *field = slice.rows + slice.column->offset_bytes;
+    for (size_t left = slice.row_count; left > 0; left--, field += slice.row_bytes) {
+        const uint64_t *value = (const uint64_t *)field;
+        uint64_t code = 0;
+        if (!recent_values_code(&recent, *value, &code))
+            return NULL;
+        recent_values_add(&recent, *value + (slice.has_durations ? value[1] : 0));
+        at = put_code(at, code);
+    }
+    *latest = recent;
+    return at;
+}
+
+/* Adds the rows up to `end` that it lacks. False, as put_nearest() may be. */
+static bool extend_draft(struct column_draft *draft, struct slice slice, size_t end)
+{
+    slice.rows += draft->row_count * slice.row_bytes;
+    slice.row_count = end - draft->row_count;
+    char *at = text_reserve(&draft->plain, slice.row_count * LEB_LIMIT_BYTES);
+    bool is_narrow = schema_is_narrow(slice.column);
+    if (draft->encoding == ENCODING_NEAREST)
+        at = put_nearest(slice, &draft->recent, at);
+    else if (draft->encoding == ENCODING_DIFFERENCES)
+        at = is_narrow ? put_numbers(&slice, true, true, &draft->previous, at)
+                       : put_numbers(&slice, false, true, &draft->previous, at);
+    else
+        at = is_narrow ? put_numbers(&slice, true, false, &draft->previous, at)
+                       : put_numbers(&slice, false, false, &draft->previous, at);
+    if (at)
+        text_set_length(&draft->plain, (size_t)(at - draft->plain.data));
+    draft->row_count = end;
+    return at != NULL;
+}
+
+/* What these bytes would take with the best code for each, whatever comes before it. */
+static double entropy_bits(const struct text *plain)
+{
+    uint32_t counts[UINT8_MAX + 1] = {0};
+    for (size_t i = 0; i < plain->length; i++)
+        counts[(uint8_t)plain->data[i]]++;
+    double bits = 0;
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        bits += counts[i] ? counts[i] * log2((double)plain->length / counts[i]) : 0;
+    return bits;
+}
+
+/* Encodes a few stretches of the rows, and gives about the bits that a row takes. */
+static double try_encoding(struct column_draft *draft, const struct slice *slice,
+                           enum column_encoding encoding)
+{
+    start_draft(draft, encoding);
+    size_t count = 0, step = MAX(slice->row_count / JUDGED_STRETCH_COUNT, (size_t)JUDGED_ROW_COUNT);
+    for (size_t first = 0; first < slice->row_count; first += step) {
+        size_t end = MIN(first + JUDGED_ROW_COUNT, slice->row_count);
+        draft->row_count = first;
+        if (!extend_draft(draft, *slice, end))
+            return INFINITY;
+        count += end - first;
+    }
+    /* A little for each byte, because fewer are quicker to write and to read. */
+    return (entropy_bits(&draft->plain) + (double)draft->plain.length / 4) / (double)count;
+}
+
+static enum column_encoding choose_encoding(struct column_draft *draft, const struct slice *slice,
+                                            bool may_be_nearest)
+{
+    double plain_bits = try_encoding(draft, slice, ENCODING_NUMBERS);
+    double difference_bits = try_encoding(draft, slice, ENCODING_DIFFERENCES);
+    double bits = MIN(plain_bits, difference_bits);
+    if (may_be_nearest && bits > WORTH_NEAREST_BITS &&
+        try_encoding(draft, slice, ENCODING_NEAREST) + 1 < bits)
+        return ENCODING_NEAREST;
+    return difference_bits < plain_bits ? ENCODING_DIFFERENCES : ENCODING_NUMBERS;
+}
+
+/* For a column that varies. */
+static void encode_up_to(struct column_draft *draft, const struct slice *slice, size_t end)
+{
+    if (draft->encoding == ENCODING_CONSTANT)
+        start_draft(draft, choose_encoding(draft, slice, !schema_is_narrow(slice->column)));
+    if (!extend_draft(draft, *slice, end)) {
+        start_draft(draft, choose_encoding(draft, slice, false));
+        extend_draft(draft, *slice, end);
+    }
+}
+
+/* Reads the rows from memory once, for the totals and all columns of numbers that vary. */
+static void encode_numbers(const struct schema_table *schema, const char *rows,
+                           struct column_draft *drafts, struct store_block *block)
+{
+    CLEANUP(memory_cleanup) char *varying = memory_alloc(1, schema->row_bytes);
+    const size_t tile_bytes = TILE_ROW_COUNT * schema->row_bytes;
+    block->first_ns = UINT64_MAX;
+    for (size_t first = 0; first < block->row_count; first += TILE_ROW_COUNT) {
+        size_t count = MIN(block->row_count - first, (size_t)TILE_ROW_COUNT);
+        const char *tile = rows + first * schema->row_bytes;
+        for (size_t at = 0; at < tile_bytes; at += CACHE_LINE_BYTES)
+            __builtin_prefetch(tile + tile_bytes + at);
+        find_varying_bits(rows, tile, schema->row_bytes, count, varying);
+        for (size_t i = 0; i < schema->column_count; i++) {
+            struct slice part = slice_of(schema, i, tile, count);
+            add_to_totals(&part, block);
+            if (schema_is_bytes(part.column) || !schema_get_number(part.column, varying))
+                continue;
+            struct slice whole = slice_of(schema, i, rows, block->row_count);
+            encode_up_to(&drafts[i], &whole, first + count);
+        }
+    }
+    block->first_ns = MIN(block->first_ns, block->last_ns);
 }
 
 static void encode_bytes(const struct slice *slice, struct text *out)
@@ -183,63 +265,39 @@ static void encode_bytes(const struct slice *slice, struct text *out)
     }
 }
 
-/* The compressed form of codec->plain if that is smaller, or else codec->plain itself. */
-static const struct text *compress(struct column_codec *codec, int level)
-{
-    const struct text *plain = &codec->plain;
-    if (plain->length < WORTH_COMPRESSING_BYTES)
-        return plain;
-    if (!codec->compressor)
-        codec->compressor = ZSTD_createCCtx();
-    if (!codec->compressor)
-        return plain;
-    text_set_length(&codec->packed, 0);
-    size_t size_bytes =
-        ZSTD_compressCCtx(codec->compressor, text_reserve(&codec->packed, plain->length),
-                          plain->length - 1, plain->data, plain->length, level);
-    if (ZSTD_isError(size_bytes))
-        return plain;
-    text_set_length(&codec->packed, size_bytes);
-    return &codec->packed;
-}
-
 void columns_encode(struct column_codec *codec, enum table table, const void *rows,
                     struct store_block *block, struct text *payload_out)
 {
     const struct schema_table *schema = &schema_tables[table];
-    CLEANUP(memory_cleanup) char *varying = memory_alloc(1, schema->row_bytes);
-    find_varying_bits(rows, schema->row_bytes, block->row_count, varying);
-    /* Spans are written as they end, which mixes the levels of their nesting. */
-    bool holds_spans = schema_has_durations(schema, 0);
-    block->first_ns = UINT64_MAX;
+    VEC_EXTEND(&codec->drafts, schema->column_count);
+    VEC_EXTEND(&codec->habits[table], schema->column_count);
+    for (size_t i = 0; i < schema->column_count; i++)
+        start_draft(&codec->drafts.items[i],
+                    schema_is_bytes(&schema->columns[i]) ? ENCODING_BYTES : ENCODING_CONSTANT);
+    encode_numbers(schema, rows, codec->drafts.items, block);
+
     /* Backwards, so that durations are decoded before the times that build on them. */
     for (size_t i = schema->column_count; i-- > 0;) {
-        struct slice slice = slice_of(schema, i, (void *)rows, block->row_count);
-        add_to_totals(&slice, block);
-        enum column_encoding encoding = schema_is_bytes(slice.column) ? ENCODING_BYTES
-                                        : schema_get_number(slice.column, varying)
-                                            ? choose_encoding(&slice)
-                                            : ENCODING_CONSTANT;
-        if (encoding == ENCODING_CONSTANT && number_at(&slice, 0) == 0)
+        struct slice slice = slice_of(schema, i, rows, block->row_count);
+        struct column_draft *draft = &codec->drafts.items[i];
+        if (draft->encoding == ENCODING_CONSTANT && schema_get_number(slice.column, rows) == 0)
             continue;
-        text_set_length(&codec->plain, 0);
-        if (encoding == ENCODING_BYTES)
-            encode_bytes(&slice, &codec->plain);
-        else if (encoding != ENCODING_CONSTANT && holds_spans && !schema_is_narrow(slice.column) &&
-                 nearest_wins(&slice) && encode_nearest(&slice, &codec->plain))
-            encoding = ENCODING_NEAREST;
-        else
-            encode_numbers(&slice, encoding, &codec->plain);
+        if (draft->encoding == ENCODING_CONSTANT)
+            append_leb(&draft->plain, schema_get_number(slice.column, rows));
+        else if (draft->encoding == ENCODING_BYTES)
+            encode_bytes(&slice, &draft->plain);
 
         const struct text *stored =
-            compress(codec, encoding == ENCODING_BYTES ? TEXT_LEVEL : NUMBER_LEVEL);
+            draft->encoding == ENCODING_BYTES
+                ? column_packer_pack_texts(&codec->packer, &draft->plain)
+                : column_packer_pack_numbers(&codec->packer, &draft->plain,
+                                             &codec->habits[table].items[i]);
         text_append(payload_out, slice.column->name, strlen(slice.column->name) + 1);
-        append_leb(payload_out, encoding);
-        append_leb(payload_out, codec->plain.length);
+        append_leb(payload_out, draft->encoding);
+        append_leb(payload_out, draft->plain.length);
         append_leb(payload_out, stored->length);
         text_append(payload_out, stored->data, stored->length);
     }
-    block->first_ns = MIN(block->first_ns, block->last_ns);
 }
 
 size_t columns_rows_for_block(enum table table, const char *rows, size_t count)

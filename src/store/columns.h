@@ -2,7 +2,9 @@
  * Threads: give each its own codec. */
 #pragma once
 
+#include "base/vec.h"
 #include "store/block.h"
+#include "store/column_packer.h"
 #include "store/schema.h"
 
 enum column_encoding {
@@ -24,8 +26,9 @@ enum {
 
 /* A zeroed codec is ready. */
 struct column_codec {
-    struct ZSTD_CCtx_s *compressor;
-    struct text plain, packed;
+    struct column_packer packer;
+    VEC(struct column_draft) drafts;
+    VEC(struct packing_habit) habits[TABLE_COUNT]; /* By column. */
 };
 
 void column_codec_release(struct column_codec *codec);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "store/columns.h"
 #include "store/layout.h"
+#include "store/task_order.h"
 #include "store/task_outline.h"
 
 struct store_writer {
@@ -12,6 +13,7 @@ struct store_writer {
     uint64_t written_bytes;
     struct text pending, payload, index;
     struct column_codec codec;
+    struct task_order order;
     struct task_outline outline;
 };
 
@@ -66,6 +68,7 @@ void store_writer_destroy(struct store_writer *writer)
     text_release(&writer->payload);
     text_release(&writer->index);
     column_codec_release(&writer->codec);
+    task_order_release(&writer->order);
     task_outline_release(&writer->outline);
     free(writer);
 }
@@ -94,6 +97,18 @@ static const char *rows_to_write(struct store_writer *writer, const struct store
     return rows;
 }
 
+static void add_rows(struct store_writer *writer, enum table table, const void *rows,
+                     struct store_block block)
+{
+    if (table == TABLE_TASKS) {
+        rows = task_order_by_thread(&writer->order, rows, block.row_count);
+        task_outline_add_block(&writer->outline, rows, block.row_count);
+    }
+    text_set_length(&writer->payload, 0);
+    columns_encode(&writer->codec, table, rows, &block, &writer->payload);
+    add_block(writer, schema_tables[table].name, block, &writer->payload);
+}
+
 static void add_commit(struct store_writer *writer, const struct store_batch *batch)
 {
     for (enum table table = 0; table < TABLE_COUNT; table++) {
@@ -102,11 +117,7 @@ static void add_commit(struct store_writer *writer, const struct store_batch *ba
         const char *rows = rows_to_write(writer, batch, table, &left);
         while (left > 0) {
             struct store_block block = {.row_count = columns_rows_for_block(table, rows, left)};
-            if (table == TABLE_TASKS)
-                task_outline_add_block(&writer->outline, (const void *)rows, block.row_count);
-            text_set_length(&writer->payload, 0);
-            columns_encode(&writer->codec, table, rows, &block, &writer->payload);
-            add_block(writer, schema->name, block, &writer->payload);
+            add_rows(writer, table, rows, block);
             rows += block.row_count * schema->row_bytes;
             left -= block.row_count;
         }

@@ -161,14 +161,21 @@ static void add_leaves(const struct call *call, const struct ring_leaf *leaves, 
     struct task_row placed = placed_row(call, place, around);
     placed.flags = task_depth_flags(place.timeline->nested.count + 1);
     struct task_row *rows = store_batch_append(annotations->batch, TABLE_TASKS, count);
+    const uint64_t first_id = annotations->instance_count + 1;
+    annotations->instance_count += count;
+    uint32_t type = 0;
     for (size_t i = 0; i < count; i++) {
-        begin.name = leaves[i].name;
+        /* Each null name is counted. */
+        if (!type || leaves[i].name != begin.name || !begin.name) {
+            begin.name = leaves[i].name;
+            type = dictionary_task_type(&named, TASK_KIND_TASK);
+        }
         __builtin_prefetch(&rows[i + LEAF_LIMIT], true);
         rows[i] = placed;
         rows[i].start_ns = leaves[i].begin_ns;
         rows[i].duration_ns = leaves[i].end_ns - leaves[i].begin_ns;
-        rows[i].id = ++annotations->instance_count;
-        rows[i].type = dictionary_task_type(&named, TASK_KIND_TASK);
+        rows[i].id = first_id + i;
+        rows[i].type = type;
     }
 }
 
