@@ -10,9 +10,11 @@ enum {
     /* This low, zstd all but gives up its search. In times and durations it finds only repeats by
      * chance, which take most of its time and more room than the bytes that they stand for. */
     ENTROPY_LEVEL = -4096,
+    /* Shorter columns take too little time to matter, so they get the smaller of both ways. */
+    HABIT_LEAST_BYTES = 4096,
     HABIT_USE_COUNT = 31,
-    /* The search must save this part of a bit for each byte to be worth its time. */
-    LEAST_GAIN_PARTS = 8,
+    /* The search must save a byte in so many to be worth its time. */
+    BYTES_PER_GAIN = 16,
 };
 
 void column_packer_release(struct column_packer *packer)
@@ -52,15 +54,16 @@ const struct text *column_packer_pack_texts(struct column_packer *packer, const 
 const struct text *column_packer_pack_numbers(struct column_packer *packer,
                                               const struct text *plain, struct packing_habit *habit)
 {
-    if (habit->uses_left) {
+    bool is_long = plain->length >= HABIT_LEAST_BYTES;
+    if (is_long && habit->uses_left) {
         habit->uses_left--;
         return pack(packer, plain, habit->seeks_repeats ? REPEATS_LEVEL : ENTROPY_LEVEL,
                     &packer->packed);
     }
     const struct text *by_entropy = pack(packer, plain, ENTROPY_LEVEL, &packer->packed);
     const struct text *by_repeats = pack(packer, plain, REPEATS_LEVEL, &packer->trial);
-    *habit = (struct packing_habit){
-        HABIT_USE_COUNT,
-        by_repeats->length + plain->length / 8 / LEAST_GAIN_PARTS <= by_entropy->length};
+    bool is_worth_it = by_repeats->length + plain->length / BYTES_PER_GAIN <= by_entropy->length;
+    if (is_long)
+        *habit = (struct packing_habit){HABIT_USE_COUNT, is_worth_it};
     return by_repeats->length < by_entropy->length ? by_repeats : by_entropy;
 }

@@ -22,6 +22,7 @@ struct column_draft {
     enum column_encoding encoding;
     size_t row_count;
     uint64_t previous;
+    bool fitted_bytes; /* Each code of the last rows took one, as the next then tend to. */
     struct recent_values recent;
     struct text plain;
 };
@@ -121,22 +122,44 @@ static inline char *put_code(char *at, uint64_t code)
     return at + 1 + is_long;
 }
 
-/* Inlined with constant arguments, so that each form has a loop without tests. */
-__attribute__((always_inline)) static inline char *put_numbers(const struct slice *slice,
-                                                               bool is_narrow, bool as_differences,
-                                                               uint64_t *previous, char *at)
+/* Inlined with constant arguments, so that each form has a loop without tests. With `as_bytes` it
+ * takes each code to fit in one, and the result says whether all did. */
+__attribute__((always_inline)) static inline bool put_numbers(struct column_draft *draft,
+                                                              struct slice slice, bool is_narrow,
+                                                              bool as_differences, bool as_bytes,
+                                                              char **end)
 {
-    /* Copies, which the stores through `at` cannot be taken to change. */
-    const size_t row_bytes = slice->row_bytes;
-    const char *field = slice->rows + slice->column->offset_bytes;
-    uint64_t last = *previous;
-    for (size_t left = slice->row_count; left > 0; left--, field += row_bytes) {
+    const char *field = slice.rows + slice.column->offset_bytes;
+    uint64_t previous = draft->previous, bits = 0;
+    char *at = *end;
+#pragma GCC unroll 4
+    for (size_t left = slice.row_count; left > 0; left--, field += slice.row_bytes) {
         uint64_t value = is_narrow ? *(const uint32_t *)field : *(const uint64_t *)field;
-        uint64_t code = as_differences ? leb_zigzag(value - last) : value;
-        at = put_code(at, code);
-        last = value;
+        uint64_t code = as_differences ? leb_zigzag(value - previous) : value;
+        if (as_bytes)
+            *at++ = (char)code;
+        else
+            at = put_code(at, code);
+        bits |= code;
+        previous = value;
     }
-    *previous = last;
+    draft->fitted_bytes = bits < 1 << 7;
+    if (as_bytes && !draft->fitted_bytes)
+        return false;
+    draft->previous = previous;
+    *end = at;
+    return true;
+}
+
+__attribute__((always_inline)) static inline char *
+put_quickly(struct column_draft *draft, struct slice slice, bool is_narrow, char *at)
+{
+    if (draft->encoding == ENCODING_DIFFERENCES) {
+        if (!draft->fitted_bytes || !put_numbers(draft, slice, is_narrow, true, true, &at))
+            put_numbers(draft, slice, is_narrow, true, false, &at);
+    } else if (!draft->fitted_bytes || !put_numbers(draft, slice, is_narrow, false, true, &at)) {
+        put_numbers(draft, slice, is_narrow, false, false, &at);
+    }
     return at;
 }
 
@@ -163,15 +186,12 @@ static bool extend_draft(struct column_draft *draft, struct slice slice, size_t 
     slice.rows += draft->row_count * slice.row_bytes;
     slice.row_count = end - draft->row_count;
     char *at = text_reserve(&draft->plain, slice.row_count * LEB_LIMIT_BYTES);
-    bool is_narrow = schema_is_narrow(slice.column);
     if (draft->encoding == ENCODING_NEAREST)
         at = put_nearest(slice, &draft->recent, at);
-    else if (draft->encoding == ENCODING_DIFFERENCES)
-        at = is_narrow ? put_numbers(&slice, true, true, &draft->previous, at)
-                       : put_numbers(&slice, false, true, &draft->previous, at);
+    else if (schema_is_narrow(slice.column))
+        at = put_quickly(draft, slice, true, at);
     else
-        at = is_narrow ? put_numbers(&slice, true, false, &draft->previous, at)
-                       : put_numbers(&slice, false, false, &draft->previous, at);
+        at = put_quickly(draft, slice, false, at);
     if (at)
         text_set_length(&draft->plain, (size_t)(at - draft->plain.data));
     draft->row_count = end;
