@@ -192,6 +192,11 @@ static void sync_rename(const void *object, const char *name)
     itt_notify_sync_name(object, NULL, 0, name, 0);
 }
 
+static void sync_destroy(const void *object)
+{
+    emit(&(struct emission){.record.kind = WIRE_SYNC_END, .arguments.value = (uintptr_t)object});
+}
+
 const struct itt_function itt_metadata_functions[] = {
     ITT_FUNCTION(metadata_add),
     ITT_FUNCTION(metadata_add_with_scope),
@@ -202,6 +207,7 @@ const struct itt_function itt_metadata_functions[] = {
     ITT_FUNCTION(sync_create),
     {"sync_set_name", sync_create},
     ITT_FUNCTION(sync_rename),
+    ITT_FUNCTION(sync_destroy),
     ITT_SHARED_FUNCTION(notify_sync_name),
     {0},
 };

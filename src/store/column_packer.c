@@ -1,6 +1,7 @@
 #include "store/column_packer.h"
 
-#define ZSTD_STATIC_LINKING_ONLY /* For the switch that keeps entropy coding at negative levels. */
+#define ZSTD_STATIC_LINKING_ONLY /* For the switch that keeps entropy coding at negative levels. \
+                                  */
 #include <zstd.h>
 
 enum {

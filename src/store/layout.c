@@ -24,8 +24,10 @@ static uint64_t add_blocks(struct store_layout *layout, struct cursor in, bool h
     while (block_read_header(&in, &block) && block_end(&block) <= layout->file.size_bytes) {
         VEC_PUSH(&layout->blocks, block);
         block.file_offset = block_end(&block);
-        if (has_payloads)
+        if (has_payloads) {
+            page_trail_note(layout->trail, block.file_offset);
             cursor_seek(&in, block.file_offset);
+        }
     }
     return block.file_offset;
 }
@@ -65,9 +67,9 @@ static void walk_file(struct store_layout *layout)
     layout->condition = is_cut ? STORE_UNFINISHED : STORE_DAMAGED;
 }
 
-void layout_find(struct bytes file, struct store_layout *out)
+void layout_find(struct bytes file, struct page_trail *trail, struct store_layout *out)
 {
-    *out = (struct store_layout){.file = file, .committed_bytes = FILE_HEADER_BYTES};
+    *out = (struct store_layout){file, trail, .committed_bytes = FILE_HEADER_BYTES};
     if (!read_index(out))
         walk_file(out);
 
@@ -77,6 +79,8 @@ void layout_find(struct bytes file, struct store_layout *out)
         enum table table = schema_find_table(block->name);
         bool is_dictionary = table != TABLE_NONE && schema_tables[table].kind != TABLE_KIND_EVENTS;
         struct bytes payload;
+        if (is_dictionary)
+            page_trail_note(trail, block->file_offset);
         if ((is_dictionary || block_is(block, BLOCK_INDEX)) &&
             !block_payload(file, block, &payload)) {
             out->condition = STORE_DAMAGED;
@@ -99,6 +103,7 @@ void layout_release(struct store_layout *layout)
 struct error *layout_verify(const struct store_layout *layout)
 {
     VEC_EACH(block, &layout->blocks) {
+        page_trail_note(layout->trail, block->file_offset);
         struct cursor in = cursor_over(layout->file);
         cursor_seek(&in, block->file_offset);
         struct store_block header;

@@ -3,6 +3,7 @@
 
 #include "base/vec.h"
 #include "store/block.h"
+#include "store/page_trail.h"
 
 enum store_condition {
     STORE_WHOLE,
@@ -12,14 +13,16 @@ enum store_condition {
 
 struct store_layout {
     struct bytes file;
+    struct page_trail *trail;
     VEC(struct store_block) blocks; /* Up to and with the last sound commit. */
     uint64_t committed_bytes;
     enum store_condition condition;
     uint64_t damage_offset;
 };
 
-/* Checks the payloads of dictionary blocks. Those of event blocks are checked when read. */
-void layout_find(struct bytes file, struct store_layout *out);
+/* Checks the payloads of dictionary blocks. Those of event blocks are checked when read.
+ * Borrows `trail`, which is that of the file, or NULL. */
+void layout_find(struct bytes file, struct page_trail *trail, struct store_layout *out);
 void layout_release(struct store_layout *layout);
 
 /* Checks what layout_find() took on trust: every byte of every block. */

@@ -12,6 +12,7 @@
 
 struct store_reader {
     struct os_mapping *mapping;
+    struct page_trail trail;
     struct store_layout layout;
     uint32_t version;
     struct {
@@ -64,6 +65,8 @@ static void load_blocks(struct loading *loading, size_t first, size_t end,
                                 blocks[i].payload_bytes};
         struct column_request request =
             request_for(reader, loading->table, &blocks[i], loading->columns);
+        if (i >= first)
+            page_trail_note(reader->layout.trail, blocks[i].file_offset);
         if (i >= first && !column_reader_decode(columns, &request, payload, &reader->values, next))
             loading->is_malformed = true;
     }
@@ -264,7 +267,8 @@ struct error *store_reader_open(const char *path, struct store_reader **out)
     os_mapping_close_descriptor(reader->mapping);
     struct bytes file = os_mapping_bytes(reader->mapping);
     TRY_CONTEXT(block_read_file_header(file, &reader->version), "reading %s", path);
-    layout_find(file, &reader->layout);
+    reader->trail.mapping = reader->mapping;
+    layout_find(file, &reader->trail, &reader->layout);
     TRY_CONTEXT(bounds_check_sizes(&reader->layout), "reading %s", path);
     TRY_CONTEXT(load_tables(reader), "reading %s", path);
     index_restacks(reader);
@@ -285,6 +289,7 @@ struct error *store_reader_open_part(const struct store_reader *merged, size_t f
     CLEANUP(store_reader_cleanup) struct store_reader *reader = MEMORY_NEW(struct store_reader);
     reader->late_loading = os_monitor_create();
     reader->layout.file = merged->layout.file;
+    reader->layout.trail = merged->layout.trail;
     for (size_t i = first_block; i < end_block; i++)
         VEC_PUSH(&reader->layout.blocks, merged->layout.blocks.items[i]);
     TRY(load_tables(reader));
@@ -402,6 +407,7 @@ struct error *store_reader_read_block(const struct store_reader *reader,
         request.columns =
             column_set_join(request.columns, COLUMN_OF(sample, time_ns) | COLUMN_OF(sample, stack));
     struct bytes payload;
+    page_trail_note(reader->layout.trail, block->file_offset);
     if (!block_payload(reader->layout.file, block, &payload) ||
         !column_reader_decode(&scratch->reader, &request, payload, &scratch->values, rows))
         return error_new(ERROR_CORRUPT,

@@ -69,6 +69,7 @@ enum wire_kind {
     /* `id`, its address and size; `other`, its number and that of the method it is inlined into;
      * `detail`, whether it is unloaded; `type`, whether it is 32-bit code. */
     WIRE_JIT_METHOD,
+    WIRE_SYNC_END, /* `value`, the address of an object that is no more. */
     WIRE_KIND_COUNT
 };
 

@@ -197,7 +197,7 @@ static void write_file(const struct change *change, struct text *out)
 bool result_mutate(struct mutation *mutation)
 {
     CLEANUP(change_release) struct change change = {.random = &mutation->random};
-    layout_find((struct bytes){mutation->data, mutation->size_bytes}, &change.layout);
+    layout_find((struct bytes){mutation->data, mutation->size_bytes}, NULL, &change.layout);
     if (!change.layout.blocks.count || !make_change(&change))
         return false;
     CLEANUP(text_release) struct text file = {0};

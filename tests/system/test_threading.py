@@ -114,11 +114,12 @@ def test_unoptimised_code_has_whole_wait_stacks(hotspur, workloads):
     assert "main;reasons;hold_and_sleep" in longest(result.rows("locks"), object="gate")["holder"]
 
 
-def test_an_itt_name_goes_before_an_address(hotspur, workloads, itt, reasons):
+def test_an_itt_name_counts_until_it_is_destroyed(hotspur, workloads, itt, reasons):
     assert longest(reasons.rows("waits"), function="on_heap")["object"].startswith("0x")
     program = workloads.build("blocking.c", "-DWITH_ITT", *itt)
     result = hotspur.record(program, "reasons", options=THREADING)
     assert longest(result.rows("waits"), function="on_heap")["object"] == "asset cache"
+    assert longest(result.rows("waits"), function="on_mutex")["object"] == "gate"
 
 
 def test_a_holder_that_sleeps_is_shown_where_it_sleeps(reasons):

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "store/task_lanes.h"
 #include "store/verification.h"
 #include "store/writer.h"
 #include "testing.h"
@@ -141,6 +142,74 @@ static void tasks_come_back_small_and_within_their_blocks_range(void **state)
     assert_true(block->payload_bytes < 3.5 * TASK_COUNT); /* The durations alone need 2.5. */
 }
 
+enum {
+    TURN_THREAD_COUNT = 16
+};
+
+/* Gives the rows of the only block, which live in `scratch`. */
+static const struct task_row *write_and_read(const struct task_row *tasks, size_t count,
+                                             struct store_scratch *scratch, size_t *size_bytes_out)
+{
+    struct file file = start_file();
+    memcpy(store_batch_append(file.batch, TABLE_TASKS, count), tasks, count * sizeof *tasks);
+    for (uint32_t id = 1; id <= TURN_THREAD_COUNT; id++)
+        store_batch_add(file.batch, TABLE_THREADS, &(struct thread_row){.id = id});
+    finish_file(&file);
+
+    CLEANUP(store_reader_cleanup) struct store_reader *reader = NULL;
+    assert_ok(store_reader_open(file.path, &reader));
+    size_t block_count = 0;
+    const struct store_block *block = store_reader_blocks(reader, TABLE_TASKS, &block_count);
+    const void *rows = NULL;
+    assert_ok(store_reader_read_block(reader, block, scratch, &rows));
+    assert_int_equal(block->row_count, count);
+    *size_bytes_out = block->payload_bytes;
+    return rows;
+}
+
+static void threads_that_take_turns_keep_their_own_order_and_cost_no_room(void **state)
+{
+    (void)state;
+    enum {
+        EACH_COUNT = 500,
+        TASK_COUNT = EACH_COUNT * TURN_THREAD_COUNT
+    };
+    static struct task_row tasks[TASK_COUNT];
+    uint64_t seed = 1, ends_ns[TURN_THREAD_COUNT] = {0};
+    for (size_t i = 0; i < TASK_COUNT; i++) {
+        uint32_t turn = i % TURN_THREAD_COUNT;
+        tasks[i] = (struct task_row){ends_ns[turn], testing_random(&seed, 1 << 14),
+                                     .thread = turn + 1, .flags = task_depth_flags(1)};
+        ends_ns[turn] += tasks[i].duration_ns;
+    }
+    CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
+    size_t size_bytes = 0;
+    const struct task_row *rows = write_and_read(tasks, TASK_COUNT, &scratch, &size_bytes);
+    for (size_t i = 0; i < TASK_COUNT; i++)
+        assert_memory_equal(&rows[i], &tasks[i % EACH_COUNT * TURN_THREAD_COUNT + i / EACH_COUNT],
+                            sizeof *rows);
+    assert_true(size_bytes < 2.2 * TASK_COUNT); /* The durations alone need 1.75. */
+}
+
+/* An encoding is chosen from a few rows, and before the first that differs. */
+static void a_row_unlike_all_others_comes_back_wherever_it_is(void **state)
+{
+    (void)state;
+    enum {
+        TASK_COUNT = 2000
+    };
+    static struct task_row tasks[TASK_COUNT];
+    for (size_t odd = 0; odd < TASK_COUNT; odd += 199) {
+        for (size_t i = 0; i < TASK_COUNT; i++)
+            tasks[i] = (struct task_row){.id = i, .parent = (i % 3 << 30) + i, .nested_ns = 5};
+        tasks[odd].id = tasks[odd].parent = tasks[odd].nested_ns = UINT64_C(1) << 63;
+        CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
+        size_t size_bytes = 0;
+        assert_memory_equal(write_and_read(tasks, TASK_COUNT, &scratch, &size_bytes), tasks,
+                            sizeof tasks);
+    }
+}
+
 static void a_later_row_replaces_an_earlier_one_with_its_key(void **state)
 {
     (void)state;
@@ -246,6 +315,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_come_back_across_blocks_and_commits),
         cmocka_unit_test(tasks_come_back_small_and_within_their_blocks_range),
+        cmocka_unit_test(threads_that_take_turns_keep_their_own_order_and_cost_no_room),
+        cmocka_unit_test(a_row_unlike_all_others_comes_back_wherever_it_is),
         cmocka_unit_test(a_later_row_replaces_an_earlier_one_with_its_key),
         cmocka_unit_test(references_to_absent_rows_and_cycles_are_refused),
         cmocka_unit_test(a_file_cut_anywhere_gives_its_whole_commits),

@@ -164,6 +164,8 @@ static void reasons(void)
     heap_mutex = calloc(1, sizeof(pthread_mutex_t));
 #ifdef WITH_ITT
     __itt_sync_create(heap_mutex, "mutex", "asset cache", 0);
+    __itt_sync_create(&gate, "mutex", "what was here before", 0);
+    __itt_sync_destroy(&gate);
 #endif
     unlink("blocking.fifo");
     mkfifo("blocking.fifo", 0600);

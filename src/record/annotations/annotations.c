@@ -114,6 +114,7 @@ static const struct {
     [WIRE_COUNTER_ADD] = {facts_change_counter, true},
     [WIRE_COUNTER_METADATA] = {facts_describe_counter, true},
     [WIRE_SYNC_NAME] = {facts_name_object, true},
+    [WIRE_SYNC_END] = {facts_forget_object, true},
     [WIRE_TRACK] = {places_enter_track, false},
     [WIRE_FIBER] = {places_enter_fiber, false},
     [WIRE_THREAD_NAME] = {name_thread, true},

@@ -147,6 +147,11 @@ void facts_name_object(const struct call *call)
             interner_add_string(&annotations->object_names, text_string(&annotations->text)));
 }
 
+void facts_forget_object(const struct call *call)
+{
+    id_map_remove(&call->process->object_names, call->arguments->value);
+}
+
 const char *annotations_object_name(const struct annotations *annotations,
                                     const struct process *process, uint64_t vaddr)
 {

@@ -199,6 +199,7 @@ void frames_close_process(struct annotations *annotations, struct annotated_proc
 void facts_add_marker(const struct call *call);
 void facts_add_metadata(const struct call *call);
 void facts_name_object(const struct call *call);
+void facts_forget_object(const struct call *call);
 void facts_change_counter(const struct call *call);
 void facts_describe_counter(const struct call *call);
 
