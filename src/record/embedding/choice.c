@@ -8,6 +8,8 @@
 #include "store/code_index.h"
 
 static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 48;
+/* Or the memory that resolving takes would grow with the length of the run. */
+static const uint64_t LARGEST_BUDGET_BYTES = 4 * MIB;
 /* A caller's code explains less than the code that ran, so its time counts this much less. */
 static const uint64_t CALLER_DISCOUNT = 16;
 
@@ -170,6 +172,7 @@ static void apply_rule(struct embedding *embedding)
 {
     uint64_t sample_count = resolution_sample_count(embedding->resolution);
     uint64_t left_bytes = MAX(LEAST_BUDGET_BYTES, BUDGET_BYTES_PER_SAMPLE * sample_count);
+    left_bytes = MIN(left_bytes, LARGEST_BUDGET_BYTES);
     VEC_SORT(&embedding->functions, compare_ranks);
     VEC_EACH(function, &embedding->functions) {
         function->is_chosen = embedding_matters(embedding, count_that_tells(function)) ||

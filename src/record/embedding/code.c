@@ -15,6 +15,45 @@ struct code_writer {
     uint32_t last_code;
 };
 
+static bool is_inside(const struct flow_source *code, uint64_t vaddr)
+{
+    for (size_t i = 0; i < code->part_count; i++)
+        if (vaddr - code->parts[i].vaddr < code->parts[i].bytes.size_bytes)
+            return true;
+    return false;
+}
+
+static void list_last_calls(struct sampled_function *function, const struct flow_graph *graph)
+{
+    const struct instruction *instructions = graph->instructions.items;
+    VEC_EACH(block, &graph->blocks) {
+        uint32_t last = block->last;
+        while (last > block->first && instructions[last].kind == INSTRUCTION_PADDING)
+            last--;
+        if (instructions[last].kind == INSTRUCTION_CALL && !instructions[last].is_indirect)
+            VEC_PUSH(&function->last_call_vaddrs, instructions[last].target_vaddr);
+    }
+}
+
+void embedding_outline_code(struct sampled_function *function, const struct flow_graph *graph)
+{
+    list_last_calls(function, graph);
+    VEC_EACH(table, &graph->tables)
+        VEC_PUSH(&function->tables, *table);
+    for (size_t part = 0, i = 0; part < function->code.part_count; part++) {
+        for (; i < graph->part_ends[part]; i++) {
+            const struct instruction *instruction = &graph->instructions.items[i];
+            uint32_t offset = (uint32_t)(instruction->vaddr - function->code.parts[part].vaddr);
+            if (function->has_debug_info || offset == 0)
+                VEC_PUSH(&function->line_starts[part], offset);
+            uint64_t target = instruction->target_vaddr;
+            if (target &&
+                (instruction->kind == INSTRUCTION_CALL || !is_inside(&function->code, target)))
+                VEC_PUSH(&function->target_vaddrs, target);
+        }
+    }
+}
+
 static void write_span(struct code_writer *writer, const struct sampled_function *function,
                        const struct flow_span *span, enum code_kind kind)
 {
@@ -29,7 +68,7 @@ static void write_bytes(struct code_writer *writer, struct sampled_function *fun
     function->first_code = writer->last_code + 1;
     for (size_t i = 0; i < function->code.part_count; i++)
         write_span(writer, function, &function->code.parts[i], CODE_INSTRUCTIONS);
-    VEC_EACH(table, &function->graph.tables)
+    VEC_EACH(table, &function->tables)
         write_span(writer, function, table, CODE_JUMP_TABLE);
 }
 
@@ -53,14 +92,11 @@ static bool has_all_parts(const struct code_writer *writer, const struct sampled
 static void write_lines(struct code_writer *writer, const struct sampled_function *function,
                         size_t part)
 {
-    const struct flow_graph *graph = &function->graph;
     struct code_line_row row = {.code = function->first_code + part};
     uint32_t old = 0;
-    for (size_t i = part ? graph->part_ends[part - 1] : 0; i < graph->part_ends[part]; i++) {
-        if (!embedding_locates(function, i))
-            continue;
-        uint64_t vaddr = graph->instructions.items[i].vaddr;
-        row.position = vaddr - function->code.parts[part].vaddr;
+    VEC_EACH(offset, &function->line_starts[part]) {
+        row.position = *offset;
+        uint64_t vaddr = function->code.parts[part].vaddr + *offset;
         uint32_t stored = code_index_location(&writer->old, row.code, row.position);
         if (stored)
             old = row.location = stored;
@@ -71,14 +107,6 @@ static void write_lines(struct code_writer *writer, const struct sampled_functio
         row.location = best;
         store_batch_add(resolution_batch(writer->resolution), TABLE_CODE_LINES, &row);
     }
-}
-
-static bool is_inside(const struct flow_source *code, uint64_t vaddr)
-{
-    for (size_t i = 0; i < code->part_count; i++)
-        if (vaddr - code->parts[i].vaddr < code->parts[i].bytes.size_bytes)
-            return true;
-    return false;
 }
 
 static bool is_first_look(struct interner *seen, uint32_t module, uint64_t target)
@@ -92,14 +120,9 @@ static bool is_first_look(struct interner *seen, uint32_t module, uint64_t targe
  * return, they would lead into whatever follows them, and make up loops. */
 static void write_dead_ends(struct code_writer *writer, const struct sampled_function *function)
 {
-    VEC_EACH(block, &function->graph.blocks) {
-        uint32_t last = block->last;
-        const struct instruction *instructions = function->graph.instructions.items;
-        while (last > block->first && instructions[last].kind == INSTRUCTION_PADDING)
-            last--;
-        uint64_t target = instructions[last].target_vaddr;
-        if (instructions[last].kind != INSTRUCTION_CALL || instructions[last].is_indirect ||
-            !is_first_look(&writer->searched, function->module, target) ||
+    VEC_EACH(target_vaddr, &function->last_call_vaddrs) {
+        uint64_t target = *target_vaddr;
+        if (!is_first_look(&writer->searched, function->module, target) ||
             code_index_never_returns(&writer->old, function->module, target))
             continue;
         struct bytes code = resolution_code_at(writer->resolution, function->module, target);
@@ -112,11 +135,8 @@ static void write_dead_ends(struct code_writer *writer, const struct sampled_fun
 
 static void write_names(struct code_writer *writer, const struct sampled_function *function)
 {
-    VEC_EACH(instruction, &function->graph.instructions) {
-        uint64_t target = instruction->target_vaddr;
-        if (!target ||
-            (instruction->kind != INSTRUCTION_CALL && is_inside(&function->code, target)))
-            continue;
+    VEC_EACH(target_vaddr, &function->target_vaddrs) {
+        uint64_t target = *target_vaddr;
         if (!is_first_look(&writer->named, function->module, target) ||
             code_index_name(&writer->old, function->module, target))
             continue;

@@ -19,10 +19,11 @@ static void analyse(void *context, size_t index, unsigned worker)
         return;
     function->code.data_at = data_at;
     function->code.context = function->object;
-    flow_graph_build(&function->code, &function->graph);
-    embedding_find_skids(function);
-    if (!function->is_chosen)
-        flow_graph_release(&function->graph);
+    CLEANUP(flow_graph_release) struct flow_graph graph = {0};
+    flow_graph_build(&function->code, &graph);
+    embedding_find_skids(function, &graph);
+    if (function->is_chosen)
+        embedding_outline_code(function, &graph);
 }
 
 struct error *embedding_plan(struct resolution *resolution, struct embedding **out)
@@ -38,10 +39,11 @@ struct error *embedding_plan(struct resolution *resolution, struct embedding **o
             continue;
         VEC_EACH(move, &function->moves)
             resolution_want(resolution, function->module, move->vaddr);
-        for (size_t i = 0; i < function->graph.instructions.count; i++)
-            if (embedding_locates(function, i))
+        for (size_t part = 0; part < function->code.part_count; part++) {
+            VEC_EACH(offset, &function->line_starts[part])
                 resolution_want(resolution, function->module,
-                                function->graph.instructions.items[i].vaddr);
+                                function->code.parts[part].vaddr + *offset);
+        }
     }
     *out = TAKE(embedding);
     return NULL;
@@ -61,7 +63,11 @@ void embedding_destroy(struct embedding *embedding)
     VEC_EACH(function, &embedding->functions) {
         vec_release(&function->addresses);
         vec_release(&function->moves);
-        flow_graph_release(&function->graph);
+        vec_release(&function->tables);
+        vec_release(&function->target_vaddrs);
+        vec_release(&function->last_call_vaddrs);
+        for (size_t part = 0; part < FLOW_PART_LIMIT; part++)
+            vec_release(&function->line_starts[part]);
     }
     vec_release(&embedding->functions);
     free(embedding->is_asked_for);

@@ -23,7 +23,12 @@ struct sampled_function {
     bool has_debug_info, is_chosen;
 
     VEC(struct moved_share) moves; /* Those of one address are together. */
-    struct flow_graph graph;       /* Kept only if it is chosen. */
+    /* Of a chosen one, all that is kept of its graph, which takes twenty times as much as its code.
+     */
+    VEC(struct flow_span) tables;
+    VEC(uint32_t) line_starts[FLOW_PART_LIMIT]; /* Offsets where the location can change. */
+    VEC(uint64_t) target_vaddrs;                /* Of its calls, and of jumps that leave it. */
+    VEC(uint64_t) last_call_vaddrs;             /* The targets of the calls that end a block. */
 };
 
 struct embedding {
@@ -38,20 +43,14 @@ static inline bool embedding_matters(const struct embedding *embedding, uint64_t
     return sample_count * 100 >= resolution_sample_count(embedding->resolution);
 }
 
-/* Whether an instruction's location can differ from that of the one before it. */
-static inline bool embedding_locates(const struct sampled_function *function, size_t instruction)
-{
-    return function->has_debug_info || instruction == 0 ||
-           instruction == function->graph.part_ends[0];
-}
-
 /* Fills `functions` and `is_asked_for`, and applies the rule. */
 struct error *embedding_choose(struct embedding *embedding);
 /* Adds the JIT functions; and once they have moves, gives those their locations. */
 void embedding_gather_announced(struct embedding *embedding);
 void embedding_locate_announced(struct embedding *embedding);
-/* Fills the function's `moves` from its graph. Any number of functions may be done at once. */
-void embedding_find_skids(struct sampled_function *function);
+/* These fill in the function from its graph. Any number of functions may be done at once. */
+void embedding_find_skids(struct sampled_function *function, const struct flow_graph *graph);
+void embedding_outline_code(struct sampled_function *function, const struct flow_graph *graph);
 void embedding_write_skids(struct embedding *embedding);
 void embedding_write_code(struct embedding *embedding);
 void embedding_write_sources(struct embedding *embedding);

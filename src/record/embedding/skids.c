@@ -11,9 +11,8 @@ static uint32_t sampled_instruction(const struct flow_graph *graph,
     return flow_graph_instruction_at(graph, address->vaddr);
 }
 
-void embedding_find_skids(struct sampled_function *function)
+void embedding_find_skids(struct sampled_function *function, const struct flow_graph *graph)
 {
-    const struct flow_graph *graph = &function->graph;
     CLEANUP(arena_release) struct arena scratch = {0};
     struct skid_model model = skid_model_over(graph, &scratch);
     VEC_EACH(address, &function->addresses) {
