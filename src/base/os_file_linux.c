@@ -14,6 +14,7 @@
 #include "base/memory.h"
 #include "base/os_file_errors.h"
 #include "base/os_file_linux.h"
+#include "base/os_mapped_pages_linux.h"
 #include "base/units.h"
 #include "base/x86.h"
 
@@ -150,11 +151,12 @@ struct error *os_mapping_open(const char *path, struct os_mapping **out)
         return error_from_errno(errno, "cannot read %s", path);
     mapping->info = os_file_info_from(&status);
     if (mapping->info.size_bytes > 0) {
-        void *data = mmap(NULL, mapping->info.size_bytes, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_NORESERVE, mapping->descriptor, 0);
+        void *data =
+            mmap(NULL, mapping->info.size_bytes, PROT_READ, MAP_PRIVATE, mapping->descriptor, 0);
         if (data == MAP_FAILED)
             return error_from_errno(errno, "cannot map %s", path);
         mapping->bytes = (struct bytes){data, mapping->info.size_bytes};
+        os_mapped_pages_add(mapping->bytes);
     }
     *out = TAKE(mapping);
     return NULL;
@@ -164,6 +166,7 @@ void os_mapping_close(struct os_mapping *mapping)
 {
     if (!mapping)
         return;
+    os_mapped_pages_remove(mapping->bytes);
     if (mapping->bytes.data)
         munmap((void *)mapping->bytes.data, mapping->bytes.size_bytes);
     os_descriptor_cleanup(&mapping->descriptor);

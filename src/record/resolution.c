@@ -3,6 +3,7 @@
 #include "base/long_work.h"
 #include "record/bursts/data_places.h"
 #include "record/embedding/embedding.h"
+#include "record/page_limit.h"
 #include "record/resolution_state.h"
 #include "record/wait_sites.h"
 #include "record/waits/object_symbols.h"
@@ -208,6 +209,8 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
     CLEANUP(resolution_release)
     struct resolution resolution = {.resolver = resolver, .result = result};
     begin(&resolution, batch);
+    CLEANUP(page_limit_stop) struct page_limit page_limit = {0};
+    page_limit_start(&page_limit);
     CLEANUP(embedding_cleanup) struct embedding *embedding = NULL;
     TRY(embedding_plan(&resolution, &embedding));
     VEC_EACH(module, &resolution.modules) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "record/page_limit.h"
 #include "record/resolver_state.h"
 
 struct resolver *resolver_create(const struct resolver_options *options)
@@ -57,4 +58,6 @@ void resolver_name_addresses(struct resolver *resolver, struct store_batch *batc
             .address = id, .location = module_symbols_location(module, vaddr, &resolver->rows)};
         store_batch_add(batch, TABLE_SYMBOLS, &symbol);
     }
+    if (count) /* Only a new address makes the recorder read a file. */
+        page_limit_apply();
 }
