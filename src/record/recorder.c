@@ -383,6 +383,7 @@ static struct error *finish(struct recorder *recorder, const char *path)
 {
     if (recorder->transcriber->jit.mixed_sites.count)
         TRY(restack(recorder, path));
+    stack_table_forget(&recorder->transcriber->walker.stacks); /* Resolving needs the room. */
     if (recorder->window)
         return window_finish(recorder->window, path, recorder->resolver);
     if (!recorder->options->resolver.leaves_files)

@@ -16,7 +16,7 @@ void stack_walker_release(struct stack_walker *walker)
 {
     vec_release(&walker->walk.frames);
     text_release(&walker->live.bytes);
-    stack_table_release(&walker->stacks);
+    stack_table_forget(&walker->stacks);
 }
 
 void stack_walker_forget_memory(struct stack_walker *walker)
@@ -110,6 +110,17 @@ static void note_use(struct stack_walker *walker, const struct unwind_memory *co
         stack_use_add(&walker->use, (struct stack_use){1, depth_bytes, copied_bytes, copied_bytes});
 }
 
+/* Registers are taken when the interrupt comes, which may be after the sampled instruction. */
+static void end_at_sample(struct frame_walk *walk, const struct capture_sample *sample)
+{
+    if (!sample->has_registers || !sample->user_frame_count || sample->kernel_frames.size_bytes ||
+        sample->user_frames[0] == sample->registers[REGISTER_RIP])
+        return;
+    struct site *site = frame_walk_site(walk, sample->user_frames[0], false);
+    if (site)
+        walk->frames.items[0].site = site;
+}
+
 static struct walked_stack walk_user_frames(struct stack_walker *walker, struct thread *thread,
                                             const struct capture_event *event)
 {
@@ -136,6 +147,7 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
         stack.end = stitch_stack(walk, event->tid, &walker->live, &thread->history);
         stack.sample_flags = SAMPLE_STITCHED;
     }
+    end_at_sample(walk, sample);
     if (!frame_walk_is_whole(stack.end))
         return (struct walked_stack){.id = intern_broken(walker, is_cut), .end = WALK_BROKEN};
 
@@ -144,16 +156,6 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     past->space_change_count = change_count;
     stack.id = intern_whole(walker, past);
     return stack;
-}
-
-/* Registers are taken when the interrupt comes, which may be after the sampled instruction. */
-static uint32_t end_at_sample(struct stack_walker *walker, uint32_t id,
-                              const struct capture_sample *sample)
-{
-    struct site *site = sample->user_frames[0] == sample->registers[REGISTER_RIP]
-                            ? NULL
-                            : frame_walk_site(&walker->walk, sample->user_frames[0], false);
-    return site ? intern_site(walker, walker->stacks.rows.items[id - 1].parent, site) : id;
 }
 
 static bool start_walk(struct frame_walk *walk, const struct thread *thread,
@@ -185,8 +187,6 @@ struct walked_stack stack_walker_walk(struct stack_walker *walker, struct thread
         stack = walk_user_frames(walker, thread, sample_event);
     else if (!is_in_kernel || sample->chain_end != CAPTURE_CHAIN_FOLLOWED)
         stack.id = stack_walker_pseudo_stack(walker, ADDRESS_BROKEN_STACK);
-    if (sample->has_registers && sample->user_frame_count && !is_in_kernel)
-        stack.id = end_at_sample(walker, stack.id, sample);
     stack.id = add_kernel_frames(walker, stack.id, sample->kernel_frames);
     return stack;
 }
