@@ -13,9 +13,20 @@ static uint64_t minus(uint64_t a, uint64_t b)
     return a > b ? a - b : 0;
 }
 
+/* A surplus is paid from the unsampled time of short threads that end later. If samples keep
+ * outweighing those threads, there is none. */
+static bool has_lasting_surplus(const struct cpu_ledger *ledger)
+{
+    const uint64_t chance_periods = 16, chance_part = 100;
+    return ledger->surplus_ns >
+           MAX(chance_periods * ledger->period_ns, ledger->recorded_ns / chance_part);
+}
+
 uint64_t cpu_ledger_weigh(struct cpu_ledger *ledger, struct cpu_account *account,
                           uint64_t weight_ns)
 {
+    if (!account->is_settled && has_lasting_surplus(ledger))
+        weight_ns /= 2;
     uint64_t instalment_ns = weight_ns / 4;
     if (account->debt_ns >= instalment_ns) {
         account->debt_ns -= instalment_ns;
@@ -38,6 +49,7 @@ struct cpu_gap cpu_ledger_settle(struct cpu_ledger *ledger, struct cpu_account *
 {
     bool had_losses = account->seen_lost_count != ledger->lost_count;
     account->seen_lost_count = ledger->lost_count;
+    account->is_settled = true;
     account->unrecorded_ns += (int64_t)time->cpu_ns;
     /* A final event only bounds the system time. Missing samples show it, unless some were lost. */
     if (!ledger->samples_kernel && !(time->is_final && had_losses))

@@ -24,6 +24,7 @@ struct cpu_account {
     uint64_t kernel_room_ns; /* System time that is not yet shown as such. */
     uint64_t debt_ns;
     uint64_t seen_lost_count;
+    bool is_settled; /* At least once, so the thread is not a short one. */
 };
 
 struct cpu_gap {

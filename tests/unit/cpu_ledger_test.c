@@ -71,6 +71,20 @@ static void short_threads_that_share_a_timer_are_not_counted_twice(void **state)
     assert_int_equal(ledger.recorded_ns, 400 * quarter.cpu_ns);
 }
 
+static void samples_that_keep_outweighing_short_threads_weigh_less(void **state)
+{
+    (void)state;
+    struct cpu_ledger ledger = {.period_ns = 2 * NS_PER_MS};
+    const struct capture_cpu_time life = {.cpu_ns = NS_PER_MS, .is_final = true};
+    for (unsigned thread = 0; thread < 2000; thread++) {
+        struct cpu_account account = {0};
+        if (thread % 5 == 0) /* 6 ms for each 5 that were used. */
+            cpu_ledger_weigh(&ledger, &account, 6 * NS_PER_MS);
+        cpu_ledger_settle(&ledger, &account, &life);
+    }
+    assert_in_range(ledger.recorded_ns, 2000 * NS_PER_MS, 2040 * NS_PER_MS);
+}
+
 static void the_close_adds_only_what_is_missing(void **state)
 {
     (void)state;
@@ -90,6 +104,7 @@ int main(void)
         cmocka_unit_test(sampled_kernel_time_is_not_added_again),
         cmocka_unit_test(time_that_a_hypervisor_took_is_paid_back),
         cmocka_unit_test(short_threads_that_share_a_timer_are_not_counted_twice),
+        cmocka_unit_test(samples_that_keep_outweighing_short_threads_weigh_less),
         cmocka_unit_test(the_close_adds_only_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
