@@ -148,6 +148,8 @@ static void emit_state(const struct perf_record *record, struct capture_event *e
 static void deliver_next(struct perf_collector *perf, struct perf_stream *stream,
                          const struct capture_sink *sink)
 {
+    if (stream->has_samples)
+        perf_ring_prefetch_after(&stream->ring, stream->next);
     struct capture_event event;
     enum perf_outcome kind =
         stream->has_counters

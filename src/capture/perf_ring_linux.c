@@ -8,6 +8,7 @@
 
 enum {
     AHEAD_BYTES = 512,
+    SAMPLE_START_BYTES = 1024, /* Its registers, and its innermost frames. */
     FREED_PARTS = 64,
 };
 
@@ -52,6 +53,17 @@ struct bytes perf_ring_peek(struct perf_ring *ring)
     text_append(&ring->unwrapped, ring->data + offset, until_end);
     text_append(&ring->unwrapped, ring->data, header.size - until_end);
     return (struct bytes){(const uint8_t *)ring->unwrapped.data, header.size};
+}
+
+void perf_ring_prefetch_after(const struct perf_ring *ring, struct bytes record)
+{
+    uint64_t start = ring->tail + record.size_bytes, mask = ring->size_bytes - 1;
+    if (ring->head - start < record.size_bytes)
+        return;
+    for (uint64_t offset = 0; offset < MIN(record.size_bytes, SAMPLE_START_BYTES);
+         offset += X86_CACHE_LINE_BYTES)
+        __builtin_prefetch(ring->data + ((start + offset) & mask));
+    __builtin_prefetch(ring->data + ((start + record.size_bytes - 1) & mask));
 }
 
 void perf_ring_consume(struct perf_ring *ring, struct bytes record)

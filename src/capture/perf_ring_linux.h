@@ -21,4 +21,6 @@ void perf_ring_unmap(struct perf_ring *ring);
 void perf_ring_refresh(struct perf_ring *ring);
 /* The oldest record, with its header, or nothing. It stays until perf_ring_consume(). */
 struct bytes perf_ring_peek(struct perf_ring *ring);
+/* Another core wrote it. This fetches what is read first of a like record after the oldest. */
+void perf_ring_prefetch_after(const struct perf_ring *ring, struct bytes record);
 void perf_ring_consume(struct perf_ring *ring, struct bytes record);

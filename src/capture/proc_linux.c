@@ -13,9 +13,7 @@
 #include "base/units.h"
 
 enum {
-    /* Fields of a stat file, counting from the one after the name. */
-    STAT_USER_TICKS = 12,
-    STAT_SYSTEM_TICKS = 13,
+    /* A field of a stat file, counting from the one after the name. */
     STAT_START_TICKS = 20,
 };
 
@@ -106,22 +104,6 @@ bool proc_thread_schedule(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint
     *cpu_ns_out = strtoull(line, &next, 10);
     *ready_ns_out = strtoull(next, NULL, 10);
     return *cpu_ns_out || *ready_ns_out;
-}
-
-bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint64_t *system_ns_out)
-{
-    CLEANUP(text_release) struct text text = {0};
-    proc_read(&text, "/proc/%" PRIu32 "/task/%" PRIu32 "/stat", pid, tid);
-    uint64_t user_ns = 0;
-    if (!stat_time(&text, STAT_USER_TICKS, &user_ns) ||
-        !stat_time(&text, STAT_SYSTEM_TICKS, system_ns_out))
-        return false;
-
-    /* The scheduler's count is finer, but not every kernel keeps it. */
-    uint64_t scheduled_ns = 0, ready_ns = 0;
-    proc_thread_schedule(pid, tid, &scheduled_ns, &ready_ns);
-    *cpu_ns_out = MAX(scheduled_ns, user_ns + *system_ns_out);
-    return true;
 }
 
 bool proc_has_exited(uint32_t pid)

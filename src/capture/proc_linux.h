@@ -37,6 +37,3 @@ uint32_t proc_innermost_tid(uint32_t pid, uint32_t tid);
 
 /* The scheduler's totals of the time that it ran, and that it waited for a CPU. */
 bool proc_thread_schedule(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out, uint64_t *ready_ns_out);
-/* The totals since the thread started. For a running thread they lag by up to a scheduler tick. */
-bool proc_thread_cpu_time(uint32_t pid, uint32_t tid, uint64_t *cpu_ns_out,
-                          uint64_t *system_ns_out);

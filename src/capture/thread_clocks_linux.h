@@ -10,6 +10,7 @@
 
 struct thread_clocks {
     struct roster by_tid;
+    struct id_map later_counts; /* By pid, its threads besides the first. */
     uint64_t last_report_ns;
 };
 

@@ -89,6 +89,10 @@ static void end_thread(struct processes *processes, struct thread *thread, uint6
 
 static void end_process(struct processes *processes, uint32_t pid, uint64_t time_ns)
 {
+    /* Mostly it has only its first thread, and then the search among all is spared. */
+    struct thread *first = processes_find_thread(processes, pid);
+    if (first && first->process->row.pid == pid)
+        end_thread(processes, first, time_ns);
     for (size_t i = processes->by_tid.entries.count; i-- > 0 && processes_find(processes, pid);) {
         struct thread *thread = processes->by_tid.entries.items[i].object;
         if (thread->process->row.pid == pid)

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "record/notes.h"
 
-#define LISTEN_EVERY_NS (5 * NS_PER_MS)
+#define LISTEN_EVERY_NS (40 * NS_PER_MS)
 
 static void set_paused(struct steering *steering, bool is_paused, uint64_t now_ns)
 {

@@ -8,11 +8,14 @@
 
 #include "base/memory.h"
 #include "base/os_clock.h"
+#include "base/units.h"
 #include "capture/proc_linux.h"
 
 enum {
     NEW_THREAD_HOT_PERIODS = 4
 };
+/* It takes longer than this to swap one library for another. */
+#define SHORTEST_RELOAD_NS (100 * NS_PER_US)
 
 struct capture_event family_event(const struct traced_thread *thread, enum capture_kind kind)
 {
@@ -243,13 +246,24 @@ void family_account(struct family *family, struct traced_thread *thread, bool is
     family_tell(family, &event);
 }
 
+/* Each of thousands of idle threads faults as it starts, and is seen to have done so much later. */
+static bool may_have_loaded_code(const struct family *family, const struct traced_thread *thread,
+                                 const struct thread_reading *reading)
+{
+    return reading->fault_count != thread->reading.fault_count &&
+           (reading->times.cpu_ns - thread->reading.times.cpu_ns >= SHORTEST_RELOAD_NS ||
+            roster_find(&family->hot, thread->tid));
+}
+
 void family_accept(struct family *family, struct traced_thread *thread,
                    const struct thread_reading *reading)
 {
     struct traced_process *process = thread->process;
-    /* gVisor counts no faults. */
-    process->maps.is_suspect |= reading->fault_count != thread->reading.fault_count ||
-                                reading->mapped_bytes != thread->reading.mapped_bytes;
+    process->maps.is_suspect |= may_have_loaded_code(family, thread, reading);
+    if (reading->mapped_bytes != thread->reading.mapped_bytes) { /* gVisor counts no faults. */
+        process->maps.is_suspect |= reading->mapped_bytes != process->mapped_bytes;
+        process->mapped_bytes = reading->mapped_bytes;
+    }
     process->seen_cpu_ns += reading->times.cpu_ns - thread->reading.times.cpu_ns;
     if (strcmp(reading->name, thread->reading.name) != 0 && !process->is_held)
         tell_name(family, thread, CAPTURE_RENAME, reading->name);

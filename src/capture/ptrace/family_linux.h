@@ -6,13 +6,14 @@
 #include "capture/ptrace/call_repair_linux.h"
 #include "capture/ptrace/event_queue_linux.h"
 #include "capture/ptrace/map_watch.h"
-#include "capture/ptrace/thread_probe_linux.h"
+#include "capture/ptrace/sample_scale.h"
+#include "capture/thread_probe_linux.h"
 
 struct traced_process {
     uint32_t pid;
     size_t thread_count;
     struct map_watch maps;
-    uint64_t layout;
+    uint64_t layout, mapped_bytes;
     bool is_held; /* The command has yet to start, and nothing is told of it. */
     /* Its threads are seized only for the moment of a sample: see visits_linux.h. */
     bool is_visited;

@@ -7,12 +7,7 @@
 #pragma once
 
 #include "capture/event.h"
-
-/* The system's totals for a thread. */
-struct thread_times {
-    uint64_t cpu_ns, system_ns;
-    uint64_t ready_ns; /* Spent waiting for a CPU; 0 if unknown. */
-};
+#include "capture/thread_times.h"
 
 struct sample_scale {
     uint64_t period_ns;

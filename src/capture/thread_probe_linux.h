@@ -2,7 +2,9 @@
  * Only its stat file is needed; where there is no schedstat, as in gVisor, times are coarse. */
 #pragma once
 
-#include "capture/ptrace/sample_scale.h"
+#include <stdbool.h>
+
+#include "capture/thread_times.h"
 
 enum {
     THREAD_NAME_BYTES = 16

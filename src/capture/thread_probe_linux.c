@@ -1,4 +1,4 @@
-#include "capture/ptrace/thread_probe_linux.h"
+#include "capture/thread_probe_linux.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -83,7 +83,9 @@ bool thread_probe_read_state(struct thread_probe *probe, struct thread_reading *
     char *name = strchr(text, '('), *at = strrchr(text, ')'); /* The name may hold anything. */
     if (!name || !at || at < name || strlen(at) < strlen(") R"))
         return false;
-    snprintf(reading->name, sizeof reading->name, "%.*s", (int)(at - name - 1), name + 1);
+    size_t name_length = MIN((size_t)(at - name - 1), sizeof reading->name - 1);
+    memcpy(reading->name, name + 1, name_length);
+    reading->name[name_length] = '\0';
     reading->state = at[2];
     at += strlen(") R");
     uint64_t fields[STAT_CPU + 1];
