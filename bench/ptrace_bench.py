@@ -13,9 +13,9 @@ def time_taken(bench: Bench) -> Iterator[Figure]:
     gaps = bench.build("bench/gaps.c")
     ways = [["--collector", name] for name in COLLECTORS] + [["--collector=ptrace", "-F", "1000"]]
     rounds = [
-        [bench.run(gaps).numbers()["taken"]]
-        + [bench.record(*way, gaps).numbers()["taken"] for way in ways]
-        for _ in range(4)
+        [bench.run(gaps).numbers()["usually_taken"]]
+        + [bench.record(*way, gaps).numbers()["usually_taken"] for way in ways]
+        for _ in range(5)
     ]
     alone, *shares = (100 * median(column) for column in zip(*rounds))
     ours, peer, as_often = (share - alone for share in shares)

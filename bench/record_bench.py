@@ -107,9 +107,25 @@ def time_taken(bench: Bench) -> Iterator[Figure]:
     ]
     alone, ours, peer = (100 * median(shares) for shares in zip(*rounds))
     name = "Time taken from the target at 4 kHz (peer: no stacks)"
-    yield times_as_much(name, ours - alone, peer - alone, "%", 2.5)
+    yield times_as_much(name, ours - alone, peer - alone, "%", 1.5)
+
+
+def empty_run(bench: Bench) -> Iterator[Figure]:
+    """Runs alternate, and each writes a new file."""
+    stacks = ["--call-graph", "dwarf", "--user-callchains"]
+    rounds = [
+        [
+            bench.run(bench.hotspur, "record", "-o", f"{i}.hsp", "--", "true").wall_s,
+            bench.run("perf", "record", "-o", f"{i}.data", "--", "true").wall_s,
+            bench.run("perf", "record", "-o", f"{i}-stacks.data", *stacks, "--", "true").wall_s,
+        ]
+        for i in range(21)
+    ]
+    ours, plain, with_stacks = (1000 * median(times) for times in zip(*rounds))
+    yield times_less("`record` of `true`, with its summary", ours, plain, "ms", 10)
+    yield times_less("The same (peer: with `--call-graph dwarf`)", ours, with_stacks, "ms", 10)
 
 
 def run(bench: Bench) -> Iterator[Figure]:
-    for part in (compiler, recursion, split, time_taken):
+    for part in (compiler, recursion, split, time_taken, empty_run):
         yield from part(bench)
