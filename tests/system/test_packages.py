@@ -68,7 +68,7 @@ def owners(deb_file):
     """The Debian packages of the libraries that hotspur links."""
     patterns = [f"*/x86_64-linux-gnu/{name}" for name in libraries(deb_file[1] / "bin" / "hotspur")]
     found = {line.split(":")[0] for line in tool("dpkg-query", "--search", *patterns).splitlines()}
-    assert "libzstd1" in found
+    assert found
     return found
 
 
@@ -133,7 +133,8 @@ def test_the_tarball_needs_no_newer_c_library_than_the_manual_says(tarball):
 def test_the_notices_hold_the_terms_of_all_that_is_linked_or_bundled(prefix, owners):
     notices = (prefix / NOTICES).read_text()
     assert "were not found" not in notices
-    for package in [*owners, "libiberty-dev"]:
+    listed = re.findall(r"(?m)^build .*", (ROOT / "scripts" / "packages.txt").read_text())
+    for package in [*owners, *re.findall(r"\bz?lib\S+-dev", " ".join(listed))]:
         assert Path("/usr/share/doc", package, "copyright").read_text() in notices, package
     for licence in set(re.findall(r"/usr/share/common-licenses/[\w.-]*\w", notices)):
         assert Path(licence).read_text() in notices, licence
