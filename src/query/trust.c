@@ -211,6 +211,24 @@ static void warn_of_counts(const struct profile *profile, struct report *report)
     }
 }
 
+static const char *explain_unsampled(const struct selection *selection, bool is_traced)
+{
+    const struct profile *profile = selection->profile;
+    if (is_traced)
+        return "threads ran only between two looks of ptrace. Raise --frequency, or use the perf "
+               "collector, which also sees brief work among many idle threads.";
+    if (profile_statistic(profile, STATISTIC_LOST_SAMPLES))
+        return "samples were lost, or threads ended before their next one.";
+    /* Each thread leaves less than a period. */
+    uint64_t period_ns = selection->time_ns / MAX(selection->sample_count, 1);
+    if (selection->doubts.unsampled_ns / 2 / MAX(period_ns, 1) <=
+        profile_count(profile, TABLE_THREADS))
+        return "threads ended before their next sample. Threads and programs still have their "
+               "whole time; to see the functions of short ones, raise --frequency.";
+    return "it is most likely more kernel time, which the system counts only roughly in a short "
+           "run.";
+}
+
 static void warn_of_gaps(const struct selection *selection, struct report *report)
 {
     const struct doubts *doubts = &selection->doubts;
@@ -227,15 +245,9 @@ static void warn_of_gaps(const struct selection *selection, struct report *repor
             is_traced ? " with perf_event" : "");
     double unsampled_percent = report_percent(doubts->unsampled_ns, selection->time_ns);
     if (unsampled_percent >= noticeable_unsampled_percent)
-        report_warn_and_lead(
-            report, lead_to_threads("function=[unsampled]"),
-            "%.1f%% of the time is [unsampled]: %s", unsampled_percent,
-            is_traced ? "threads ran only between two looks of ptrace. Raise --frequency, or use "
-                        "the perf collector, which also sees brief work among many idle threads."
-            : profile_statistic(selection->profile, STATISTIC_LOST_SAMPLES)
-                ? "samples were lost, or threads ended before their next one."
-                : "threads ended before their next sample. Threads and programs still have their "
-                  "whole time; to see the functions of short ones, raise --frequency.");
+        report_warn_and_lead(report, lead_to_threads("function=[unsampled]"),
+                             "%.1f%% of the time is [unsampled]: %s", unsampled_percent,
+                             explain_unsampled(selection, is_traced));
 }
 
 void trust_warn_of_recording(const struct selection *selection, struct report *report)
