@@ -52,6 +52,13 @@ void query_apply_limit(const struct query *query, struct report *report)
     }
 }
 
+/* What was not found may have been in the part that is missing. */
+static struct error *blame_gaps(const struct profile *profile, struct error *error)
+{
+    bool is_doubtful = error && error_code(error) == ERROR_NOT_FOUND && !trust_is_complete(profile);
+    return is_doubtful ? error_wrap(error, "%s is incomplete", profile_name(profile)) : error;
+}
+
 struct error *query_run(const struct profile *profile, const struct query *query,
                         struct report **out)
 {
@@ -63,8 +70,8 @@ struct error *query_run(const struct profile *profile, const struct query *query
     TRY(query_prepare(profile, &asked, report, &profile));
     struct event_columns events;
     TRY(event_columns_start(profile, &asked, report, &events));
-    TRY(asked.view->run(profile, &asked, report));
-    trust_warn_if_incomplete(profile, report); /* A table that is loaded late can be malformed. */
+    TRY(blame_gaps(profile, asked.view->run(profile, &asked, report)));
+    trust_warn_if_incomplete(profile, report); /* Reading may have met damage. */
     if (asked.sort && !asked.view->sorts_itself) {
         struct report_order order;
         TRY(report_parse_order(report, asked.sort, &order));

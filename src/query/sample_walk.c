@@ -235,6 +235,5 @@ void sample_walk_run(struct sample_walk *walk, const struct row_source *source,
     block_pass_run(&scan, &(struct block_steps){mark_block, takes_turns ? decide_block : NULL,
                                                 taker->needs_order ? NULL : hand_over,
                                                 .context = &walking});
-    walk->is_damaged |= scan.first_damage != NULL;
     trust_warn_of_damage(&scan, walk->report);
 }

@@ -51,7 +51,6 @@ struct sample_walk {
     uint32_t highest_stack; /* In the runs. */
     bool corrects;
     bool *draws_skid; /* By stack. NULL if none does. */
-    bool is_damaged;
 };
 
 /* `grouping` may be NULL. Release `out` also after a failure. */

@@ -81,7 +81,6 @@ static struct error *fold(struct grouping *grouping, struct report *report, stru
     if (sample_tests_have_frames(&walk.tests))
         keep_passing_bundles(out, &walk);
     sample_tests_warn(&walk.tests, report);
-    out->is_damaged = walk.is_damaged;
     out->classes = walk.classes;
     walk.classes = (struct time_classes){0};
     return NULL;

@@ -41,7 +41,6 @@ struct selection {
     const char *unit;            /* The event whose counts stand in place of time, or NULL. */
     uint64_t other_sample_count; /* Of the events that do not count here. */
     bool lacks_time;             /* No clock was sampled. */
-    bool is_damaged;             /* Some samples could not be read. */
 };
 
 /* `grouping` may be NULL. Sets the report's `whole_ns` and `title`, and warns there of whatever

@@ -50,18 +50,17 @@ void trust_warn_of_damage(const struct profile_scan *scan, struct report *report
                     error_message(scan->first_damage));
 }
 
-bool trust_is_complete(const struct selection *selection)
+bool trust_is_complete(const struct profile *profile)
 {
     size_t part_count = 0;
-    const struct profile_part *parts = profile_parts(selection->profile, &part_count);
+    const struct profile_part *parts = profile_parts(profile, &part_count);
     for (size_t i = 0; i < part_count; i++) {
         if (store_reader_incomplete_reason(parts[i].reader))
             return false;
     }
     size_t problem_count = 0;
-    profile_problems(selection->profile, &problem_count);
-    return !selection->is_damaged && !problem_count &&
-           !job_facts_of(selection->profile)->lacks_ranks;
+    profile_problems(profile, &problem_count);
+    return !problem_count && !job_facts_of(profile)->lacks_ranks;
 }
 
 static void warn_of_lost_samples(const struct profile *profile, struct report *report)

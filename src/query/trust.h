@@ -15,6 +15,7 @@ void trust_warn_of_recording(const struct selection *selection, struct report *r
 uint64_t trust_run_ns(const struct profile *profile);
 /* The same, within --from and --to. */
 uint64_t trust_elapsed_ns(const struct selection *selection);
-bool trust_is_complete(const struct selection *selection);
+/* As far as it has been read. */
+bool trust_is_complete(const struct profile *profile);
 /* Half the width of the 95% confidence interval of a share of one half, in percentage points. */
 double trust_margin_percent(uint64_t sample_count);

@@ -39,22 +39,21 @@ struct error *block_read_file_header(struct bytes file, uint32_t *version_out)
     if (file.size_bytes == 0)
         return error_new(ERROR_CORRUPT, "the file is empty, not a hotspur result; "
                                         "make one with 'hotspur record'");
-    if (file.size_bytes >= strlen("PERF") && memcmp(file.data, "PERF", strlen("PERF")) == 0)
-        return error_new(ERROR_CORRUPT, "this is a perf.data, not a hotspur result; "
-                                        "make one of it with 'hotspur import'");
     if (memcmp(file.data, file_magic, MIN(file.size_bytes, sizeof file_magic)) != 0)
         return error_new(ERROR_CORRUPT, "not a hotspur result; make one with 'hotspur record'");
 
     struct cursor in = cursor_over(file);
     cursor_bytes(&in, sizeof file_magic);
     uint32_t version = *version_out = cursor_u32(&in);
-    if (version > STORE_FORMAT_VERSION)
-        return error_new(ERROR_VERSION,
-                         "format %" PRIu32 " is newer than this hotspur reads (%d); "
-                         "upgrade hotspur",
-                         version, STORE_FORMAT_VERSION);
     in = cursor_over(file);
-    if (!ends_with_own_checksum(cursor_bytes(&in, FILE_HEADER_BYTES)))
+    bool is_sound = ends_with_own_checksum(cursor_bytes(&in, FILE_HEADER_BYTES));
+    if (version > STORE_FORMAT_VERSION)
+        return error_new(is_sound ? ERROR_VERSION : ERROR_CORRUPT,
+                         "%sformat %" PRIu32 " is newer than this hotspur reads (%d); %supgrade "
+                         "hotspur",
+                         is_sound ? "" : "the header is damaged, or ", version,
+                         STORE_FORMAT_VERSION, is_sound ? "" : "copy the file again, or ");
+    if (!is_sound)
         return error_new(ERROR_CORRUPT, "the header is cut short or damaged; "
                                         "check that the file was copied whole");
     return NULL;

@@ -64,6 +64,15 @@ static struct error *add_file(struct members *members, const char *path, bool is
         TRY(result_parts_refuse_closed(path));
         return TAKE(error);
     }
+    if (!store_reader_layout(reader)->blocks.count) {
+        bool is_damaged = store_reader_layout(reader)->condition == STORE_DAMAGED;
+        store_reader_close(reader);
+        return error_new(ERROR_CORRUPT,
+                         "%s is empty, as it %s before its first commit; copy it again, or make it "
+                         "again",
+                         path,
+                         is_damaged ? "is damaged" : "was cut short or its writer was killed");
+    }
     path = arena_copy_string(&members->arena, path);
     if (store_reader_is_merged(reader)) {
         VEC_PUSH(&members->merged_files, reader);

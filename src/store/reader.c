@@ -1,6 +1,7 @@
 #include "store/reader.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -394,6 +395,19 @@ void store_scratch_release(struct store_scratch *scratch)
     text_release(&scratch->rows);
 }
 
+/* So that no query can overlook it, whichever of its parts met the block. */
+static struct error *note_damage(const struct store_reader *reader, const struct store_block *block)
+{
+    atomic_compare_exchange_strong(&((struct store_reader *)reader)->incomplete_reason,
+                                   &(const char *){NULL},
+                                   "the rows of a damaged block are left out; 'hotspur verify' "
+                                   "tells where it is");
+    return error_new(ERROR_CORRUPT,
+                     "a block of %" PRIu32 " %s at byte %" PRIu64 " is damaged; "
+                     "copy the file again, or record again",
+                     block->row_count, block->name, block->file_offset);
+}
+
 struct error *store_reader_read_block(const struct store_reader *reader,
                                       const struct store_block *block,
                                       struct store_scratch *scratch, const void **rows_out)
@@ -410,10 +424,7 @@ struct error *store_reader_read_block(const struct store_reader *reader,
     page_trail_note(reader->layout.trail, block->file_offset);
     if (!block_payload(reader->layout.file, block, &payload) ||
         !column_reader_decode(&scratch->reader, &request, payload, &scratch->values, rows))
-        return error_new(ERROR_CORRUPT,
-                         "a block of %" PRIu32 " %s at byte %" PRIu64 " is damaged; "
-                         "copy the file again, or record again",
-                         block->row_count, block->name, block->file_offset);
+        return note_damage(reader, block);
     if (restacks)
         apply_restacks(reader, (struct sample_row *)rows, block->row_count);
     *rows_out = rows;

@@ -68,6 +68,7 @@ struct error *store_reader_read_block(const struct store_reader *reader,
                                       const struct store_block *block,
                                       struct store_scratch *scratch, const void **rows_out);
 
-/* Why the result may lack data, as a sentence with a remedy, or NULL if it is complete. */
+/* Why the result may lack data, as a sentence with a remedy, or NULL if it is complete.
+ * Damage among events shows here once their block has been read. */
 const char *store_reader_incomplete_reason(const struct store_reader *reader);
 const struct store_layout *store_reader_layout(const struct store_reader *reader);

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from framing import committed_blocks, is_finished
+from framing import FILE_HEADER_BYTES, committed_blocks, is_finished
 from harness import GOLDEN
 from perf_file import MS, PerfFile
 
@@ -31,9 +31,11 @@ def every_table(folder, name="every-table.hsp"):
 
 
 def long_perf_data(path, sample_count):
+    """A millisecond each, with ever new stacks."""
     file = PerfFile()
     for number in range(sample_count):
-        file.sample(7, number * MS + number * number % 997, 0x1000 + number * number % 9973)
+        chain = [0x1000 + number % prime for prime in [251, 127, 7]]
+        file.sample(7 + number % 3, number * MS + number * number % 997, *chain)
         if number % 1000 == 999:
             file.end_round()
     return file.write(path)
@@ -44,7 +46,8 @@ def check_reports_what_is_committed(result):
     data = result.path.read_bytes()
     committed = committed_blocks(data)
     if not committed:
-        assert "empty" in result.hotspur.run("report", result.path, status=1).stderr
+        refusal = result.hotspur.run("report", result.path, status=1).stderr
+        assert ("cut short" if 0 < len(data) < FILE_HEADER_BYTES else "empty") in refusal
         return 0
     report = result.json("summary")
     summary = {row["name"]: row["value"] for row in report["rows"]}

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from faults import check_reports_what_is_committed, copy_of, every_table, long_perf_data
-from harness import ROOT, Hotspur
+from harness import INCLUDE, Hotspur
 from public_names import of_help
 
 PAGE_BYTES = 4096
@@ -69,7 +69,7 @@ def disk(executable, folder, request):
 
 @pytest.fixture(scope="module")
 def game(workloads):
-    return workloads.build("engine.c", f"-I{ROOT / 'include'}", "-pthread", "-lm")
+    return workloads.build("engine.c", INCLUDE, "-pthread", "-lm")
 
 
 @pytest.mark.parametrize("collector", ["perf", "ptrace"])

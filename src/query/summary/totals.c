@@ -37,7 +37,7 @@ void summary_add_totals(const struct summary *summary)
         {"broken_stacks", cell_integer(summary->selection.doubts.broken_count)},
         {"lost_annotations", cell_integer(profile_statistic(profile, STATISTIC_LOST_ANNOTATIONS))},
         {"collector", cell_text(property(summary, PROPERTY_COLLECTOR))},
-        {"complete", cell_text(trust_is_complete(selection) ? "yes" : "no")},
+        {"complete", cell_text(trust_is_complete(selection->profile) ? "yes" : "no")},
         {"stitched_stacks", cell_integer(summary->selection.doubts.stitched_count)},
         {"lost_records", cell_integer(profile_statistic(profile, STATISTIC_LOST_RECORDS))},
         {"throttles", cell_integer(profile_statistic(profile, STATISTIC_THROTTLES))},
