@@ -29,8 +29,8 @@ COMPILERS = {".c": "gcc", ".s": "gcc", ".cpp": "g++", ".f90": "gfortran"}
 both_collectors = pytest.mark.parametrize("hotspur", ["perf", "ptrace"], indirect=True)
 
 
-def is_sanitized():
-    return "HOTSPUR_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+def is_sanitized(option="SANITIZE"):
+    return f"HOTSPUR_{option}:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 
 def tool(*command, **options):
