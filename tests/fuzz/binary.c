@@ -4,6 +4,8 @@
 
 #include "object/pe.h"
 #include "object/pe_symbols.h"
+#include "unwind/frame_pointer_32.h"
+#include "unwind/known_code.h"
 #include "unwind/unwind_table.h"
 
 enum {
@@ -127,15 +129,19 @@ void binary_run_symbols(struct bytes input)
     name_functions(object);
 }
 
-static void step(struct unwind_rule rule)
+static void step(const struct object_file *object, uint64_t vaddr, struct unwind_rule rule)
 {
-    static const uint64_t words[STACK_WORD_COUNT] = {STACK_VADDR + 64, 0, UINT64_MAX, STACK_VADDR};
+    uint64_t words[STACK_WORD_COUNT];
+    for (size_t i = 0; i < STACK_WORD_COUNT; i++)
+        words[i] = STACK_VADDR + sizeof words / 2;
     struct unwind_memory stack = {STACK_VADDR, {(const uint8_t *)words, sizeof words}};
     struct unwind_registers registers = {0};
     for (size_t i = 0; i < REGISTER_COUNT; i++)
         registers.values[i] = i == REGISTER_RSP ? STACK_VADDR : STACK_VADDR + 8 * i;
     if (rule.kind == RULE_SIMPLE || rule.kind == RULE_GENERAL)
         unwind_step(&rule, &stack, &registers);
+    else
+        frame_pointer_32_step(object_file_bytes_at(object, vaddr), &stack, &registers);
 }
 
 void binary_run_unwinding(struct bytes input)
@@ -149,6 +155,8 @@ void binary_run_unwinding(struct bytes input)
     for (size_t i = 0; i < places.count; i++) {
         uint64_t vaddr = places.queries[i].vaddr, start_vaddr = 0, end_vaddr = 0;
         unwind_table_range(table, vaddr, &start_vaddr, &end_vaddr);
-        step(unwind_table_rule(table, vaddr, i % 3 == 0));
+        step(object, vaddr, unwind_table_rule(table, vaddr, i % 3 == 0));
+        known_code_follows_call(object, vaddr, &start_vaddr);
+        known_code_follows_system_call(object, vaddr);
     }
 }

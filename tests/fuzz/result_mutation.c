@@ -8,7 +8,8 @@
 #include "store/layout.h"
 
 enum {
-    GROWTH_BYTES = 64
+    GROWTH_BYTES = 64,
+    ROW_STEP_LIMIT = 8
 };
 
 /* A block that takes the place of another, or goes before it. */
@@ -100,7 +101,7 @@ static bool change_rows(struct change *change, enum table table)
 {
     const struct schema_table *schema = &schema_tables[table];
     struct store_block *block = &change->block;
-    char *rows = arena_alloc(&change->arena, block->row_count + 1, schema->row_bytes);
+    char *rows = arena_alloc(&change->arena, block->row_count + ROW_STEP_LIMIT, schema->row_bytes);
     uint32_t any_ids[TABLE_COUNT];
     memset(any_ids, 0xff, sizeof any_ids);
     struct column_request request = {table, EVERY_COLUMN, block->row_count, any_ids, 0};
@@ -108,7 +109,8 @@ static bool change_rows(struct change *change, enum table table)
     if (!block->row_count ||
         !column_reader_decode(&reader, &request, payload_of(change, block), &change->arena, rows))
         return false;
-    mutate_rows(change, schema, rows);
+    for (uint64_t left = 1 + random_below(change->random, ROW_STEP_LIMIT); left > 0; left--)
+        mutate_rows(change, schema, rows);
     CLEANUP(column_codec_release) struct column_codec codec = {0};
     block->last_ns = block->total_weight = 0;
     columns_encode(&codec, table, rows, block, &change->payload);

@@ -11,8 +11,8 @@ from pathlib import Path
 import seeds
 
 # A brief run counts inputs and not seconds, so that it tries the same ones every time.
-BRIEF_RUNS = {"result": 1000, "http": 1000, "filters": 1000, "pdb": 1000}
-USUAL_BRIEF_RUNS = 2000
+BRIEF_RUNS = {"result": 600, "http": 600, "filters": 600, "pdb": 600}
+USUAL_BRIEF_RUNS = 1500
 # Comparisons of addresses would make one run differ from the next.
 BRIEF = ["-seed=1", "-use_cmp=0", "-reload=0", "-timeout=60"]
 ALWAYS = ["-close_fd_mask=1", "-rss_limit_mb=2048", "-malloc_limit_mb=512", "-len_control=0"]

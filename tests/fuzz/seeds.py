@@ -4,6 +4,7 @@ import shutil
 import struct
 
 import pdbs
+from chains import build_id_of
 from harness import PERF_DATA, ROOT, WORKLOADS, tool
 from perf_file import KERNEL, KERNEL_NAME, MS, PerfFile
 
@@ -65,8 +66,8 @@ def elf_files(work):
         build("gcc", "symbols/nested.c", *flags) for flags in [["-gdwarf-2"], ["-g", "-gdwarf64"]]
     ]
     dwarf += [build("gcc", "symbols/nested.c", "-gdwarf-4", "-gsplit-dwarf")]
+    dwarf += [build("gcc", "symbols/nested.c", "-g", "-flto", "-frandom-seed=1")]
 
-    (work / "symbols.xz").unlink(missing_ok=True)
     tool("xz", copy(plain, "symbols", "--only-keep-debug", "-g"))
     links = ["--add-gnu-debuglink", plain.name, "--add-section", ".gnu_debugdata=symbols.xz"]
     others = [copy(plain, "linked", "-S", *links)]
@@ -98,15 +99,17 @@ def windows_files(work):
     }
 
 
-def perf_files(work):
+def perf_files(work, binary):
+    path = f"/proc/self/cwd/work/{binary.name}"
     for order in "<>":
         file = PerfFile({"cpu-clock": (1, 0), "cycles": (0, 0)}, order)
         file.name(7, "app")
-        file.map(7, 0x400000, 0x10000, "elf/0")
+        file.map(7, 0x400000, 0x10000, path)
         file.map(7, 0x500000, 0x1000, "//anon")
         file.map(2**32 - 1, 2**64 - 2**31, 2**20, KERNEL_NAME + "_text", mode=KERNEL)
-        file.build("elf/0", "12" * 20)
-        file.sample(7, MS, 0x400410, 0x400500, 0x500010)
+        file.build(path, build_id_of(binary))
+        file.map(7, 0x600000, 0x1000, "[vdso]")
+        file.sample(7, MS, 0x400410, 0x400500, 0x500010, 0x600010)
         file.add_kernels(7, file.pack("IIIIQ", 8, 7, 8, 7, MS), MS, 8)  # A fork.
         file.add_kernels(2, file.pack("QQ", 1, 3), MS, 7)  # Lost records.
         file.end_round()
@@ -173,13 +176,14 @@ def make(folder, records):
     shutil.rmtree(folder, ignore_errors=True)
     work = folder / "work"
     work.mkdir(parents=True)
+    elf = elf_files(work)
     made = {
         "result": sorted((ROOT / "tests" / "golden").glob("*.hsp")),
-        "perf_data": list(perf_files(work)),
+        "perf_data": list(perf_files(work, elf["elf"][0])),
         "jitdump": [jitdump()],
         "rings": [rings()],
     }
-    groups = [made, TEXTS, elf_files(work), windows_files(work)]
+    groups = [made, TEXTS, elf, windows_files(work)]
     for group in groups + ([{"perf_data": perf_recordings(work)}] if records else []):
         for target, seeds in group.items():
             (folder / target).mkdir(exist_ok=True)

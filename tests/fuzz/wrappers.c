@@ -33,8 +33,9 @@ void fuzz_confine(bool is_confined)
 
 static bool is_hidden(const char *path)
 {
-    if (!confined ||
-        (!strstr(path, "..") && (*path != '/' || text_starts_with(path, "/proc/self/fd/"))))
+    bool is_own = *path != '/' || text_starts_with(path, "/proc/self/fd/") ||
+                  text_starts_with(path, "/proc/self/cwd/");
+    if (!confined || (is_own && !strstr(path, "..")))
         return false;
     errno = ENOENT;
     return true;

@@ -12,14 +12,15 @@ import pytest
 import framing
 import pdbs
 from chains import Chosen
-from harness import BUILD, ROOT, tool
+from harness import ROOT, is_sanitized, tool
 from perf_file import MS, PerfFile
 from served import serving
 
 MIB = 1 << 20
-IS_SANITIZED = "HOTSPUR_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 # ASan reserves terabytes. CPU time does not run on while the machine is busy with others.
-CAPPED = ["prlimit", "--cpu=60"] if IS_SANITIZED else ["prlimit", "--cpu=10", f"--data={200 * MIB}"]
+CAPPED = (
+    ["prlimit", "--cpu=60"] if is_sanitized() else ["prlimit", "--cpu=10", f"--data={200 * MIB}"]
+)
 NUMBERS, DIFFERENCES, BYTES = 0, 1, 2
 
 
@@ -287,7 +288,7 @@ def test_a_gigabyte_of_compressed_records_passes_through(hotspur, folder):
     assert hotspur.open("i.hsp").summary()["samples"] == 1
 
 
-@pytest.mark.skipif(IS_SANITIZED, reason="ASan does not run under a cap on memory")
+@pytest.mark.skipif(is_sanitized(), reason="ASan does not run under a cap on memory")
 @pytest.mark.parametrize("resource", ["as", "data"])
 @pytest.mark.parametrize(
     "arguments",
