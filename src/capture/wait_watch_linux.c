@@ -43,7 +43,7 @@ struct wait_watch {
     struct watched_threads threads;
     size_t next_mutex;
     uint64_t cpus_due_ns;
-    uint64_t looked_ns;
+    uint64_t looked_ns, done_ns; /* Of the last round. */
     bool is_flooded, has_switches;
     struct time_budget look_budget, holder_budget, account_budget;
     VEC(struct finding) findings; /* Those past `finding_count` only keep their memory. */
@@ -70,6 +70,7 @@ static void emit_wait(struct wait_watch *watch, struct watched *thread, struct f
     look->sample.stack = (struct bytes){(const uint8_t *)look->stack.data, look->stack.length};
     look->wait.sample = &look->sample;
     look->wait.file = look->file.length ? look->file.data : NULL;
+    look->wait.busy_until_ns = watch->done_ns;
     event->kind = CAPTURE_WAIT;
     event->wait = &look->wait;
     capture_emit(watch->next, event);
@@ -235,6 +236,7 @@ void wait_watch_look(struct wait_watch *watch, uint64_t now_ns, const struct cap
     look_at_threads(watch, now_ns);
     look_at_mutexes(watch);
     read_accounts(watch, now_ns);
+    watch->done_ns = os_clock_monotonic_ns();
 }
 
 uint64_t wait_watch_pace_ns(const struct wait_watch *watch, uint64_t longest_ns)

@@ -28,6 +28,7 @@ struct error *bounds_check_sizes(const struct store_layout *layout)
                              "the table '%s' claims over %d rows for each byte of the file, which "
                              "no recording has; record again",
                              block->name, ROWS_PER_FILE_BYTE_LIMIT);
+        page_trail_note(layout->trail, block->file_offset);
         struct bytes payload = {layout->file.data + block->file_offset + BLOCK_HEADER_BYTES,
                                 block->payload_bytes};
         loaded_bytes += (uint64_t)block->row_count * schema_tables[table].row_bytes;

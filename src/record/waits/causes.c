@@ -83,6 +83,7 @@ void causes_find(struct waits *waits, struct thread *thread, const struct captur
     struct walked_stack stack = walk_stack(waits, thread, wait_event);
     out->cause = find_cause(waits, thread, wait_event->wait, stack.id);
     out->seen_ns = wait_event->time_ns;
+    out->busy_until_ns = wait_event->wait->busy_until_ns;
     /* Only the stack tells the fiber, and so the tasks of a thread that runs fibers. */
     struct sample_row stamp = {0};
     if (annotations_stamp(waits->annotations, thread, &waits->walker->walk, stack.end, &stamp) &&

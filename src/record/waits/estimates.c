@@ -1,6 +1,9 @@
 /* estimates.c: a look is likelier to find a long wait than a short one, but among waits of one
  * length it favours no cause. So a wait that was not seen takes after the nearest one of its thread
- * that was seen and lasted about as long. */
+ * that was seen and may have been blocked about as long.
+ *
+ * Switches tell only when a thread ran again, and the look itself or other programs may have kept
+ * it from that. Going by that time would leave few examples that fit, each for many waits. */
 #include <string.h>
 
 #include "base/hash.h"
@@ -10,12 +13,16 @@
 /* Shorter waits count as this long. Looks sample their time evenly, and can lengthen them. */
 #define SHORTEST_NS (64 * NS_PER_US)
 #define SHARED_SEARCH_NS (500 * NS_PER_US)
+/* From the end of the recorder's work until a thread that waited for its CPU runs. */
+#define HANDOVER_NS (50 * NS_PER_US)
 /* Ratios of two lengths. */
 #define CLOSE_RATIO 1.08
 #define LARGEST_RATIO 3.0
 
 enum {
-    REACH_COUNT = 64 /* How many examples are tried on each side, and kept for later waits. */
+    REACH_COUNT = 64, /* How many examples are tried on each side, and kept for later waits. */
+    /* Waits get equal parts of the delay after wake-ups, but one may have had this many parts. */
+    DELAY_SPREAD = 4,
 };
 
 struct search {
@@ -25,9 +32,22 @@ struct search {
     uint64_t shortest_until_ns;
 };
 
-static uint64_t length_ns(const struct absence *wait)
+static struct wait_length length_of(const struct absence *wait)
 {
-    return MAX(wait->end_ns - wait->start_ns, SHORTEST_NS);
+    uint64_t most_ns = wait->end_ns - wait->start_ns;
+    uint64_t least_ns = most_ns - MIN(most_ns, DELAY_SPREAD * wait->ready_ns);
+    if (wait->seen_ns > wait->start_ns) {
+        uint64_t certain_ns = MIN(wait->seen_ns - wait->start_ns, most_ns);
+        bool was_held_up = wait->end_ns < wait->busy_until_ns + HANDOVER_NS;
+        least_ns = was_held_up ? certain_ns : MAX(least_ns, certain_ns);
+    }
+    return (struct wait_length){MAX(least_ns, SHORTEST_NS), MAX(most_ns, SHORTEST_NS)};
+}
+
+/* At most 1 if they may be equal. */
+static double ratio_of(struct wait_length a, struct wait_length b)
+{
+    return (double)MAX(a.least_ns, b.least_ns) / (double)MIN(a.most_ns, b.most_ns);
 }
 
 /* Waits must come in order of time. With `for_hold`, only examples of that mutex and state count,
@@ -40,6 +60,7 @@ static const struct example *find_like(struct search *search, const struct absen
     while (search->position < count && examples[search->position].start_ns <= wait->start_ns)
         search->position++;
     double best_ratio = for_hold ? (double)UINT64_MAX : LARGEST_RATIO;
+    const struct wait_length length = length_of(wait);
     size_t before = search->position, after = search->position;
     for (int i = 0; i < 2 * REACH_COUNT && (before || after < count); i++) {
         bool goes_back =
@@ -49,8 +70,7 @@ static const struct example *find_like(struct search *search, const struct absen
         if (for_hold && (example->cause.object != wait->cause.object ||
                          (example->hold.flags ^ for_hold->flags) & WAIT_HOLDER_BLOCKED))
             continue;
-        double ratio = (double)MAX(example->duration_ns, length_ns(wait)) /
-                       (double)MIN(example->duration_ns, length_ns(wait));
+        double ratio = ratio_of(example->length, length);
         if (ratio <= CLOSE_RATIO)
             return example;
         if (ratio < best_ratio) {
@@ -64,7 +84,7 @@ static const struct example *find_like(struct search *search, const struct absen
 /* In a flood, neighbours among the shortest waits share one search. */
 static const struct example *find_like_quickly(struct search *search, const struct absence *wait)
 {
-    if (length_ns(wait) > SHORTEST_NS)
+    if (wait->end_ns - wait->start_ns > SHORTEST_NS)
         return find_like(search, wait, NULL);
     if (wait->start_ns >= search->shortest_until_ns) {
         search->shortest_like = find_like(search, wait, NULL);
@@ -97,7 +117,7 @@ static struct hold some_hold(const struct waiting_thread *thread, const struct a
 
 static void add_example(example_list *examples, const struct absence *wait, struct hold hold)
 {
-    VEC_PUSH(examples, (struct example){wait->start_ns, length_ns(wait), wait->cause, hold});
+    VEC_PUSH(examples, (struct example){wait->start_ns, length_of(wait), wait->cause, hold});
 }
 
 static void give_hold(struct waiting_thread *thread, struct absence *wait, struct hold hold)
@@ -133,8 +153,6 @@ static void fill_holds(struct waits *waits, struct waiting_thread *thread)
         struct hold hold = is_seen_mutex(wait) ? some_hold(thread, wait) : (struct hold){0};
         if (hold.stack)
             add_example(&thread->hold_examples, wait, hold);
-        if (hold.stack && !(hold.flags & (WAIT_HOLDER_BLOCKED | WAIT_HOLDER_GUESSED)))
-            id_map_put(&waits->holder_stacks, wait->cause.object, hold.stack);
     }
     struct search search = {.examples = &thread->hold_examples};
     VEC_EACH(wait, &thread->closed) {

@@ -60,9 +60,11 @@ static void add_hold(struct waiting_thread *waiter, struct hold hold)
     waiter->open.hold_count++;
 }
 
-static void tell_waiters(struct lock *lock, struct hold hold, uint64_t time_ns)
+static void tell_waiters(struct waits *waits, struct lock *lock, struct hold hold, uint64_t time_ns)
 {
     size_t count = lock->waiters.count;
+    if (hold.stack && !(hold.flags & (WAIT_HOLDER_BLOCKED | WAIT_HOLDER_GUESSED)))
+        id_map_put(&waits->holder_stacks, lock->waiters.items[0]->open.cause.object, hold.stack);
     if (count > CROWD_COUNT && time_ns < lock->told_ns + count * TELL_EVERY_NS_PER_WAITER)
         return;
     lock->told_ns = time_ns;
@@ -89,7 +91,7 @@ static bool was_mostly_ready(struct lock *lock, const struct waiting_thread *hol
     return 2 * (lock->preempted_ns - before_ns) > time_ns - lock->seen_ns;
 }
 
-static void see_holder(struct lock *lock, const struct waiting_thread *holder, uint32_t flags,
+static void see_holder(struct waits *waits, struct lock *lock, const struct waiting_thread *holder, uint32_t flags,
                        uint64_t time_ns)
 {
     uint32_t tid = holder ? holder->thread->row.tid : 0;
@@ -113,7 +115,7 @@ static void see_holder(struct lock *lock, const struct waiting_thread *holder, u
         hold.end_ns = time_ns;
         hold.flags |= WAIT_HOLDER_READY;
     }
-    tell_waiters(lock, hold, time_ns);
+    tell_waiters(waits, lock, hold, time_ns);
 }
 
 static void stop_guessing(struct waits *waits, const struct lock *lock)
@@ -147,7 +149,7 @@ void holders_apply(struct waits *waits, const struct capture_event *holder_event
         }
     }
     const struct waiting_thread *holder = seen->is_held ? waits_find(waits, seen->tid) : NULL;
-    see_holder(lock, holder && holder->lock != lock ? holder : NULL, 0, holder_event->time_ns);
+    see_holder(waits, lock, holder && holder->lock != lock ? holder : NULL, 0, holder_event->time_ns);
 }
 
 /* The only thread of the process that runs, or if none does, the only one that sleeps or does I/O.
@@ -181,7 +183,7 @@ void holders_guess(struct waits *waits, uint64_t time_ns)
         if (!holder)
             holder = only_candidate(waits, lock->waiters.items[0]->thread->process);
         if (holder)
-            see_holder(lock, holder, WAIT_HOLDER_GUESSED, time_ns);
+            see_holder(waits, lock, holder, WAIT_HOLDER_GUESSED, time_ns);
     }
 }
 
@@ -202,9 +204,16 @@ void holders_join(struct waits *waits, struct waiting_thread *waiter, uint64_t v
         lock->woken_tids[0] = lock->woken_tids[1];
     if (lock->woken_tids[0] == lock->woken_tids[1] || lock->woken_tids[1] == tid)
         lock->woken_tids[1] = 0;
-    waiter->lock = lock;
+    waiter->lock = waiter->last_lock = lock;
     waiter->lock_position = lock->waiters.count;
     VEC_PUSH(&lock->waiters, waiter);
+}
+
+/* Most short waits are not seen, and each of them marks the mutex anew. */
+void holders_note_switch(struct waiting_thread *thread, uint64_t time_ns)
+{
+    if (thread->last_lock)
+        thread->last_lock->unchanged_ns = MAX(thread->last_lock->unchanged_ns, time_ns);
 }
 
 void holders_leave(struct waits *waits, struct waiting_thread *waiter, uint64_t time_ns)
@@ -219,7 +228,7 @@ void holders_leave(struct waits *waits, struct waiting_thread *waiter, uint64_t 
     if (holder && waiter->balance.wake_count >= TELLING_WAKE_COUNT &&
         holder->sample_ns > lock->seen_ns && lock->seen_ns > lock->unchanged_ns &&
         holder->sample_ns + margin_ns < time_ns)
-        tell_waiters(lock, sampled_hold(lock, holder), time_ns);
+        tell_waiters(waits, lock, sampled_hold(lock, holder), time_ns);
     lock->holder_tid = 0;
     lock->unchanged_ns = time_ns;
     if (lock->woken_tids[0] != waiter->thread->row.tid)

@@ -20,6 +20,7 @@ struct hold {
 struct absence {
     uint64_t start_ns, end_ns;
     uint64_t seen_ns;  /* When a look found it blocked, or 0. */
+    uint64_t busy_until_ns; /* The recorder, after that look. */
     uint64_t ready_ns; /* Of a blocked one: the part at its end that followed the wake-up. */
     struct cause cause;
     uint32_t fiber, task_stack;
@@ -27,9 +28,15 @@ struct absence {
     bool is_blocked, is_continued, is_estimated, is_left_out;
 };
 
+/* How long a wait was blocked, as far as can be told. */
+struct wait_length {
+    uint64_t least_ns, most_ns;
+};
+
 /* A wait that was seen, from which others are estimated. */
 struct example {
-    uint64_t start_ns, duration_ns;
+    uint64_t start_ns;
+    struct wait_length length;
     struct cause cause;
     struct hold hold;
 };
@@ -62,7 +69,7 @@ struct waiting_thread {
 
     uint64_t copied_ns, place; /* Of the look at the open wait. */
     struct id_map proven;      /* Stacks that were copied whole while it was blocked. */
-    struct lock *lock;
+    struct lock *lock, *last_lock; /* That it waits for, and that it was last seen to. */
     size_t lock_position;
 };
 
@@ -106,6 +113,8 @@ void causes_check_stack(struct waits *waits, struct waiting_thread *thread, stru
 
 /* holders.c */
 void holders_join(struct waits *waits, struct waiting_thread *waiter, uint64_t vaddr);
+/* Call whenever a thread blocks or is woken, whatever for. */
+void holders_note_switch(struct waiting_thread *thread, uint64_t time_ns);
 void holders_leave(struct waits *waits, struct waiting_thread *waiter, uint64_t time_ns);
 void holders_apply(struct waits *waits, const struct capture_event *holder_event);
 /* For mutexes that name no holder. */

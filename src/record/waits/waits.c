@@ -78,6 +78,8 @@ static void change_state(struct waits *waits, struct waiting_thread *thread,
         holders_leave(waits, thread, time_ns);
         thread->woken_ns = time_ns;
     }
+    if (waits_is_blocked(thread) || state == THREAD_BLOCKED)
+        holders_note_switch(thread, time_ns);
     if (is_absent(thread))
         close_absence(waits, thread, time_ns);
     uint64_t length_ns = time_ns - thread->changed_ns;
