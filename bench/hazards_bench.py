@@ -8,7 +8,7 @@ from statistics import median
 from harness import ROOT, Bench, Figure, Word
 
 ANALYSIS = ["--analysis", "memory-access"]
-PAIR_COUNT = 5
+PAIR_COUNT = 11
 LIMIT = 0.10
 
 

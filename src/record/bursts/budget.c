@@ -7,7 +7,7 @@ enum {
      * one core and of the machine, whose cores the target may need. */
     THREAD_DIVISOR = 25,
     RECORDER_DIVISOR = 8,
-    MACHINE_DIVISOR = 40,
+    MACHINE_DIVISOR = 50,
     /* A long run needs no more evidence than a short one, so it slows to a fraction of that. */
     SLOWING_BURST_COUNT = 2000,
     SLOWING_LIMIT = 8,
