@@ -3,14 +3,17 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/os_thread.h"
+#include "base/units.h"
 
-/* Call now and then while files are read at a slow pace. */
-void page_limit_apply(void);
+#define PAGE_LIMIT_USUAL_BYTES (80 * MIB)
 
-/* Applies it often, on a thread of its own, for work that reads much. A zeroed one is stopped. */
+/* Applies a limit often, on a thread of its own, for work that reads much. Set `limit_bytes`, and
+ * leave the rest zeroed. */
 struct page_limit {
+    uint64_t limit_bytes;
     struct os_thread *thread;
     atomic_bool must_stop;
 };

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/os_mapped_pages.h"
 #include "record/page_limit.h"
 #include "record/resolver_state.h"
 
@@ -9,6 +10,8 @@ struct resolver *resolver_create(const struct resolver_options *options)
 {
     struct resolver *resolver = MEMORY_NEW(struct resolver);
     resolver->options = *options;
+    if (!options->page_limit_bytes)
+        resolver->options.page_limit_bytes = PAGE_LIMIT_USUAL_BYTES;
     symbol_rows_init(&resolver->rows);
     return resolver;
 }
@@ -59,5 +62,5 @@ void resolver_name_addresses(struct resolver *resolver, struct store_batch *batc
         store_batch_add(batch, TABLE_SYMBOLS, &symbol);
     }
     if (count) /* Only a new address makes the recorder read a file. */
-        page_limit_apply();
+        os_mapped_pages_trim(resolver->options.page_limit_bytes);
 }

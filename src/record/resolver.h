@@ -20,6 +20,7 @@ struct resolver_options {
     bool leaves_files; /* The first pass names only what a later `resolve` cannot. */
     /* For an import: the resolver takes these in place of the running kernel's symbols. */
     struct symbol_table *kernel_table;
+    uint64_t page_limit_bytes; /* Of mapped files in memory; 0 for the usual. */
     /* The rest is for `resolve`. */
     bool is_later; /* The recording is over, so the modules' files are looked for. */
     struct progress_listener listener;

@@ -12,6 +12,8 @@
 #include "record/transcriber.h"
 
 #define COMMIT_BYTES (2 * MIB)
+/* No target runs meanwhile, so reading pages again costs only a little of our own time. */
+#define PAGE_LIMIT_BYTES (32 * MIB)
 
 struct importer {
     const struct import_options *options;
@@ -94,6 +96,7 @@ static struct error *start(struct importer *importer, struct os_output *output)
 
     struct resolver_options resolving = options->resolver;
     resolving.kernel_table = &importer->kernel_list.table;
+    resolving.page_limit_bytes = PAGE_LIMIT_BYTES;
     importer->resolver = resolver_create(&resolving);
     TRY(store_writer_create(output, &importer->writer));
     return committer_start(importer->writer, NULL, importer->resolver, &importer->committer);
@@ -116,7 +119,7 @@ static struct error *transcribe(struct importer *importer)
     return committer_stop(TAKE(importer->committer));
 }
 
-/* The second pass needs neither the transcriber's tables nor most pages of the binaries. */
+/* The second pass needs neither the input, the transcriber's tables, nor most pages of the binaries. */
 static void shed_memory(struct importer *importer)
 {
     VEC_EACH(module, &importer->transcriber->modules.all) {
@@ -128,6 +131,7 @@ static void shed_memory(struct importer *importer)
         VEC_PUSH(&importer->objects, TAKE((*module)->object));
     }
     transcriber_destroy(TAKE(importer->transcriber));
+    perf_data_close(TAKE(importer->data));
 }
 
 struct error *importer_read(const struct import_options *options, struct os_output *output,
