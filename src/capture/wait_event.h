@@ -41,11 +41,11 @@ enum capture_wait_kind {
 struct capture_wait {
     enum capture_wait_kind kind;
     const struct capture_sample *sample; /* Registers and stack; those that are unknown are 0. */
-    uint64_t copied_ns;    /* When the copy was done. If the wait ended before, it is doubted. */
+    uint64_t copied_ns;     /* When the copy was done. If the wait ended before, it is doubted. */
     uint64_t busy_until_ns; /* The recorder, which may have had the thread's CPU. Or 0. */
-    uint64_t object_vaddr; /* Or 0. */
-    const char *file;      /* Or NULL. */
-    uint32_t joined_tid;   /* Or 0. */
+    uint64_t object_vaddr;  /* Or 0. */
+    const char *file;       /* Or NULL. */
+    uint32_t joined_tid;    /* Or 0. */
 };
 
 /* CAPTURE_HOLDER: who holds a mutex of `pid` that threads wait for. Give it about as often as

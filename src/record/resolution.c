@@ -209,7 +209,8 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
     CLEANUP(resolution_release)
     struct resolution resolution = {.resolver = resolver, .result = result};
     begin(&resolution, batch);
-    CLEANUP(page_limit_stop) struct page_limit page_limit = {.limit_bytes = resolver->options.page_limit_bytes};
+    CLEANUP(page_limit_stop)
+    struct page_limit page_limit = {.limit_bytes = resolver->options.page_limit_bytes};
     page_limit_start(&page_limit);
     CLEANUP(embedding_cleanup) struct embedding *embedding = NULL;
     TRY(embedding_plan(&resolution, &embedding));

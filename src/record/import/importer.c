@@ -119,7 +119,8 @@ static struct error *transcribe(struct importer *importer)
     return committer_stop(TAKE(importer->committer));
 }
 
-/* The second pass needs neither the input, the transcriber's tables, nor most pages of the binaries. */
+/* The second pass needs neither the input, the transcriber's tables, nor most pages of the
+ * binaries. */
 static void shed_memory(struct importer *importer)
 {
     VEC_EACH(module, &importer->transcriber->modules.all) {

@@ -91,8 +91,8 @@ static bool was_mostly_ready(struct lock *lock, const struct waiting_thread *hol
     return 2 * (lock->preempted_ns - before_ns) > time_ns - lock->seen_ns;
 }
 
-static void see_holder(struct waits *waits, struct lock *lock, const struct waiting_thread *holder, uint32_t flags,
-                       uint64_t time_ns)
+static void see_holder(struct waits *waits, struct lock *lock, const struct waiting_thread *holder,
+                       uint32_t flags, uint64_t time_ns)
 {
     uint32_t tid = holder ? holder->thread->row.tid : 0;
     bool was_ready = holder && was_mostly_ready(lock, holder, time_ns);
@@ -149,7 +149,8 @@ void holders_apply(struct waits *waits, const struct capture_event *holder_event
         }
     }
     const struct waiting_thread *holder = seen->is_held ? waits_find(waits, seen->tid) : NULL;
-    see_holder(waits, lock, holder && holder->lock != lock ? holder : NULL, 0, holder_event->time_ns);
+    see_holder(waits, lock, holder && holder->lock != lock ? holder : NULL, 0,
+               holder_event->time_ns);
 }
 
 /* The only thread of the process that runs, or if none does, the only one that sleeps or does I/O.

@@ -19,9 +19,9 @@ struct hold {
 /* From losing the CPU to getting it back, or as much of that as has not been written. */
 struct absence {
     uint64_t start_ns, end_ns;
-    uint64_t seen_ns;  /* When a look found it blocked, or 0. */
+    uint64_t seen_ns;       /* When a look found it blocked, or 0. */
     uint64_t busy_until_ns; /* The recorder, after that look. */
-    uint64_t ready_ns; /* Of a blocked one: the part at its end that followed the wake-up. */
+    uint64_t ready_ns;      /* Of a blocked one: the part at its end that followed the wake-up. */
     struct cause cause;
     uint32_t fiber, task_stack;
     uint32_t first_hold, hold_count;
@@ -67,8 +67,8 @@ struct waiting_thread {
     struct schedule_balance balance;
     example_list examples, hold_examples;
 
-    uint64_t copied_ns, place; /* Of the look at the open wait. */
-    struct id_map proven;      /* Stacks that were copied whole while it was blocked. */
+    uint64_t copied_ns, place;     /* Of the look at the open wait. */
+    struct id_map proven;          /* Stacks that were copied whole while it was blocked. */
     struct lock *lock, *last_lock; /* That it waits for, and that it was last seen to. */
     size_t lock_position;
 };
