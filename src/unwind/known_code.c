@@ -103,6 +103,48 @@ static struct unwind_rule plt_rule(const struct object_section *section, uint64_
     return rule;
 }
 
+/* _init and _fini move the stack pointer by a word, from their first instruction to their last. */
+static struct unwind_rule init_rule(const struct object_file *object,
+                                    const struct object_section *section, uint64_t vaddr)
+{
+    struct bytes prologue = CODE("\x48\x83\xec\x08");
+    uint64_t start_vaddr = section->vaddr;
+    if (has_code(object, start_vaddr, CODE(ENDBR64)))
+        start_vaddr += CODE(ENDBR64).size_bytes;
+    if (!has_code(object, start_vaddr, prologue))
+        return (struct unwind_rule){.kind = RULE_MISSING};
+    struct unwind_rule rule = unwind_rule_no_frame;
+    if (vaddr > start_vaddr && vaddr + 1 < section->vaddr + section->size_bytes)
+        rule.cfa_offset += UNWIND_WORD_BYTES;
+    return rule;
+}
+
+/* gcc's crtbegin.o puts four functions into every module, and all run in every process. Only
+ * __do_global_dtors_aux, the third, has a frame. */
+static struct unwind_rule crtbegin_rule(const struct object_file *object, uint64_t vaddr)
+{
+    enum {
+        ALIGNMENT_BYTES = 16,
+        /* All from the start of that one. */
+        BYTES_BEFORE = 0x70,
+        BYTES_FROM = 0x49,
+        TEST_OFFSET = 11,
+        PUSH_OFFSET = 13,
+        POP_OFFSET = 0x33,
+    };
+    for (uint64_t start_vaddr = vaddr - vaddr % ALIGNMENT_BYTES + BYTES_BEFORE;
+         start_vaddr >= BYTES_BEFORE && start_vaddr + BYTES_FROM > vaddr;
+         start_vaddr -= ALIGNMENT_BYTES) {
+        /* endbr64; cmpb $0, completed(%rip); jne; push rbp; cmpq $0, __cxa_finalize(%rip) */
+        if (!has_code(object, start_vaddr, CODE(ENDBR64 "\x80\x3d")) ||
+            !has_code(object, start_vaddr + TEST_OFFSET, CODE("\x75\x2b\x55\x48\x83\x3d")))
+            continue;
+        bool has_pushed = vaddr > start_vaddr + PUSH_OFFSET && vaddr <= start_vaddr + POP_OFFSET;
+        return has_pushed ? unwind_rule_pushed_rbp : unwind_rule_no_frame;
+    }
+    return (struct unwind_rule){.kind = RULE_MISSING};
+}
+
 struct unwind_rule known_code_without_entry(const struct object_file *object, uint64_t vaddr)
 {
     static const char *const plt_names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
@@ -110,6 +152,12 @@ struct unwind_rule known_code_without_entry(const struct object_file *object, ui
         const struct object_section *section = object_file_section(object, plt_names[i]);
         if (section && vaddr - section->vaddr < section->size_bytes)
             return plt_rule(section, vaddr);
+    }
+    static const char *const init_names[] = {".init", ".fini"};
+    for (size_t i = 0; i < COUNT_OF(init_names); i++) {
+        const struct object_section *section = object_file_section(object, init_names[i]);
+        if (section && vaddr - section->vaddr < section->size_bytes)
+            return init_rule(object, section, vaddr);
     }
     /* Linkers give a library an entry point too, where it has only its start-up helpers. Code that
      * starts a process first clears the frame pointer or hands on the stack pointer. */
@@ -120,7 +168,9 @@ struct unwind_rule known_code_without_entry(const struct object_file *object, ui
                           has_code(object, first_vaddr, CODE("\x31\xed")) ||
                           has_code(object, first_vaddr, CODE("\x48\x31\xed"));
     bool is_entry = starts_process && vaddr - entry_vaddr < ENTRY_CODE_BYTES;
-    return (struct unwind_rule){.kind = is_entry ? RULE_THREAD_ENTRY : RULE_MISSING};
+    struct unwind_rule helper = crtbegin_rule(object, vaddr);
+    bool is_helper = helper.kind != RULE_MISSING; /* They follow the entry code closely. */
+    return is_entry && !is_helper ? (struct unwind_rule){.kind = RULE_THREAD_ENTRY} : helper;
 }
 
 bool known_code_follows_system_call(const struct object_file *object, uint64_t vaddr)

@@ -133,3 +133,12 @@ def test_short_options_combine(hotspur):
     assert not hotspur.run("record", "-qF100", "-qo", "short.hsp", "true").stderr
     assert hotspur.open("short.hsp").summary()["frequency_hz"] == 100
     assert "did you mean --quiet" in hotspur.run("record", "-quiet", "true", status=125).stderr
+
+
+def test_start_up_helpers_have_whole_stacks(hotspur, workloads):
+    library = workloads.build("plugin.c", "-shared", "-fPIC")
+    result = hotspur.record(workloads.build("reloading.c"), library, options=["-F", 4000])
+    stacks = result.stacks("--filter", f"module={library.name}")
+    if not stacks:
+        pytest.skip("no sample fell in the helpers")
+    assert all("main" in stack for stack in stacks)
