@@ -66,9 +66,10 @@ static void set_line(const struct chain_builder *builder, struct debug_frame *fr
 static bool calls_own_rest(const struct debug_frame *call, const struct debug_function *callee)
 {
     const struct debug_function *caller = call->function;
+    const char *caller_name = caller->symbol ? caller->symbol : caller->name;
+    const char *callee_name = callee->symbol ? callee->symbol : callee->name;
     return callee->build.compiler == DEBUG_COMPILER_GCC && call->line == callee->line &&
-           caller->line == callee->line && caller->name && callee->name &&
-           strcmp(caller->name, callee->name) == 0;
+           caller->line == callee->line && caller_name && strcmp(caller_name, callee_name) == 0;
 }
 
 static const struct appearance *appearance_of(struct chain_builder *builder, uint32_t id)
