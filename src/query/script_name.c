@@ -18,6 +18,8 @@ bool script_name_parse(const char *text, struct script_name *out)
         if (!text_starts_with(text, forms[i].prefix))
             continue;
         const char *name = text + strlen(forms[i].prefix);
+        /* An "o" before the tier marks code that was entered in the middle of a loop. */
+        name += *name == 'o' && strspn(name + 1, forms[i].tiers);
         name += strspn(name, forms[i].tiers);
         *out = (struct script_name){name, strcspn(name, forms[i].name_end)};
         return name[out->name_length] != '\0';

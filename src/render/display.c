@@ -5,6 +5,7 @@
 
 #include "base/template_name.h"
 #include "base/utf8.h"
+#include "query/script_name.h"
 #include "render/signature_parts.h"
 
 enum {
@@ -164,12 +165,27 @@ static void append_path(struct text *out, const char *path, size_t width, const 
         append_cut(out, text_base_name(path), width, width, gap);
 }
 
+/* The function's name tells more than the folders of its file. */
+static void append_script(struct text *out, const char *text, const struct script_name *script,
+                          size_t width, const char *gap)
+{
+    const char *place = script->identity + script->name_length + 1;
+    const char *file = text_base_name(place);
+    CLEANUP(text_release) struct text brief = {0};
+    text_printf(&brief, "%.*s%s%s", (int)(place - text), text, file > place ? gap : "",
+                file > place ? file - 1 : file);
+    append_cut(out, text_string(&brief), width, width, gap);
+}
+
 void display_append_shortened(struct text *out, const char *text, enum column_style style,
                               size_t width, const struct os_terminal *terminal)
 {
     const char *gap = terminal->has_unicode ? "…" : "..";
+    struct script_name script;
     if (display_width(text) <= width)
         text_append_string(out, text);
+    else if (style == STYLE_FUNCTION && script_name_parse(text, &script))
+        append_script(out, text, &script, width, gap);
     else if (style == STYLE_FUNCTION)
         append_signature(out, text, width, gap);
     else if (style == STYLE_PATH)
