@@ -4,7 +4,7 @@
 #include "base/os_file.h"
 #include "base/spelling.h"
 #include "cli/commands.h"
-#include "cli/standard_output.h"
+#include "cli/conclusion.h"
 #include "cli/vtune/vtune.h"
 
 static void print_overview(FILE *out)
@@ -81,14 +81,6 @@ int main(int argc, char **argv)
         return EXIT_STATUS_USAGE;
     }
     int status = 0;
-    CLEANUP(error_cleanup) struct error *error = dispatch(argv + 1, &status);
-    if (!error)
-        error = standard_output_finish();
-    if (!error)
-        return status;
-    if (error_code(error) != ERROR_UNHEARD)
-        fprintf(stderr, "hotspur: %s\n", error_message(error));
-    if (status)
-        return status;
-    return error_code(error) == ERROR_USAGE ? EXIT_STATUS_USAGE : EXIT_STATUS_FAILED;
+    struct error *error = dispatch(argv + 1, &status);
+    return conclusion_reach("hotspur: ", error, status);
 }

@@ -24,6 +24,15 @@ struct frame frame_at(const struct profile *profile, struct site site, bool inli
 /* Moves to the frame that this one was inlined into. False, and no move, if it was not inlined. */
 bool frame_step_out(const struct profile *profile, struct frame *frame);
 
+/* The location in the function that holds the code: itself, unless it is in inlined code. */
+static inline uint32_t frame_outermost_location(const struct profile *profile, uint32_t location)
+{
+    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
+    while (locations[location].caller)
+        location = locations[location].caller;
+    return location;
+}
+
 /* Where corrected attribution puts a sample: a row of `skids`, or 0 to leave it. The choice depends
  * on the sample alone, so it is the same in every view and under every filter. */
 uint32_t frame_choose_skid(const struct profile *profile, const struct sample_row *sample);

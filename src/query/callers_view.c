@@ -217,8 +217,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     }
     small_rows_note(&small, report);
     if (report->rows.count == 0 && selection.bundles.count > 0)
-        report_warn(report, "%s is in none of these samples' stacks%s.", around.subject.name,
-                    query->folds_inlines ? "; if it was inlined, --inline on shows it" : "");
+        function_set_warn_of_absence(&around.subject, query->folds_inlines, report);
     return NULL;
 }
 

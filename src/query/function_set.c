@@ -257,3 +257,10 @@ struct error *function_set_find(const struct profile *profile, const char *typed
         return fail_with_names(&search, "is ambiguous, so give one name in full");
     return NULL;
 }
+
+void function_set_warn_of_absence(const struct function_set *set, bool folds_inlines,
+                                  struct report *report)
+{
+    report_warn(report, "%s is in none of these samples' stacks%s.", set->name,
+                folds_inlines ? "; if it was inlined, --inline on shows it" : "");
+}

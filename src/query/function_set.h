@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/frame.h"
+#include "query/report.h"
 
 struct function_set {
     const char *name; /* As views show it. */
@@ -15,6 +16,9 @@ struct function_set {
  * unknown or ambiguous name fails, with a list of the nearest. `out` lives in the arena. */
 struct error *function_set_find(const struct profile *profile, const char *typed,
                                 struct arena *arena, struct function_set *out);
+/* For a view that found it in no stack. */
+void function_set_warn_of_absence(const struct function_set *set, bool folds_inlines,
+                                  struct report *report);
 
 static inline bool function_set_has(const struct function_set *set, const struct frame *frame)
 {

@@ -1,6 +1,7 @@
 #include "query/stack_mode.h"
 
 #include "base/memory.h"
+#include "profile/frame.h"
 
 enum origin {
     ORIGIN_NONE, /* Such as [kernel] and [broken stack], which always stay. */
@@ -58,14 +59,12 @@ static struct stack_row *hide_frames(const struct profile *profile, const uint8_
 static struct symbol_row *hide_inlines(const struct profile *profile, const uint8_t *origins,
                                        struct arena *arena)
 {
-    const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
     struct symbol_row *symbols = profile_copy_rows(profile, TABLE_SYMBOLS, arena);
     for (size_t id = profile_count(profile, TABLE_ADDRESSES); id > 0; id--) {
         if (origins[id] != ORIGIN_SYSTEM)
             continue;
         symbols[id].skid = 0;
-        while (locations[symbols[id].location].caller)
-            symbols[id].location = locations[symbols[id].location].caller;
+        symbols[id].location = frame_outermost_location(profile, symbols[id].location);
     }
     return symbols;
 }

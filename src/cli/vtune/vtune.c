@@ -1,10 +1,10 @@
 #include "cli/vtune/vtune.h"
-#include "cli/standard_output.h"
 
 #include <string.h>
 
 #include "base/spelling.h"
 #include "base/text.h"
+#include "cli/conclusion.h"
 #include "cli/vtune/actions.h"
 #include "cli/vtune/options.h"
 
@@ -73,14 +73,9 @@ int vtune_main(char **argv)
     CLEANUP(vtune_request_release)
     struct vtune_request request = {.program = alias ? alias : "hotspur", .arena = &arena};
     int status = 0;
-    CLEANUP(error_cleanup) struct error *error = vtune_request_parse(&request, argv + 1);
+    struct error *error = vtune_request_parse(&request, argv + 1);
     if (!error)
         error = act(&request, &status);
-    if (!error)
-        error = standard_output_finish();
-    if (!error)
-        return status;
-    if (error_code(error) != ERROR_UNHEARD)
-        fprintf(stderr, "%s: Error: %s\n", request.program, error_message(error));
-    return error_code(error) == ERROR_USAGE ? EXIT_STATUS_USAGE : EXIT_STATUS_FAILED;
+    const char *prefix = arena_printf(&arena, "%s: Error: ", request.program);
+    return conclusion_reach(prefix, error, error ? 0 : status);
 }

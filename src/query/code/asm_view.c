@@ -80,9 +80,7 @@ static void append_host(const struct listing *listing, struct text *out)
     const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
     const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
     const struct module_row *modules = profile_rows(profile, TABLE_MODULES);
-    uint32_t location = listing->locations[0];
-    while (locations[location].caller)
-        location = locations[location].caller;
+    uint32_t location = frame_outermost_location(profile, listing->locations[0]);
     const struct function_row *host = &functions[locations[location].function];
     text_printf(out, "%s%s in %s: ", host->name, host->parameters,
                 text_base_name(modules[listing->module].path));

@@ -71,8 +71,7 @@ static void fill_host(const struct sheet *sheet, const struct location_row *loca
     const struct location_row *locations = profile_rows(profile, TABLE_LOCATIONS);
     const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
     const struct file_row *files = profile_rows(profile, TABLE_FILES);
-    while (location->caller)
-        location = &locations[location->caller];
+    location = &locations[frame_outermost_location(profile, location->caller)];
     row->flags = ROW_INLINED;
     row->cells[HOST_CELL] = cell_text(functions[location->function].name);
     if (!location->line)

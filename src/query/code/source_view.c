@@ -185,9 +185,8 @@ static void introduce(struct sheet *sheet)
         if (!sheet->hottest || line->heat_ns > sheet->hottest->heat_ns)
             sheet->hottest = line;
     if (!sheet->hottest) {
-        report_warn(report, "%s is in none of these samples' stacks%s.", sheet->subject.set.name,
-                    sheet->subject.query.folds_inlines ? "; if it was inlined, --inline on shows it"
-                                                       : "");
+        function_set_warn_of_absence(&sheet->subject.set, sheet->subject.query.folds_inlines,
+                                     report);
         return;
     }
     report->title =

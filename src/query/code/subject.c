@@ -123,11 +123,9 @@ bool subject_has_frame(const struct subject *subject, const struct frame *frame)
 
 uint32_t subject_shown_location(const struct subject *subject, uint32_t location)
 {
-    const struct location_row *locations =
-        profile_rows(subject->selection.profile, TABLE_LOCATIONS);
-    while (subject->query.folds_inlines && locations[location].caller)
-        location = locations[location].caller;
-    return location;
+    if (!subject->query.folds_inlines)
+        return location;
+    return frame_outermost_location(subject->selection.profile, location);
 }
 
 const char *subject_resolve_command(const struct subject *subject, const char *function,

@@ -279,9 +279,7 @@ const struct met_instruction *evidence_in_listing(const struct evidence *evidenc
     if (evidence->instructions.count == 0)
         return NULL;
     const struct location_row *locations = profile_rows(evidence->profile, TABLE_LOCATIONS);
-    uint32_t location = listing->locations[index];
-    while (locations[location].caller)
-        location = locations[location].caller;
+    uint32_t location = frame_outermost_location(evidence->profile, listing->locations[index]);
     struct instruction_key key = key_of(evidence, listing->module, locations[location].function,
                                         listing->graph.instructions.items[index].vaddr);
     uint32_t position = interner_find(&evidence->instruction_keys, &key, sizeof key);
