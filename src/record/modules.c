@@ -1,5 +1,7 @@
 #include "record/modules.h"
 
+#include <string.h>
+
 #include "base/hash.h"
 #include "capture/live_process.h"
 #include "object/pe.h"
@@ -110,7 +112,9 @@ struct module *modules_for_map(struct modules *modules, const struct capture_eve
         return modules->finder.for_map(modules->finder.context, &map_event->map);
     if (map_event->map.kind == CAPTURE_MAP_VDSO)
         return vdso_module(modules, map_event);
-    modules->has_anonymous_code |= map_event->map.kind == CAPTURE_MAP_ANONYMOUS;
+    /* Every process lists the kernel's old page of system calls. */
+    modules->has_anonymous_code |= map_event->map.kind == CAPTURE_MAP_ANONYMOUS &&
+                                   strcmp(map_event->map.path, "[vsyscall]") != 0;
     if (map_event->map.kind == CAPTURE_MAP_ANONYMOUS)
         return NULL;
     struct module *module = file_module(modules, map_event);

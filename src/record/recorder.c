@@ -28,8 +28,10 @@
 /* A stack that goes past its copy is finished from live memory, so the sooner the better. */
 #define HURRIED_DRAIN_NS NS_PER_MS
 #define HURRY_FOR_NS (10 * NS_PER_MS)
+#define HURRY_FOR_PERIODS 4
 #define WATCHFUL_DRAIN_NS (10 * NS_PER_MS)
-#define RELAX_AFTER_NS (300 * NS_PER_MS)
+#define RELAX_AFTER_NS (50 * NS_PER_MS)
+#define RELAX_AFTER_BREAK_NS (300 * NS_PER_MS)
 
 struct recorder {
     const struct record_options *options;
@@ -245,13 +247,16 @@ static uint64_t time_to_next_drain_ns(const struct recorder *recorder)
 {
     const struct transcriber *transcriber = recorder->transcriber;
     /* At the start, files are opened and the first deep stacks are seen without delay too. */
-    uint64_t calm_ns =
-        recorder->now_ns - MAX(transcriber->walker.last_overflow_ns, recorder->start_ns);
-    if (calm_ns < HURRY_FOR_NS || agent_host_is_busy(&recorder->agents, recorder->now_ns))
+    uint64_t unbroken_ns =
+        recorder->now_ns - MAX(transcriber->walker.last_break_ns, recorder->start_ns);
+    uint64_t shallow_ns = recorder->now_ns - transcriber->walker.last_overflow_ns;
+    uint64_t periods_ns = HURRY_FOR_PERIODS * MAX(recorder->collector->period_ns, HURRIED_DRAIN_NS);
+    if (unbroken_ns < HURRY_FOR_NS || shallow_ns < MIN(periods_ns, HURRY_FOR_NS) ||
+        agent_host_is_busy(&recorder->agents, recorder->now_ns))
         return HURRIED_DRAIN_NS;
     /* Each drain starts with cold caches, so fewer cost less. Agents and JIT code cannot wait. */
-    bool may_relax = calm_ns > RELAX_AFTER_NS && !recorder->agents.has_met_agent &&
-                     !transcriber->modules.has_anonymous_code;
+    bool may_relax = shallow_ns > RELAX_AFTER_NS && unbroken_ns > RELAX_AFTER_BREAK_NS &&
+                     !recorder->agents.has_met_agent && !transcriber->modules.has_anonymous_code;
     uint64_t longest_ns = recorder->collector->drain_every_ns;
     if (transcriber->bursts)
         return MIN(longest_ns, BURSTS_DRAIN_NS);

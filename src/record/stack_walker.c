@@ -146,6 +146,8 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
         walker->last_overflow_ns = event->time_ns;
         stack.end = stitch_stack(walk, event->tid, &walker->live, &thread->history);
         stack.sample_flags = SAMPLE_STITCHED;
+        if (!frame_walk_is_whole(stack.end))
+            walker->last_break_ns = event->time_ns;
     }
     end_at_sample(walk, sample);
     if (!frame_walk_is_whole(stack.end))

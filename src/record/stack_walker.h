@@ -14,7 +14,8 @@ struct stack_walker {
     struct live_stack live;
     uint32_t pseudo_stack_ids[ADDRESS_UNSEEN_WAIT + 1]; /* By address kind. */
     uint64_t last_overflow_ns;                          /* When a stack last went past its copy. */
-    struct stack_use use; /* Of the walks since the caller last zeroed it. */
+    uint64_t last_break_ns; /* When such a stack could last not be finished. */
+    struct stack_use use;   /* Of the walks since the caller last zeroed it. */
 };
 
 struct walked_stack {
