@@ -5,24 +5,26 @@ cmake_minimum_required(VERSION 3.20)
 # Each is "NAME|DEBIAN PACKAGE|HOW IT IS USED".
 if(SYSTEM STREQUAL Windows)
     set(linked "linked in")
+    set(archived "linked in")
     set(works
         "zlib|libz-mingw-w64-dev|linked in"
         "MinGW-w64's runtime and winpthreads|mingw-w64-common|linked in, also in the agent"
         "GCC's runtime|gcc-mingw-w64-base|linked in, also in the agent")
 else()
     set(linked "a shared library, of which the tarball has a copy")
+    set(archived "linked in or, if the build chose so, ${linked}")
     set(works
-        "zlib|zlib1g-dev|${linked}"
-        "liblzma|liblzma-dev|${linked}"
+        "zlib|zlib1g-dev|${archived}"
+        "liblzma|liblzma-dev|${archived}"
         "libpfm|libpfm4-dev|its header, and the system's library is loaded if it is there"
         "GCC's runtime|libgcc-${GCC_VERSION}-dev|linked in, also in the agent")
 endif()
 list(PREPEND works
     "CivetWeb|libcivetweb-dev|${linked}"
-    "libdeflate|libdeflate-dev|${linked}"
-    "libmd|libmd-dev|${linked}"
-    "SQLite|libsqlite3-dev|${linked}"
-    "Zstandard|libzstd-dev|${linked}"
+    "libdeflate|libdeflate-dev|${archived}"
+    "libmd|libmd-dev|${archived}"
+    "SQLite|libsqlite3-dev|${archived}"
+    "Zstandard|libzstd-dev|${archived}"
     "Zydis|libzydis-dev|${linked}"
     "Zycore|libzycore-dev|its headers"
     "libiberty|libiberty-dev|linked in"
