@@ -40,7 +40,7 @@ static void *make(const struct profile *profile)
         highest_depth = MAX(highest_depth, row->depth);
     }
     struct stack_order *order = MEMORY_NEW(struct stack_order);
-    *order = (struct stack_order){rows, places, count, highest_depth};
+    *order = (struct stack_order){rows, places, highest_depth};
     return order;
 }
 

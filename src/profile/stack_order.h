@@ -14,7 +14,7 @@ struct placed_stack {
 struct stack_order {
     struct placed_stack *rows; /* By place. Stack 0 is at place 0. */
     uint32_t *places;          /* By stack. */
-    uint32_t highest_place, highest_depth;
+    uint32_t highest_depth;
 };
 
 /* That of the stacks as recorded is made once. Another goes into *own_out, for the caller to
