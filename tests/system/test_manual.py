@@ -39,6 +39,8 @@ STAND_INS = {
     r"--duration \d+": "--duration 0.2",
     r"mpirun -n \d+": "mpirun -n 2",
     r"--port \d+": "--port 0",
+    r"-- build/examples/hazards$": r"\g<0> 0.03",
+    r"perf record": r"\g<0> --no-bpf-event",
 }
 PRELUDE = """
 set -eEo pipefail
@@ -123,7 +125,7 @@ def check_script(hotspur, recorded, script):
     if "perf record" in script:
         skip_unless_perf_records(hotspur, "-g", "--user-callchains")
     for pattern, stand_in in STAND_INS.items():
-        script = re.sub(pattern, stand_in, script)
+        script = re.sub(pattern, stand_in, script, flags=re.MULTILINE)
     furnish(hotspur.folder, script, program, result)
     with contextlib.ExitStack() as stack:
         if "127.0.0.1:PORT" in script:
