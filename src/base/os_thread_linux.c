@@ -48,7 +48,7 @@ struct error *os_thread_start(void (*run)(void *context), void *context, struct 
     int failure = pthread_create(&thread->handle, NULL, thread_entry, thread);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (failure)
-        return error_from_errno(failure, "starting a thread (see ulimit -u)");
+        return error_from_errno(failure, "starting a thread (see ulimit -u, and -v for memory)");
     *out = TAKE(thread);
     return NULL;
 }

@@ -1,4 +1,5 @@
 # Unwind entries with the rules that compilers seldom write, as a seed. The code is never run.
+    .file "frames.s"
     .text
     .globl realigned
 realigned:

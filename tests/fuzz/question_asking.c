@@ -1,6 +1,7 @@
 /* question_asking.c: answers questions as the command line and the server do. */
 #include <stdlib.h>
 
+#include "base/os_file.h"
 #include "export/export.h"
 #include "query/diff/diff.h"
 #include "query/view.h"
@@ -54,7 +55,10 @@ static struct error *make_report(struct profile *profile, const char *kind,
         TRY(export_format_find(format, &options.format));
         options.path = options.format->file_name;
         *out = report_create();
-        return export_run(profile, query, &options, *out);
+        TRY(export_run(profile, query, &options, *out));
+        if (options.path)
+            os_file_remove(options.path);
+        return NULL;
     }
     if (strcmp(kind, "sql") == 0 && table && !table[strspn(table, "abcdefghijklmnopqrstuvwxyz_")])
         return sql_run(profile, query, arena_printf(&parameters->arena, "select * from %s", table),

@@ -68,8 +68,8 @@ def elf_files(work):
     dwarf += [build("gcc", "symbols/nested.c", "-gdwarf-4", "-gsplit-dwarf")]
     dwarf += [build("gcc", "symbols/nested.c", "-g", "-flto", "-frandom-seed=1")]
 
-    tool("xz", copy(plain, "symbols", "--only-keep-debug", "-g"))
-    links = ["--add-gnu-debuglink", plain.name, "--add-section", ".gnu_debugdata=symbols.xz"]
+    tool("xz", copy(plain, "mini", "--only-keep-debug", "-g"))
+    links = ["--add-gnu-debuglink", plain.name, "--add-section", ".gnu_debugdata=mini.xz"]
     others = [copy(plain, "linked", "-S", *links)]
     others += [copy(plain, way, f"--compress-debug-sections={way}") for way in ["zlib-gnu", "zstd"]]
     without_index = build("gcc", "symbols/nested.c", "-g", "-fno-asynchronous-unwind-tables")
@@ -80,11 +80,29 @@ def elf_files(work):
     }
 
 
-def windows_files(work):
-    place = [f"-ffile-prefix-map={ROOT}=work", "-fdebug-compilation-dir=work"]
+def windows_program(folder, source, bits):
+    """Every path is relative, so that its PDB is the same wherever it is made."""
+    shutil.copytree(pdbs.SOURCES, folder)
+    options = ["-w", "-ffunction-sections", "-fno-rtti", "-fno-exceptions", "-std=c++17"]
+    options += [*pdbs.DEBUG, f"--target={pdbs.TARGETS[bits]}", "-ffile-compilation-dir=."]
+    tool(
+        "clang",
+        *options,
+        "-mno-incremental-linker-compatible",
+        "-c",
+        source,
+        "-o",
+        "app.obj",
+        cwd=folder,
+    )
     flags = ["/debug", "/brepro", "/pdbaltpath:app.pdb", "/pdbsourcepath:C:\\w", "/export:start"]
+    return pdbs.link(folder, "app.obj", bits=bits, flags=flags)
+
+
+def windows_files(work):
+    shutil.copytree(WORKLOADS / "symbols", work / "symbols")  # The sources include one of these.
     programs = [
-        pdbs.build(work / f"pe-{i}", source, [*pdbs.DEBUG, *place], bits, flags)
+        windows_program(work / f"pe-{i}", source, bits)
         for i, (source, bits) in enumerate([("app.cpp", 64), ("app.cpp", 32), ("names.cpp", 64)])
     ]
     unit = work / "frames.obj"
