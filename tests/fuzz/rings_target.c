@@ -39,8 +39,9 @@ static void fill(const struct wire_memory *memory, struct bytes input)
     for (uint32_t i = 0; i < RING_COUNT; i++) {
         size_t size_bytes = MIN(cursor_left(&in), (size_t)WIRE_SEGMENT_BYTES) / WIRE_WORD_BYTES;
         size_bytes = MIN(size_bytes, i ? SIZE_MAX : preamble.first_ring_words) * WIRE_WORD_BYTES;
-        if (size_bytes)
-            memcpy(wire_segment(memory, i), cursor_bytes(&in, size_bytes).data, size_bytes);
+        struct bytes records = cursor_bytes(&in, size_bytes);
+        if (records.data)
+            memcpy(wire_segment(memory, i), records.data, records.size_bytes);
         header->rings[i].written = size_bytes + preamble.rings[i].surplus_bytes;
         header->rings[i].first_segment = i + preamble.rings[i].first_segment;
         header->next_segments[i] = i + preamble.rings[i].next_segment;
