@@ -1,5 +1,5 @@
 /* estimates.c: a look is likelier to find a long wait than a short one, but among waits of one
- * length it favours no cause. So a wait that was not seen takes after the nearest one of its thread
+ * length it favours no cause. So a wait that was not seen takes after a nearby one of its thread
  * that was seen and may have been blocked about as long.
  *
  * Switches tell only when a thread ran again, and the look itself or other programs may have kept
@@ -50,30 +50,57 @@ static double ratio_of(struct wait_length a, struct wait_length b)
     return (double)MAX(a.least_ns, b.least_ns) / (double)MIN(a.most_ns, b.most_ns);
 }
 
+/* Examples in order of their distance from a moment. */
+struct outward_walk {
+    const example_list *examples;
+    size_t before, after;
+    uint64_t from_ns, distance_ns;
+};
+
+static const struct example *next_outward(struct outward_walk *walk)
+{
+    const struct example *all = walk->examples->items;
+    uint64_t back_ns = walk->before ? walk->from_ns - all[walk->before - 1].start_ns : UINT64_MAX;
+    uint64_t on_ns = walk->after < walk->examples->count ? all[walk->after].start_ns - walk->from_ns
+                                                         : UINT64_MAX;
+    walk->distance_ns = MIN(back_ns, on_ns);
+    if (walk->distance_ns == UINT64_MAX)
+        return NULL;
+    return back_ns < on_ns ? &all[--walk->before] : &all[walk->after++];
+}
+
 /* Waits must come in order of time. With `for_hold`, only examples of that mutex and state count,
- * however long. NULL if there is none. */
+ * however long. NULL if there is none.
+ *
+ * Where the recorder saw nothing for a while, the two examples at the edges would stand for all the
+ * waits between. So it draws lots among those that are up to twice as far as the nearest. */
 static const struct example *find_like(struct search *search, const struct absence *wait,
                                        const struct hold *for_hold)
 {
-    const struct example *examples = search->examples->items, *best = NULL;
-    size_t count = search->examples->count;
-    while (search->position < count && examples[search->position].start_ns <= wait->start_ns)
+    const example_list *examples = search->examples;
+    while (search->position < examples->count &&
+           examples->items[search->position].start_ns <= wait->start_ns)
         search->position++;
-    double best_ratio = for_hold ? (double)UINT64_MAX : LARGEST_RATIO;
+    struct outward_walk walk = {examples, search->position, search->position,
+                                .from_ns = wait->start_ns};
     const struct wait_length length = length_of(wait);
-    size_t before = search->position, after = search->position;
-    for (int i = 0; i < 2 * REACH_COUNT && (before || after < count); i++) {
-        bool goes_back =
-            before && (after == count || wait->start_ns - examples[before - 1].start_ns <
-                                             examples[after].start_ns - wait->start_ns);
-        const struct example *example = goes_back ? &examples[--before] : &examples[after++];
+    const struct example *best = NULL;
+    double best_ratio = for_hold ? (double)UINT64_MAX : LARGEST_RATIO;
+    uint64_t close_count = 0, reach_ns = UINT64_MAX;
+    for (int i = 0; i < 2 * REACH_COUNT; i++) {
+        const struct example *example = next_outward(&walk);
+        if (!example || walk.distance_ns > reach_ns)
+            break;
         if (for_hold && (example->cause.object != wait->cause.object ||
                          (example->hold.flags ^ for_hold->flags) & WAIT_HOLDER_BLOCKED))
             continue;
         double ratio = ratio_of(example->length, length);
-        if (ratio <= CLOSE_RATIO)
-            return example;
-        if (ratio < best_ratio) {
+        if (ratio <= CLOSE_RATIO) {
+            reach_ns = MIN(reach_ns, 2 * walk.distance_ns);
+            close_count++;
+            if (hash_u64(wait->start_ns + close_count) % close_count == 0)
+                best = example;
+        } else if (!close_count && ratio < best_ratio) {
             best = example;
             best_ratio = ratio;
         }
