@@ -1,6 +1,7 @@
 #include "capture/perf_collector_linux.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -71,7 +72,13 @@ static bool perf_wait(struct collector *collector, uint64_t timeout_ns)
 {
     struct perf_collector *perf = (struct perf_collector *)collector;
     struct epoll_event ready[READY_LIMIT];
-    int count = epoll_wait(perf->poller, ready, READY_LIMIT, (int)MAX(timeout_ns / NS_PER_MS, 1));
+    /* epoll_wait() counts in milliseconds, which is too coarse for the pace of looks at waits. */
+    bool is_fine = perf->waits && timeout_ns < 2 * NS_PER_MS;
+    struct timespec timeout = {.tv_nsec = (long)MAX(timeout_ns, NS_PER_MS / 2)};
+    if (is_fine && ppoll(&(struct pollfd){perf->poller, POLLIN, 0}, 1, &timeout, NULL) <= 0)
+        return false;
+    int count = epoll_wait(perf->poller, ready, READY_LIMIT,
+                           is_fine ? 0 : (int)MAX(timeout_ns / NS_PER_MS, 1));
     bool has_news = false;
     for (int i = 0; i < count; i++)
         has_news |= ready[i].data.fd == perf->target_descriptor;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/os_clock.h"
 #include "base/units.h"
@@ -11,6 +12,9 @@
 
 /* Longer waits are all seen, and shorter ones by chance. */
 #define USUAL_PACE_NS NS_PER_MS
+/* A steady pace would fall into step with a program's own, and always miss the same of its waits.
+ */
+#define PACE_SPREAD_NS (400 * NS_PER_US)
 /* Waking costs more than a look. So looks come in fewer rounds where they cannot keep up anyway. */
 #define SLOW_PACE_NS (4 * NS_PER_MS)
 #define FLOOD_CHANGE_EVERY_NS (25 * NS_PER_US)
@@ -244,7 +248,9 @@ uint64_t wait_watch_pace_ns(const struct wait_watch *watch, uint64_t longest_ns)
     if (!watch)
         return longest_ns;
     bool is_slow = watch->is_flooded || watch->look_budget.left_ns < 0;
-    return MIN(longest_ns, is_slow ? SLOW_PACE_NS : USUAL_PACE_NS);
+    uint64_t usual_ns =
+        USUAL_PACE_NS - PACE_SPREAD_NS / 2 + hash_u64(watch->looked_ns) % PACE_SPREAD_NS;
+    return MIN(longest_ns, is_slow ? SLOW_PACE_NS : usual_ns);
 }
 
 struct capture_sink wait_watch_sink(struct wait_watch *watch, const struct capture_sink *next)
