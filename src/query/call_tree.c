@@ -10,6 +10,10 @@ enum {
     NARROW_CHILD_LIMIT = 8
 };
 
+enum {
+    USUAL_NODES_PER_BUNDLE = 4
+};
+
 struct builder {
     struct call_tree *tree;
     struct site_labels labels;
@@ -105,7 +109,8 @@ void call_tree_build(const struct selection *selection, struct call_labeller lab
                      struct call_tree *out)
 {
     *out = (struct call_tree){.leaves = memory_alloc(selection->bundles.count, sizeof(uint32_t))};
-    VEC_RESERVE(&out->nodes, selection->bundles.count + 1);
+    /* Room that is never used costs nothing, but to grow copies all. */
+    VEC_RESERVE(&out->nodes, selection->bundles.count * USUAL_NODES_PER_BUNDLE + 1);
     VEC_PUSH(&out->nodes, (struct call_node){0});
     CLEANUP(builder_release)
     struct builder builder = {

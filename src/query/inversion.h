@@ -10,6 +10,7 @@
 struct recursions {
     uint32_t *groups;    /* By node. */
     uint64_t *totals_ns; /* By node, with recursion counted once. */
+    bool *has_samples;   /* By group: in any of its nodes. */
     size_t group_count;
 };
 
@@ -23,12 +24,12 @@ struct climber {
 struct inversion {
     const struct call_node *nodes;
     size_t node_count;
-    const uint32_t *groups;
-    const uint64_t *totals_ns;
+    struct recursions recursions;
     /* A branch's are the `count` from its `first` on, until it is expanded. */
     struct climber *climbers;
-    struct climber *spare;
-    size_t *branch_numbers; /* By group, while a run is divided: its place in the list, plus one. */
+    VEC(struct climber) spare;
+    uint32_t
+        *branch_numbers; /* By group, while a run is divided: its place in the list, plus one. */
 };
 
 /* Borrows both. */

@@ -4,17 +4,13 @@
 
 #include "query/call_tree.h"
 
+/* Small, because the top of a regrouped tree has a million. */
 struct branch {
-    uint32_t context, label, forms;
+    uint32_t context, label;
+    uint32_t first, count; /* For the tree's own use. */
     uint64_t self_ns, total_ns;
-    size_t first, count; /* For the tree's own use. */
-    bool has_samples;    /* Likewise. */
-
-    /* Set by tree_rows_add(). */
-    uint32_t depth, section;
-    uint64_t section_ns, top_ns; /* The size of its section, and of its top-level branch. */
-    struct cell rank;
-    const struct tree_rows *rows;
+    uint16_t forms;
+    bool has_samples; /* For the tree's own use too. */
 };
 
 struct branches {
