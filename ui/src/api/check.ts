@@ -27,7 +27,8 @@ export function list<T>(check: Check<T>): Check<T[]> {
 /** As list(number), without the copy: a drawing holds tens of thousands. */
 export const numbers: Check<number[]> = (value) => {
   if (!Array.isArray(value)) refuse(value, "a list");
-  for (const one of value) number(one);
+  // An iterator would box each fraction.
+  for (let i = value.length; i-- > 0;) if (typeof value[i] !== "number") number(value[i]);
   return value as number[];
 };
 

@@ -10,9 +10,25 @@ import { ticksOf } from "./ruler";
 import { boxOfPlace, contentOf, marksOf, spanBox, xOf, type Mark, type Scene } from "./scene";
 import { drawStates, stripBox } from "./states";
 
+/** To copy a picture is several times quicker than to fill its path, and there can be thousands. */
+function markerPicture({ palette }: Surface, { width, height }: Box): OffscreenCanvas {
+  const scale = Math.ceil(devicePixelRatio);
+  const picture = new OffscreenCanvas(width * scale, height * scale);
+  const context = picture.getContext("2d");
+  if (!context) return picture;
+  context.scale(scale, scale);
+  context.moveTo(1.5, 1);
+  context.lineTo(width - 1.5, 1);
+  context.lineTo(width / 2, height - 1);
+  context.fillStyle = palette.muted;
+  context.fill();
+  return picture;
+}
+
 /** The name of each follows it, as far as the next. */
 function drawMarkers(surface: Surface, markers: readonly Mark[]): void {
   const { context, palette, width } = surface;
+  let picture: ImageBitmap | undefined;
   markers.forEach(({ box, name }, index) => {
     const x = box.x + box.width - 3;
     labelBox(
@@ -21,13 +37,10 @@ function drawMarkers(surface: Surface, markers: readonly Mark[]): void {
       name,
       palette.muted,
     );
-    context.beginPath();
-    context.moveTo(box.x + 1.5, box.y + 1);
-    context.lineTo(box.x + box.width - 1.5, box.y + 1);
-    context.lineTo(box.x + box.width / 2, box.y + box.height - 1);
-    context.fillStyle = palette.muted;
-    context.fill();
+    picture ??= markerPicture(surface, box).transferToImageBitmap();
+    context.drawImage(picture, Math.round(box.x), box.y, box.width, box.height);
   });
+  picture?.close();
 }
 
 function drawTrack(surface: Surface, scene: Scene, row: TrackRow): void {

@@ -31,31 +31,32 @@ export function counterPart(value: number, { min, max }: Pick<Track, "min" | "ma
   return clamp((value / 2 - low) / (high - low || 1), 0, 1);
 }
 
-/** A line through every value, filled to zero. */
+/**
+ * A line through every value, filled to zero. It is made of boxes, because without a GPU a path of
+ * thousands of zigzags takes longer than all the rest of the timeline.
+ */
 export function drawCounter(
   { context, palette }: Surface,
   counter: Counter,
   box: Box,
   track: Track,
 ) {
-  const yOf = (value: number) => box.y + 1 + (box.height - 2) * (1 - counterPart(value, track));
-  const stepPx = box.width / counter.last.length;
-  const first = counter.last.findIndex((value) => value !== null);
-  if (first < 0) return;
-  const line = new Path2D();
+  const yOf = (value: number) =>
+    Math.round(box.y + (box.height - 2) * (1 - counterPart(value, track)));
+  const xAt = (index: number) => Math.round(box.x + (index * box.width) / counter.last.length);
+  const zero = yOf(0);
+  let before: number | null = null;
+  context.fillStyle = palette.counter;
   counter.last.forEach((last, i) => {
     if (last === null) return;
-    const x = box.x + i * stepPx;
-    for (const value of [counter.min[i], counter.max[i], last]) line.lineTo(x, yOf(value ?? last));
-    line.lineTo(x + stepPx, yOf(last));
+    const [x, y] = [xAt(i), yOf(last)];
+    const top = yOf(Math.max(counter.max[i] ?? last, before ?? last, last));
+    const bottom = yOf(Math.min(counter.min[i] ?? last, before ?? last, last));
+    if (bottom > top) context.fillRect(x, top, 1, bottom - top + 1);
+    context.fillRect(x, y, xAt(i + 1) - x, 1);
+    context.globalAlpha = 0.2;
+    context.fillRect(x, y + 1, xAt(i + 1) - x, zero - y);
+    context.globalAlpha = 1;
+    before = last;
   });
-  context.strokeStyle = context.fillStyle = palette.counter;
-  context.lineWidth = 1;
-  context.lineJoin = "bevel";
-  context.stroke(line);
-  line.lineTo(box.x + box.width, yOf(0));
-  line.lineTo(box.x + first * stepPx, yOf(0));
-  context.globalAlpha = 0.2;
-  context.fill(line);
-  context.globalAlpha = 1;
 }

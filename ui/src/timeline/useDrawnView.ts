@@ -1,10 +1,10 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Span } from "../state/span";
 
-const PATIENCE_MS = 30;
+const PATIENCE_MS = 50;
 
 /**
- * The span to draw while the view moves. An answer usually comes within a frame or two, and drawing
+ * The span to draw while the view moves. An answer usually comes within three frames, and drawing
  * the old data meanwhile would only hold it up. Once one is late, the drawing follows every move.
  */
 export function useDrawnView(view: Span, hasItsAnswer: boolean): Span {
