@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/hash.h"
+#include "store/sample_rules.h"
 
 static void place(const struct profile *profile, uint32_t location, struct frame *frame)
 {
@@ -53,7 +53,7 @@ uint32_t frame_choose_skid(const struct profile *profile, const struct sample_ro
     const struct symbol_row *symbols = profile_rows(profile, TABLE_SYMBOLS);
     const struct event_row *events = profile_rows(profile, TABLE_EVENTS);
     uint32_t skid = symbols[stacks[sample->stack].address].skid;
-    if (!skid || events[sample->event].flags & EVENT_PRECISE || sample->flags & SAMPLE_TIME_ONLY)
+    if (!skid || !sample_may_skid(events, sample))
         return 0;
 
     /* A stack mode can uncover the instruction that faulted into the kernel, which is exact. */
@@ -64,13 +64,8 @@ uint32_t frame_choose_skid(const struct profile *profile, const struct sample_ro
     const struct skid_row *skids = profile_rows(profile, TABLE_SKIDS);
     if (!skids[skid].next)
         return skid;
-    /* The system's id for the thread, because ours depends on which results are open. */
     const struct thread_row *threads = profile_rows(profile, TABLE_THREADS);
-    uint64_t lot = hash_u64(hash_u64(sample->time_ns) + threads[sample->thread].tid);
-    lot %= SKID_WHOLE_SHARE;
-    for (; skids[skid].next && lot >= skids[skid].share; skid = skids[skid].next)
-        lot -= skids[skid].share;
-    return skid;
+    return sample_draw_skid(skids, skid, sample->time_ns, threads[sample->thread].tid);
 }
 
 const char *frame_module_name(const struct profile *profile, const struct frame *frame)

@@ -51,7 +51,7 @@ static void close_tables(struct drain *drain)
 {
     drain->words = bundle_tables_take_words(drain->tables, TABLE_LIMIT, drain->walk->highest_stack);
     size_t used_count = TABLE_LIMIT;
-    while (used_count > 0 && !drain->tables[used_count - 1].capacity)
+    while (used_count > 1 && !drain->tables[used_count - 1].capacity)
         used_count--;
     os_thread_for_each(used_count, close_table, drain);
 }

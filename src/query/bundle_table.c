@@ -38,15 +38,9 @@ struct batch {
     size_t count;
 };
 
-static uint32_t rare_kind(struct bundle_table *table, const struct sample_run *run, size_t i)
+static uint32_t rare_kind(struct bundle_table *table, struct traits traits)
 {
-    const struct sample_mark *mark = &run->marks[i];
-    const struct traits traits = {mark->context,
-                                  mark->drawn_skid,
-                                  run->rows[i].event,
-                                  (uint8_t)run->table,
-                                  (uint8_t)mark->kernel_class,
-                                  run->rows[i].flags & KEPT_FLAGS};
+    traits.flags &= KEPT_FLAGS;
     uint64_t numbers[TRAITS_WIDTH];
     memcpy(numbers, &traits, sizeof numbers);
     if (!table->latest_rare_ids.entries)
@@ -60,6 +54,17 @@ static uint32_t rare_kind(struct bundle_table *table, const struct sample_run *r
     if (id > table->rare_traits.count)
         VEC_PUSH(&table->rare_traits, traits);
     return KIND_IS_RARE | id;
+}
+
+static struct traits traits_of(const struct sample_run *run, size_t i)
+{
+    const struct sample_mark *mark = &run->marks[i];
+    return (struct traits){mark->context,
+                           mark->drawn_skid,
+                           run->rows[i].event,
+                           (uint8_t)run->table,
+                           (uint8_t)mark->kernel_class,
+                           (uint16_t)run->rows[i].flags};
 }
 
 static struct tally tally_of(struct slot slot)
@@ -162,7 +167,7 @@ static void add_rows(struct bundle_table *table, const struct sample_run *run)
             continue;
         if ((tally.stack < least_stack) | (rows[i].event ^ usual_event) | rows[i].flags |
             marks[i].drawn_skid | marks[i].kernel_class | (tally.kind & KIND_IS_RARE)) {
-            tally.kind = rare_kind(table, run, i);
+            tally.kind = rare_kind(table, traits_of(run, i));
         } else if (words && !(tally.kind >> (64 - WORD_CONTEXT_SHIFT) |
                               tally.weight >> (WORD_COUNT_SHIFT - 1))) {
             uint64_t *word = &words[tally.stack];
@@ -192,6 +197,12 @@ void bundle_table_add(struct bundle_table *shared, unsigned worker, const struct
     }
     add_rows(&table, run);
     *shared = table;
+}
+
+void bundle_table_add_sum(struct bundle_table *table, struct traits traits, struct tally tally)
+{
+    tally.kind = rare_kind(table, traits);
+    VEC_PUSH(&table->tallies, tally);
 }
 
 uint64_t *bundle_tables_take_words(struct bundle_table *tables, size_t table_count,

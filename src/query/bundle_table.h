@@ -42,6 +42,8 @@ struct bundle_table {
 
 /* `worker` is the table's place among those of one fold. */
 void bundle_table_add(struct bundle_table *shared, unsigned worker, const struct sample_run *run);
+/* For rows that are summed already. The tally's kind is not read. */
+void bundle_table_add_sum(struct bundle_table *table, struct traits traits, struct tally tally);
 /* Leaves all words of a fold in one array, which the caller frees. NULL if there are none. */
 uint64_t *bundle_tables_take_words(struct bundle_table *tables, size_t table_count,
                                    uint32_t highest_stack);

@@ -227,7 +227,7 @@ void sample_walk_run(struct sample_walk *walk, const struct row_source *source,
                               .follows_calls = !source->as_samples && walk->classes.latest_calls};
     uint64_t from_ns = walk->query->from_ns;
     if (walking.follows_calls)
-        from_ns -= MIN(from_ns, TIME_CLASSES_MEMORY_NS);
+        from_ns -= MIN(from_ns, SYSTEM_CALL_MEMORY_NS);
     CLEANUP(profile_scan_release)
     struct profile_scan scan = {walk->profile, source->table, from_ns, query_end_ns(walk->query),
                                 .columns = columns_to_read(&walking)};

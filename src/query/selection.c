@@ -7,6 +7,7 @@
 #include "query/bundle_drain.h"
 #include "query/events/event_weights.h"
 #include "query/sample_walk.h"
+#include "query/stored_sums.h"
 #include "query/symbol_warnings.h"
 #include "query/trust.h"
 
@@ -62,6 +63,13 @@ static void thread_cleanup(struct os_thread **thread)
     os_thread_join(*thread);
 }
 
+static void fold_rows(struct sample_walk *walk, struct bundle_table *tables)
+{
+    const struct sample_taker taker = {add_to_table, tables, .columns = SAMPLE_WALK_COLUMNS};
+    for (const struct row_source *const *source = measure_sources(walk->query); *source; source++)
+        sample_walk_run(walk, *source, &taker);
+}
+
 static struct error *fold(struct grouping *grouping, struct report *report, struct selection *out)
 {
     CLEANUP(thread_cleanup) struct os_thread *orderer = NULL;
@@ -72,10 +80,8 @@ static struct error *fold(struct grouping *grouping, struct report *report, stru
     CLEANUP(sample_walk_release) struct sample_walk walk = {0};
     TRY(sample_walk_start(out->profile, out->query, grouping, report, &walk));
     struct bundle_table tables[BLOCK_PASS_WORKER_LIMIT] = {0};
-    for (const struct row_source *const *source = measure_sources(out->query); *source; source++)
-        sample_walk_run(
-            &walk, *source,
-            &(struct sample_taker){add_to_table, tables, .columns = SAMPLE_WALK_COLUMNS});
+    if (!stored_sums_fold(&walk, tables))
+        fold_rows(&walk, tables);
     os_thread_join(TAKE(orderer));
     bundle_drain(tables, &walk, out);
     if (sample_tests_have_frames(&walk.tests))

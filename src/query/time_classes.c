@@ -5,11 +5,6 @@
 #include "base/memory.h"
 #include "profile/frame.h"
 
-struct system_call {
-    uint64_t time_ns;
-    enum time_class time_class;
-};
-
 /* An address is nearly always reached in the state in which it was last reached. */
 struct address_memo {
     struct code_state before, after;
@@ -140,11 +135,10 @@ enum time_class time_classes_follow(struct time_classes *classes, const struct s
 {
     struct system_call *call = &classes->latest_calls[row->thread];
     if (classes->stacks[row->stack] & TIME_CLASSES_ENDS_CALL)
-        *call = (struct system_call){row->time_ns, time_classes_of_stack(classes, row->stack)};
-    if (!(row->flags & SAMPLE_TIME_ONLY) || row->time_ns > call->time_ns + TIME_CLASSES_MEMORY_NS)
+        *call = (struct system_call){row->time_ns, row->stack};
+    if (!(row->flags & SAMPLE_TIME_ONLY))
         return TIME_EFFECTIVE;
-    const struct stack_row *stacks = profile_rows(classes->profile, TABLE_STACKS);
-    const struct address_row *addresses = profile_rows(classes->profile, TABLE_ADDRESSES);
-    return addresses[stacks[row->stack].address].kind == ADDRESS_KERNEL_TIME ? call->time_class
-                                                                             : TIME_EFFECTIVE;
+    return time_classes_of_stack(
+        classes, sample_system_call(call, row, profile_rows(classes->profile, TABLE_STACKS),
+                                    profile_rows(classes->profile, TABLE_ADDRESSES)));
 }

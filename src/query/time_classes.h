@@ -2,11 +2,8 @@
  * the stack as it was recorded, so no stack mode, inlining or attribution changes it. */
 #pragma once
 
-#include "base/units.h"
 #include "query/query.h"
-
-/* How long a thread's last sampled system call speaks for its [kernel] time. */
-#define TIME_CLASSES_MEMORY_NS (100 * NS_PER_MS)
+#include "store/sample_rules.h"
 
 enum {
     TIME_CLASSES_IN_MPI = 1 << 6,

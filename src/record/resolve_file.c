@@ -2,6 +2,7 @@
 
 #include "record/size_limit.h"
 #include "store/merger.h"
+#include "store/sample_sums.h"
 
 /* Files, functions and locations count only through the rows that refer to them. */
 static bool adds_anything(const struct store_batch *batch)
@@ -22,6 +23,7 @@ static struct error *replace(const char *path, const struct store_reader *result
     TRY(os_output_create_draft(path, &draft));
     TRY(store_writer_extend(draft, result, &writer));
     TRY(store_writer_commit(writer, batch));
+    TRY(sample_sums_add(os_output_path(draft), writer));
     TRY(store_writer_finish(writer));
     return os_output_publish(draft);
 }
@@ -88,5 +90,7 @@ struct error *resolve_file_in_writing(const char *path, struct resolver *resolve
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
     TRY(store_reader_open(path, &result));
     TRY(resolver_complete(resolver, result, batch));
-    return size_limit_commit_resolved(limit_bytes, batch, writer);
+    TRY(size_limit_commit_resolved(limit_bytes, batch, writer));
+    store_reader_close(TAKE(result));
+    return limit_bytes ? NULL : sample_sums_add(path, writer);
 }

@@ -65,7 +65,8 @@
     T(DATA_NAMES, data_name, "data_names", KEYED)              \
     T(MODULE_STATES, module_state, "module_states", KEYED)     \
     T(PARTS, part, "parts", LIST)                              \
-    T(POOL, pool, "pool", LIST)
+    T(POOL, pool, "pool", LIST)                                \
+    T(SAMPLE_SUMS, sample_sum, "sample_sums", EVENTS)
 
 /* Facts about the run: enum property. The last row of a name counts. */
 #define PROPERTIES_COLUMNS(X, row) \
@@ -517,3 +518,16 @@
 
 /* In a part's LIST and KEYED tables, each text or blob is an id here, in decimal; or is empty. */
 #define POOL_COLUMNS(X, row) X(row, BLOB, value, NONE)
+
+/* `count` samples that agree in all that a query of the whole run can tell: see sample_sums.h.
+ * `skid` is set where one was drawn among several, and `system_call` for [kernel] time. A result
+ * may lack these. */
+#define SAMPLE_SUMS_COLUMNS(X, row) \
+    X(row, U64, basis, NONE)        \
+    X(row, U64, weight, NONE)       \
+    X(row, U32, count, NONE)        \
+    X(row, REF, stack, STACKS)      \
+    X(row, REF, event, EVENTS)      \
+    X(row, U32, flags, NONE)        \
+    X(row, REF, skid, SKIDS)        \
+    X(row, REF, system_call, STACKS)

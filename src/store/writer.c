@@ -10,12 +10,19 @@
 
 struct store_writer {
     struct os_output *output;
-    uint64_t written_bytes;
+    uint64_t written_bytes, sample_count;
     struct text pending, payload, index;
     struct column_codec codec;
     struct task_order order;
     struct task_outline outline;
 };
+
+static void add_to_index(struct store_writer *writer, const struct store_block *block)
+{
+    block_write_header(block, &writer->index);
+    if (block_is(block, schema_tables[TABLE_SAMPLES].name))
+        writer->sample_count += block->row_count;
+}
 
 static struct error *flush(struct store_writer *writer)
 {
@@ -54,7 +61,7 @@ struct error *store_writer_extend(struct os_output *output, const struct store_r
     writer->output = output;
     writer->written_bytes = layout->committed_bytes;
     VEC_EACH(block, &layout->blocks)
-        block_write_header(block, &writer->index);
+        add_to_index(writer, block);
     writer->outline.block_count = store_reader_count(result, TABLE_TASK_BLOCKS);
     *out = writer;
     return NULL;
@@ -78,7 +85,7 @@ static void add_block(struct store_writer *writer, const char *name, struct stor
 {
     block.file_offset = writer->written_bytes + writer->pending.length;
     block_write(&block, name, payload, &writer->pending);
-    block_write_header(&block, &writer->index);
+    add_to_index(writer, &block);
 }
 
 static const char *rows_to_write(struct store_writer *writer, const struct store_batch *batch,
@@ -151,7 +158,7 @@ struct error *store_writer_copy(struct store_writer *writer, struct bytes file,
     block_write_header(block, &writer->pending);
     text_append(&writer->pending, file.data + block->file_offset + BLOCK_HEADER_BYTES,
                 block->payload_bytes);
-    block_write_header(block, &writer->index);
+    add_to_index(writer, block);
     return writer->pending.length > BLOCK_VALUES_BYTES ? flush(writer) : NULL;
 }
 
@@ -161,6 +168,11 @@ struct error *store_writer_finish(struct store_writer *writer)
     layout_write_index(&writer->index, writer->written_bytes, &writer->payload);
     add_block(writer, BLOCK_INDEX, (struct store_block){0}, &writer->payload);
     return flush(writer);
+}
+
+uint64_t store_writer_sample_count(const struct store_writer *writer)
+{
+    return writer->sample_count;
 }
 
 uint64_t store_writer_final_size_bytes(const struct store_writer *writer)
