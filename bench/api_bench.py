@@ -11,9 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from big_results import make_result
 from harness import Bench, Figure, amount
-from report_bench import SAMPLE_COUNT, STACK_COUNT, make_result
 
+SAMPLE_COUNT = 5_000_000
+STACK_COUNT = 100_000
 WIDTH = 1600
 MOVE_COUNT = 60
 MS, KB, MB = 1e-3, 1e3, 1e6

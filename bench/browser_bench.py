@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from big_results import make_result
 from harness import ROOT, Bench, Figure, Run, amount
-from report_bench import make_result
 
 SAMPLE_COUNT = 5_000_000
 STACK_COUNT = 200_000

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from big_results import make_result
 from harness import Bench, Figure, Word, amount, times_as_much
-from report_bench import make_result
 
 SAMPLE_COUNT = 1_200_000
 STACK_COUNT = 20_000
