@@ -116,7 +116,7 @@ def test_a_script_function_goes_by_its_own_name_and_has_its_runtimes_time(hotspu
         pytest.skip("Node.js is not installed")
     script = hotspur.folder / "parse.js"
     script.write_text(
-        "const text = JSON.stringify(Array.from({ length: 2000 }, Math.random));\n"
+        "const text = JSON.stringify(Array.from({ length: 200000 }, Math.random));\n"
         "function load() { JSON.parse(text); }\n"
         "while (process.cpuUsage().user < 500000) load();\n"
     )

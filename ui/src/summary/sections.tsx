@@ -15,10 +15,12 @@ function toFunction(row: ReportRow): RouteChange {
   return hasCode(name) ? toSource(name) : { view: "bottom-up", search: name };
 }
 
-const toTask = (row: ReportRow): RouteChange => ({
-  view: "bottom-up",
-  ...filteredBy(`task=${textIn(row, "task")}`),
-});
+const toSamplesOf =
+  (key: string) =>
+  (row: ReportRow): RouteChange => ({
+    view: "bottom-up",
+    ...filteredBy(`${key}=${textIn(row, key)}`),
+  });
 
 /** Rankings, by their first column. */
 const RANKINGS = [
@@ -26,11 +28,30 @@ const RANKINGS = [
     name: "function",
     aside: "module",
     leadsTo: toFunction,
-    all: "bottom-up",
+    all: { view: "bottom-up" },
     label: "All functions",
   },
-  { name: "task", aside: "domain", leadsTo: toTask, all: "tasks", label: "All tasks" },
-  { name: "kind", aside: "place", leadsTo: toAccess, all: "hazards", label: "All hazards" },
+  {
+    name: "task",
+    aside: "domain",
+    leadsTo: toSamplesOf("task"),
+    all: { view: "tasks" },
+    label: "All tasks",
+  },
+  {
+    name: "kind",
+    aside: "place",
+    leadsTo: toAccess,
+    all: { view: "hazards" },
+    label: "All hazards",
+  },
+  {
+    name: "program",
+    aside: "",
+    leadsTo: toSamplesOf("program"),
+    all: { view: "hotspots", group: "program" },
+    label: "All programs",
+  },
 ];
 
 function PlainTable({ table: { layout, rows } }: { table: Report }) {
@@ -81,7 +102,7 @@ export function TableCard({ title, table }: { title: string; table: Report }) {
   return (
     <Card
       title={table.event ? `${title}, by ${table.event}` : title}
-      aside={<Link to={{ view: all }}>{label}</Link>}
+      aside={<Link to={all}>{label}</Link>}
     >
       <TopList report={table} name={name} aside={aside} leadsTo={leadsTo} />
     </Card>
