@@ -79,8 +79,8 @@ def test_a_fitted_copy_grows_again_when_the_program_changes(hotspur, workloads, 
     stacks = stacks_in(result, "bottom")
     assert all(stack.count("descend") == 100 for stack in stacks if stack[0] != BROKEN)
     assert share(stacks, lambda stack: stack[0] != BROKEN) >= 0.5
-    assert result.summary()["stitched_stacks"] < 0.5 * 0.3 * 4000
-    assert sum(stacks.values()) == pytest.approx(0.3, rel=0.4)
+    assert result.summary()["stitched_stacks"] < 0.5 * 0.6 * 4000
+    assert sum(stacks.values()) == pytest.approx(0.6, rel=0.4)
 
 
 def test_a_deep_stack_is_marked_broken_where_memory_cannot_be_read(record, workloads):

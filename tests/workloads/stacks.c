@@ -79,7 +79,7 @@ KEEP static void stay_shallow(void)
 KEEP static void goes_deep(void)
 {
     stay_shallow();
-    for (int i = 0; i < 100; i++)
+    for (int i = 0; i < 200; i++)
         descend(100, 0.003);
     BARRIER();
 }
