@@ -96,7 +96,8 @@ def test_a_process_whose_main_thread_has_gone(service, attach):
 def test_thousands_of_threads_and_those_born_meanwhile_count_once(hotspur, service, attach):
     service.ask("crowd")
     service.ask("breed")
-    with attach(service.pid, prefix=["prlimit", "--memlock=65536"]) as recorder:
+    # Enough for the smallest rings, as another test may hold this user's own allowance.
+    with attach(service.pid, prefix=["prlimit", f"--memlock={65536 * os.cpu_count()}"]) as recorder:
         used_s = service.ask("release")
         result = recorder.stop()
     assert result.summary()["threads"] > 2000
