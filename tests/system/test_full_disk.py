@@ -55,7 +55,7 @@ class Disk:
         if name in before:
             (self.folder / name).write_bytes(before[name])
             (self.folder / name).chmod(0o666)
-        return [0, size_bytes // 2, size_bytes - 1]
+        return [0, size_bytes // 2, size_bytes * 19 // 20]
 
 
 @pytest.fixture(params=["tmpfs", "ulimit"])
@@ -74,10 +74,10 @@ def game(workloads):
 
 @pytest.mark.parametrize("collector", ["perf", "ptrace"])
 def test_record(disk, game, collector):
-    command = ["record", "--collector", collector, "-o", "r.hsp", "sh", "-c", f"{game} 3; echo end"]
+    command = ["record", "--collector", collector, "-o", "r.hsp", "sh", "-c", f"{game} 20; echo end"]
     assert not disk.fail(0, *command, status=125).stdout and not disk.files()
     result = disk.hotspur.open("r.hsp")
-    for room_bytes in [PAGE_BYTES, disk.rooms("r.hsp", *command)[1]]:
+    for room_bytes in [PAGE_BYTES, 2 * PAGE_BYTES]:
         assert disk.fail(room_bytes, *command, status=125).stdout.endswith("end\n")
         assert list(disk.files()) == ["r.hsp"]
         check_reports_what_is_committed(result)

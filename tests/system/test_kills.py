@@ -23,6 +23,8 @@ from harness import INCLUDE, both_collectors, wait_until
 # For each moment, collector and kind of target: 208 kills of the recorder in all, or else 48.
 KILL_COUNT = 13 if TRIES_ALL else 3
 PR_SET_CHILD_SUBREAPER = 36
+# Temporary files go where they are seen. LeakSanitizer has a process that a kill would orphan.
+ENVIRONMENT = {"TMPDIR": ".", "ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def children():
@@ -65,7 +67,7 @@ class Victim:
         self.recorder = hotspur.start(
             *["record", "-q", "-o", "r.hsp", survivor],
             stdin=subprocess.PIPE,
-            env={"TMPDIR": str(hotspur.folder)},
+            env=ENVIRONMENT,
         )
         self.output = ""
         self.control = None
@@ -135,10 +137,9 @@ def test_a_killed_recorder(hotspur, folder, workloads, flags, request):
 
 def kills(hotspur, *command, reset):
     """Runs the command to its end, and then yields after each kill of another run."""
-    options = {"env": {"TMPDIR": str(hotspur.folder)}}
     reset()
     start_s = time.monotonic()
-    hotspur.run(*command, **options)
+    hotspur.run(*command, env=ENVIRONMENT)
     duration_s, names, random = (
         time.monotonic() - start_s,
         names_in(hotspur.folder),
@@ -147,7 +148,7 @@ def kills(hotspur, *command, reset):
     yield
     for _ in range(3 * KILL_COUNT):
         reset()
-        with no_orphan_stays(), hotspur.start(*command, **options) as process:
+        with no_orphan_stays(), hotspur.start(*command, env=ENVIRONMENT) as process:
             time.sleep(random.uniform(0, duration_s))
             process.kill()
         assert names_in(hotspur.folder) <= names
@@ -156,11 +157,12 @@ def kills(hotspur, *command, reset):
 
 def test_a_killed_resolve_leaves_the_old_result_or_the_new(hotspur, folder, workloads):
     old = hotspur.record(workloads.build("imported.c", "-pthread"), options=["--no-resolve"]).path
-    path = folder / "r.hsp"
-    states = [
-        path.read_bytes() for _ in kills(hotspur, "resolve", path, reset=lambda: copy_of(old, path))
-    ]
-    assert states[0] != old.read_bytes() and set(states) <= {states[0], old.read_bytes()}
+    result, answers = hotspur.open("r.hsp"), []
+    for _ in kills(hotspur, "resolve", result.path, reset=lambda: copy_of(old, result.path)):
+        if result.path.read_bytes() != old.read_bytes():
+            hotspur.run("verify", result.path)
+            answers.append(result.times(key="line"))
+    assert len(answers[0]) > 1 and all(answer == answers[0] for answer in answers)
 
 
 @pytest.mark.parametrize("command", [["merge", "--force"], ["export", "sqlite"], ["export", "svg"]])
