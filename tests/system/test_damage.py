@@ -6,7 +6,7 @@ import pytest
 
 from faults import TRIES_ALL, chance, check_reports_what_is_committed, every_table
 from framing import COMMIT, FILE_HEADER_BYTES, HEADER, blocks, committed_blocks
-from harness import GOLDEN, Hotspur
+from harness import GOLDEN, Hotspur, is_sanitized
 from public_names import VIEW_OPTIONS, of_help
 
 REASON = re.compile("incomplete|damaged|cut short|empty|copied whole|not a hotspur result")
@@ -48,6 +48,8 @@ class Subject:
 
 @pytest.fixture(scope="module", params=["recording", "merged"])
 def subject(executable, shared_folder, request):
+    if request.param == "merged" and is_sanitized() and not TRIES_ALL:
+        pytest.skip("it is slow with sanitizers, so that needs HOTSPUR_FAULTS=all")
     hotspur = Hotspur(executable, shared_folder)
     path = every_table(shared_folder, f"subject-{request.param}.hsp")
     if request.param == "merged":

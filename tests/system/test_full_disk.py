@@ -74,7 +74,16 @@ def game(workloads):
 
 @pytest.mark.parametrize("collector", ["perf", "ptrace"])
 def test_record(disk, game, collector):
-    command = ["record", "--collector", collector, "-o", "r.hsp", "sh", "-c", f"{game} 20; echo end"]
+    command = [
+        "record",
+        "--collector",
+        collector,
+        "-o",
+        "r.hsp",
+        "sh",
+        "-c",
+        f"{game} 20; echo end",
+    ]
     assert not disk.fail(0, *command, status=125).stdout and not disk.files()
     result = disk.hotspur.open("r.hsp")
     for room_bytes in [PAGE_BYTES, 2 * PAGE_BYTES]:
