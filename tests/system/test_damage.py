@@ -1,4 +1,4 @@
-"""Results that are cut short, or have a flipped byte: an answer is right, or says why it may not be."""
+"""Results that are cut short or have a flipped byte: an answer is right, or says why not."""
 
 import re
 

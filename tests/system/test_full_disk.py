@@ -1,4 +1,4 @@
-"""A disk that fills: the command says so, the target runs on, and nothing that was there is lost."""
+"""A disk that fills: the command says so, the target runs on, and nothing is lost."""
 
 import subprocess
 
