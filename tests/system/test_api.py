@@ -1,5 +1,6 @@
 """The viewer's API says what the command line says, on real recordings."""
 
+import shutil
 from collections import Counter
 
 import pytest
@@ -233,7 +234,8 @@ def test_a_histogram_counts_each_duration_in_its_bin(server, game):
 
 
 def test_several_results_keep_their_instances_apart(game):
-    with serving(game.hotspur, "view", game.path, game.path) as both:
+    twin = shutil.copy(game.path, game.path.with_name("twin.hsp"))
+    with serving(game.hotspur, "view", game.path, twin) as both:
         threads = [track for track in both.ask("tracks")["tracks"] if track["kind"] == "thread"]
         assert len(threads) == 2
         for thread in threads:
