@@ -5,6 +5,8 @@
 
 #include "profile/read_ahead.h"
 #include "store/reader.h"
+#include "store/sample_rules.h"
+#include "store/sample_sums.h"
 #include "store/task_lanes.h"
 
 struct profile;

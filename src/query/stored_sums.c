@@ -1,7 +1,5 @@
 #include "query/stored_sums.h"
 
-#include "store/sample_sums.h"
-
 /* A stack mode changes which samples are moved. */
 static bool can_answer(const struct sample_walk *walk)
 {

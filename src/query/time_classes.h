@@ -3,7 +3,6 @@
 #pragma once
 
 #include "query/query.h"
-#include "store/sample_rules.h"
 
 enum {
     TIME_CLASSES_IN_MPI = 1 << 6,
