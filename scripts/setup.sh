@@ -49,7 +49,11 @@ install_ui_tools() {
 # install_itt: fetches Intel's ITT stub, which Debian lacks, for the tests and benchmarks that use it.
 install_itt() {
     local prefix=$root/build-tools/ittapi
-    [[ ! -e $prefix/lib/libittnotify.a ]] && command -v micromamba >/dev/null || return 0
+    [[ ! -e $prefix/lib/libittnotify.a ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "Intel's ITT stub needs micromamba on the PATH, so the tests that link it are skipped." >&2
+        return
+    fi
     echo "Installing ittapi-static from conda-forge in $prefix" >&2
     rm -rf "$prefix"
     timeout 300 micromamba create --yes --quiet --no-deps --override-channels --channel conda-forge \

@@ -9,22 +9,11 @@
 #include "capture/machine.h"
 #include "capture/process_list.h"
 #include "record/agent_host.h"
-#include "record/committer.h"
-#include "record/jit/restack.h"
+#include "record/delivery.h"
 #include "record/notes.h"
-#include "record/resolve_file.h"
 #include "record/run_facts.h"
-#include "record/size_limit.h"
 #include "record/steering.h"
 
-/* With the time that a commit takes, a kill loses at most a second. */
-#define COMMIT_EVERY_NS (800 * NS_PER_MS)
-#define COMMIT_EARLY_BYTES (2 * MIB)
-#define BATCH_LIMIT_BYTES (48 * MIB)
-/* Rows that come this fast would reach the limit at once, and pay for every fresh page on the way.
- * They wait more cheaply in the agents' rings. */
-#define FLOOD_BYTES (6 * MIB)
-#define FLOOD_WITHIN_NS (15 * NS_PER_MS)
 /* A stack that goes past its copy is finished from live memory, so the sooner the better. */
 #define HURRIED_DRAIN_NS NS_PER_MS
 #define HURRY_FOR_NS (10 * NS_PER_MS)
@@ -39,21 +28,17 @@ struct recorder {
     struct collector *collector;
     struct agent_host agents;
     struct transcriber *transcriber;
-    struct resolver *resolver;
-    struct store_writer *writer;
-    struct committer *committer;
+    struct delivery delivery;
     struct steering steering;
-    struct window *window; /* NULL without --last. */
     struct snapshots snapshots;
-    uint64_t room_bytes; /* Under --max-size, were the batches not compressed. 0 once it is full. */
     size_t left_out_count;     /* Of children that ran before the attach. */
     VEC(uint32_t) living_pids; /* When the recording was stopped. */
-    uint64_t start_ns, now_ns, committed_ns;
+    uint64_t start_ns, now_ns;
     bool has_exited;
     struct target_exit exit;
 };
 
-static struct error *commit_facts(struct recorder *recorder)
+static struct error *start_result(struct recorder *recorder, struct os_output *output)
 {
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
     const struct record_options *options = recorder->options;
@@ -71,29 +56,8 @@ static struct error *commit_facts(struct recorder *recorder)
     store_batch_set_property(batch, PROPERTY_COLLECTOR, recorder->collector->name);
     store_batch_set_statistic(batch, STATISTIC_FREQUENCY_HZ, recorder->collector->frequency_hz);
     store_batch_set_statistic(batch, STATISTIC_NO_SOURCES, recorder->options->resolver.no_sources);
-    if (!recorder->window)
-        return store_writer_commit(recorder->writer, batch);
-
-    notes_add(batch, "--last holds the samples in memory, and writes them when the recording ends "
-                     "or on 'hotspur control RESULT snapshot'");
-    TRY(store_writer_commit(recorder->writer, batch));
-    store_batch_drop(batch, TABLE_NOTES);
-    history_hold(window_history(recorder->window), batch);
-    return NULL;
-}
-
-static struct error *start_committer(struct recorder *recorder)
-{
-    return committer_start(recorder->writer,
-                           recorder->window ? window_history(recorder->window) : NULL,
-                           recorder->resolver, &recorder->committer);
-}
-
-static void submit(struct recorder *recorder)
-{
-    struct transcriber *transcriber = recorder->transcriber;
-    committer_submit(recorder->committer, transcriber->batch, &transcriber->modules.new_objects,
-                     &transcriber->jit.names);
+    recorder->delivery = (struct delivery){options, .transcriber = recorder->transcriber};
+    return delivery_start(&recorder->delivery, output, batch);
 }
 
 /* A server's work is often done by children that it started long ago. */
@@ -132,15 +96,6 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
     recorder->options = options;
     TRY(open_target(recorder));
     TRY(collector_open(recorder->target, &options->collector, &recorder->collector));
-    TRY(store_writer_create(output, &recorder->writer));
-    if (options->last_ns)
-        recorder->window = window_create(
-            (struct window_options){options->last_ns, options->max_size_bytes, &options->resolver,
-                                    job_rank_has_peers(&options->rank)});
-    TRY(commit_facts(recorder));
-    recorder->room_bytes = recorder->window
-                               ? UINT64_MAX
-                               : size_limit_room_bytes(options->max_size_bytes, recorder->writer);
     recorder->transcriber =
         transcriber_create(recorder->collector->period_ns, recorder->collector->samples_kernel);
     if (options->collector.analyses & ANALYSIS_MEMORY_ACCESS)
@@ -150,8 +105,7 @@ struct error *recorder_create(const struct record_options *options, struct os_ou
         transcriber_follow_waits(recorder->transcriber, recorder->collector->sees_switches
                                                             ? THREADING_EXACT
                                                             : THREADING_SAMPLED);
-    recorder->resolver = resolver_create(&options->resolver);
-    TRY(start_committer(recorder));
+    TRY(start_result(recorder, output));
     os_thread_prefer_promptness();
     *out = TAKE(recorder);
     return NULL;
@@ -161,14 +115,10 @@ void recorder_destroy(struct recorder *recorder)
 {
     if (!recorder)
         return;
-    if (recorder->committer)
-        error_destroy(committer_stop(recorder->committer));
     steering_release(&recorder->steering);
-    window_destroy(recorder->window);
+    delivery_release(&recorder->delivery);
     snapshots_release(&recorder->snapshots);
     vec_release(&recorder->living_pids);
-    store_writer_destroy(recorder->writer);
-    resolver_destroy(recorder->resolver);
     transcriber_destroy(recorder->transcriber);
     collector_close(recorder->collector);
     agent_host_close(&recorder->agents);
@@ -183,15 +133,15 @@ const struct collector *recorder_collector(const struct recorder *recorder)
 
 struct error *recorder_start(struct recorder *recorder, int *status_out)
 {
-    recorder->start_ns = recorder->now_ns = recorder->committed_ns = os_clock_monotonic_ns();
+    recorder->start_ns = recorder->now_ns = os_clock_monotonic_ns();
     store_batch_set_statistic(recorder->transcriber->batch, STATISTIC_START_NS, recorder->start_ns);
     const struct record_options *options = recorder->options;
     recorder->snapshots =
-        (struct snapshots){recorder->window, recorder->transcriber,
+        (struct snapshots){recorder->delivery.window, recorder->transcriber,
                            .slow_frames = {options->slow_frame_ns, options->last_ns}};
     recorder->steering =
         (struct steering){recorder->transcriber, recorder->start_ns,
-                          .snapshots = recorder->window ? &recorder->snapshots : NULL};
+                          .snapshots = recorder->delivery.window ? &recorder->snapshots : NULL};
     steering_start(&recorder->steering, options->starts_paused, options->delay_ns,
                    options->duration_ns);
     if (recorder->collector->start)
@@ -205,42 +155,15 @@ void recorder_listen(struct recorder *recorder, const char *path)
     steering_listen(&recorder->steering, path);
 }
 
-static void commit(struct recorder *recorder)
-{
-    transcriber_mark_progress(recorder->transcriber, recorder->now_ns);
-    size_t size_bytes = store_batch_size_bytes(recorder->transcriber->batch);
-    submit(recorder);
-    recorder->committed_ns = recorder->now_ns;
-    if (size_bytes < recorder->room_bytes) {
-        recorder->room_bytes -= size_bytes;
-        return;
-    }
-    committer_wait(recorder->committer);
-    recorder->room_bytes =
-        size_limit_room_bytes(recorder->options->max_size_bytes, recorder->writer);
-}
-
-static void commit_if_due(struct recorder *recorder)
-{
-    struct transcriber *transcriber = recorder->transcriber;
-    size_t size_bytes = store_batch_size_bytes(transcriber->batch);
-    uint64_t age_ns = recorder->now_ns - recorder->committed_ns;
-    bool is_due = size_bytes >= COMMIT_EARLY_BYTES || age_ns >= COMMIT_EVERY_NS;
-    uint64_t limit_bytes = age_ns < FLOOD_WITHIN_NS ? FLOOD_BYTES : BATCH_LIMIT_BYTES;
-    if (size_bytes >= MIN(limit_bytes, recorder->room_bytes) ||
-        (is_due && !committer_is_busy(recorder->committer)))
-        commit(recorder);
-}
-
 static void drain_until(struct recorder *recorder, uint64_t until_ns)
 {
     struct capture_sink sink = transcriber_sink(recorder->transcriber);
-    if (!recorder->room_bytes)
+    if (recorder_is_full(recorder))
         return;
     recorder->now_ns = until_ns;
     recorder->collector->drain(recorder->collector, until_ns, &sink);
     annotations_advance(recorder->transcriber->annotations, until_ns);
-    commit_if_due(recorder);
+    delivery_commit_if_due(&recorder->delivery, until_ns);
 }
 
 static uint64_t time_to_next_drain_ns(const struct recorder *recorder)
@@ -278,7 +201,7 @@ bool recorder_step(struct recorder *recorder)
     stack_walker_forget_memory(walker);
     agent_host_poll(&recorder->agents, recorder->transcriber->annotations, now_ns);
     /* A backlog of tasks, taken at once, would make a batch that is far larger than the cache. */
-    while (recorder->room_bytes && agent_host_is_busy(&recorder->agents, now_ns) &&
+    while (!recorder_is_full(recorder) && agent_host_is_busy(&recorder->agents, now_ns) &&
            now_ns - recorder->now_ns > 2 * HURRIED_DRAIN_NS)
         drain_until(recorder, recorder->now_ns + HURRIED_DRAIN_NS);
     drain_until(recorder, now_ns);
@@ -286,13 +209,11 @@ bool recorder_step(struct recorder *recorder)
         collector->fit_copy(collector, walker->use);
     walker->use = (struct stack_use){0};
     agent_host_invite(&recorder->agents, &recorder->transcriber->processes, now_ns);
-    if (steering_apply(steering, now_ns)) {
-        commit(recorder);
-        committer_wait(recorder->committer);
-    }
+    if (steering_apply(steering, now_ns))
+        delivery_commit_now(&recorder->delivery, recorder->now_ns);
     steering_answer(steering, now_ns);
-    return !recorder->has_exited && !steering->must_stop && recorder->room_bytes &&
-           !committer_has_failed(recorder->committer);
+    return !recorder->has_exited && !steering->must_stop && !recorder_is_full(recorder) &&
+           !committer_has_failed(recorder->delivery.committer);
 }
 
 struct record_progress recorder_progress(const struct recorder *recorder)
@@ -310,7 +231,7 @@ void recorder_take_news(struct recorder *recorder, struct text *out)
 
 bool recorder_is_full(const struct recorder *recorder)
 {
-    return !recorder->room_bytes;
+    return delivery_is_full(&recorder->delivery);
 }
 
 /* They are the command's descendants, unless others were recorded too or their ends were lost. */
@@ -343,7 +264,7 @@ struct error *recorder_stop(struct recorder *recorder)
     transcriber->leaves_processes =
         !is_alone || !recorder->has_exited || recorder_is_full(recorder);
     /* Otherwise the command's account is not that of what the result holds. */
-    if (!is_alone || recorder->window || recorder_is_full(recorder))
+    if (!is_alone || recorder->delivery.window || recorder_is_full(recorder))
         recorder->exit.user_ns = recorder->exit.system_ns = 0;
     /* The last events may be later than the last step, and none may lie past the end. */
     uint64_t end_ns = MAX(recorder->now_ns, transcriber->latest_ns);
@@ -353,9 +274,9 @@ struct error *recorder_stop(struct recorder *recorder)
                               (uint32_t)recorder->exit.status);
     store_batch_set_statistic(transcriber->batch, STATISTIC_RECORDER_CPU_NS,
                               machine_own_cpu_ns() + recorder->collector->helper_cpu_ns);
-    submit(recorder);
+    delivery_submit(&recorder->delivery);
     collector_close(TAKE(recorder->collector));
-    return committer_stop(TAKE(recorder->committer));
+    return delivery_stop(&recorder->delivery);
 }
 
 int recorder_wait(struct recorder *recorder)
@@ -372,35 +293,7 @@ int recorder_wait(struct recorder *recorder)
     return recorder->exit.status;
 }
 
-static struct error *restack(struct recorder *recorder, const char *path)
-{
-    CLEANUP(history_copy_release) struct history_copy all = {0};
-    TRY(recorder->window ? history_copy(window_history(recorder->window), &all)
-                         : store_reader_open(path, &all.reader));
-    TRY(jit_restack(&recorder->transcriber->jit, &recorder->transcriber->walker.stacks,
-                    all.reader));
-    TRY(start_committer(recorder));
-    submit(recorder);
-    return committer_stop(TAKE(recorder->committer));
-}
-
-static struct error *finish(struct recorder *recorder, const char *path)
-{
-    if (recorder->transcriber->jit.mixed_sites.count)
-        TRY(restack(recorder, path));
-    stack_table_forget(&recorder->transcriber->walker.stacks); /* Resolving needs the room. */
-    if (recorder->window)
-        return window_finish(recorder->window, path, recorder->resolver);
-    if (!recorder->options->resolver.leaves_files)
-        TRY(resolve_file_in_writing(path, recorder->resolver, recorder->options->max_size_bytes,
-                                    recorder->writer));
-    return store_writer_finish(recorder->writer);
-}
-
 struct error *recorder_finish(struct recorder *recorder, const char *path)
 {
-    TRY_CONTEXT(finish(recorder, path), "%s",
-                recorder->window ? "the final seconds may not be saved"
-                                 : "all samples are saved, but not lines or sources");
-    return NULL;
+    return delivery_finish(&recorder->delivery, path);
 }

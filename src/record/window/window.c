@@ -14,10 +14,6 @@
 #define DEFAULT_HELD_BYTES (128 * MIB)
 #define EXTENSION ".hsp"
 
-enum {
-    SHORTENING_LIMIT = 8
-};
-
 struct window {
     struct window_options options;
     struct history *history;
@@ -70,24 +66,34 @@ struct history *window_history(struct window *window)
     return window->history;
 }
 
-/* Moves the copy's start on until the excerpt leaves room for lines and sources. */
-static struct error *draft_excerpt(const struct window *window, struct history_copy *copy,
+static struct error *draft_excerpt(const struct history_copy *copy, uint64_t from_ns,
                                    const char *path, struct draft *out)
 {
-    uint64_t end_ns = store_reader_statistic(copy->reader, STATISTIC_END_NS);
-    uint64_t room_bytes = size_limit_for_events(window->options.limit_bytes);
-    for (int tries = 0;; tries++) {
-        draft_release(out);
-        TRY(os_output_create_draft(path, &out->file));
-        TRY(store_writer_create(out->file, &out->writer));
-        TRY(store_excerpt(copy->reader, copy->from_ns, out->writer));
+    draft_release(out);
+    TRY(os_output_create_draft(path, &out->file));
+    TRY(store_writer_create(out->file, &out->writer));
+    return store_excerpt(copy->reader, from_ns, out->writer);
+}
+
+/* Events may come in bursts, so the start that fills the room is found by halving. */
+static struct error *draft_within(uint64_t room_bytes, struct history_copy *copy, const char *path,
+                                  struct draft *out)
+{
+    TRY(draft_excerpt(copy, copy->from_ns, path, out));
+    if (store_writer_final_size_bytes(out->writer) <= room_bytes)
+        return NULL;
+    copy->is_shortened = true;
+    uint64_t too_early_ns = copy->from_ns;
+    uint64_t fitting_ns = store_reader_statistic(copy->reader, STATISTIC_END_NS);
+    while (fitting_ns - too_early_ns > NS_PER_MS) {
+        uint64_t from_ns = too_early_ns + (fitting_ns - too_early_ns) / 2;
+        TRY(draft_excerpt(copy, from_ns, path, out));
         uint64_t size_bytes = store_writer_final_size_bytes(out->writer);
-        if (size_bytes <= room_bytes || tries == SHORTENING_LIMIT)
+        if (size_bytes <= room_bytes && size_bytes >= room_bytes / 4 * 3)
             return NULL;
-        double share = 0.9 * (double)room_bytes / (double)size_bytes;
-        copy->from_ns = end_ns - (uint64_t)(share * (double)(end_ns - copy->from_ns));
-        copy->is_shortened = true;
+        *(size_bytes > room_bytes ? &too_early_ns : &fitting_ns) = from_ns;
     }
+    return draft_excerpt(copy, fitting_ns, path, out);
 }
 
 static struct error *write_result(const struct window *window, const char *path,
@@ -96,12 +102,12 @@ static struct error *write_result(const struct window *window, const char *path,
 {
     CLEANUP(history_copy_release) struct history_copy copy = {0};
     TRY(history_copy(window->history, &copy));
-    TRY(draft_excerpt(window, &copy, path, out));
+    uint64_t limit_bytes = window->options.limit_bytes;
+    TRY(draft_within(size_limit_for_events(limit_bytes), &copy, path, out));
 
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
     if (occasion)
         store_batch_set_property(batch, PROPERTY_SNAPSHOT, occasion);
-    uint64_t limit_bytes = window->options.limit_bytes;
     if (copy.is_shortened)
         notes_add(batch,
                   "the result is shorter than the %g s of --last, as no more fitted; give a "
