@@ -1,12 +1,10 @@
 /* resolution.c: the course of the resolver's second pass. */
 #include "base/key_sort.h"
 #include "base/long_work.h"
-#include "record/bursts/data_places.h"
 #include "record/embedding/embedding.h"
 #include "record/page_limit.h"
 #include "record/resolution_state.h"
 #include "record/wait_sites.h"
-#include "record/waits/object_symbols.h"
 
 const struct resolver_options *resolution_options(const struct resolution *resolution)
 {
@@ -221,8 +219,7 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
             resolution_locate(&resolution, module);
     }
     embedding_write(embedding);
-    data_places_write_names(&resolution);
-    object_symbols_write(&resolution);
+    resolution_write_variables(&resolution);
     VEC_EACH(module, &resolution.modules) {
         if (module->addresses.count) {
             write_symbols(&resolution, module);

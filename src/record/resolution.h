@@ -48,11 +48,6 @@ const char *resolution_name_at(struct resolution *resolution, uint32_t module, u
 /* The bytes of the function that starts there, or none. */
 struct bytes resolution_code_at(struct resolution *resolution, uint32_t module, uint64_t vaddr);
 
-/* Appends the name of the variable around `vaddr`, with "+0xOFFSET" for a part of it. False if it
- * has no symbol. The module need have no address in the result. */
-bool resolution_variable_at(struct resolution *resolution, uint32_t module, uint64_t vaddr,
-                            struct text *out);
-
 /* Whether there is debug info for the module. Without it, all of a function has one location. */
 bool resolution_has_debug_info(struct resolution *resolution, uint32_t module);
 

@@ -1,7 +1,4 @@
-/* resolution_addresses.c: sorts a result's addresses into modules, counts their samples, and names
- * its data. */
-#include <inttypes.h>
-
+/* resolution_addresses.c: sorts a result's addresses into modules, and counts their samples. */
 #include "base/key_sort.h"
 #include "base/memory.h"
 #include "record/resolution_state.h"
@@ -71,7 +68,7 @@ static void count_by_address(struct resolution *resolution, struct resolution_ad
     }
 }
 
-static void load_module(struct resolution *resolution, struct module_symbols *module)
+void resolution_load_module(struct resolution *resolution, struct module_symbols *module)
 {
     const struct resolver *resolver = resolution->resolver;
     if (resolver->options.is_later)
@@ -92,7 +89,7 @@ void resolution_gather_addresses(struct resolution *resolution)
             continue;
         struct module_pass *module = &resolution->modules.items[rows[id].module];
         if (!module->addresses.count)
-            load_module(resolution, module->symbols);
+            resolution_load_module(resolution, module->symbols);
         struct resolution_address *address = VEC_PUSH(&module->addresses, addresses[id]);
         address->vaddr = module_symbols_vaddr(module->symbols, &rows[id]);
         address->id = id;
@@ -102,28 +99,4 @@ void resolution_gather_addresses(struct resolution *resolution)
     }
     VEC_EACH(module, &resolution->modules)
         VEC_SORT_BY_KEY(&module->addresses);
-}
-
-bool resolution_variable_at(struct resolution *resolution, uint32_t module, uint64_t vaddr,
-                            struct text *out)
-{
-    struct module_pass *pass = &resolution->modules.items[module];
-    if (module && !pass->has_variables) {
-        pass->has_variables = true;
-        load_module(resolution, pass->symbols);
-        variable_table_add(&pass->variables, pass->symbols->debug_file);
-        variable_table_add(&pass->variables, pass->symbols->object);
-    }
-    const struct variable *variable = variable_table_at(&pass->variables, vaddr);
-    CLEANUP(arena_release) struct arena scratch = {0};
-    const char *name = variable ? demangle(variable->name, &scratch).name : NULL;
-    uint64_t start_vaddr = variable ? variable->start_vaddr : 0;
-    if (module && pass->symbols->pdb)
-        name = pdb_variable_at(pass->symbols->pdb, vaddr, &start_vaddr);
-    if (!name)
-        return false;
-    text_append_string(out, name);
-    if (vaddr > start_vaddr)
-        text_printf(out, "+0x%" PRIx64, vaddr - start_vaddr);
-    return true;
 }

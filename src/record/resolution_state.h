@@ -33,6 +33,8 @@ struct resolution {
 
 /* Fills each module's addresses and counts, and loads the modules that have any. */
 void resolution_gather_addresses(struct resolution *resolution);
+void resolution_load_module(struct resolution *resolution, struct module_symbols *module);
+void resolution_write_variables(struct resolution *resolution);
 /* Walks the module's debug info for its wanted addresses. */
 void resolution_locate(struct resolution *resolution, struct module_pass *module);
 /* Writes how well the module is resolved, and what would make it better. */

@@ -72,19 +72,3 @@ void data_places_release(struct data_places *places)
     interner_release(&places->rows);
     vec_release(&places->first_stack_tops);
 }
-
-void data_places_write_names(struct resolution *resolution)
-{
-    const struct store_reader *result = resolution_result(resolution);
-    const struct data_place_row *places = store_reader_rows(result, TABLE_DATA_PLACES);
-    const struct data_name_row *names = store_reader_rows(result, TABLE_DATA_NAMES);
-    CLEANUP(text_release) struct text name = {0};
-    for (uint32_t id = 1; id <= store_reader_count(result, TABLE_DATA_PLACES); id++) {
-        bool is_named = id <= store_reader_count(result, TABLE_DATA_NAMES) && *names[id].name;
-        text_set_length(&name, 0);
-        if (!is_named &&
-            resolution_variable_at(resolution, places[id].module, places[id].offset, &name))
-            store_batch_add(resolution_batch(resolution), TABLE_DATA_NAMES,
-                            &(struct data_name_row){id, text_string(&name)});
-    }
-}

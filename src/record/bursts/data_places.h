@@ -2,8 +2,8 @@
 #pragma once
 
 #include "isa/burst.h"
+#include "record/frame_walk.h"
 #include "record/processes.h"
-#include "record/resolution.h"
 
 enum {
     DATA_PLACES_STACK_COUNT = 64
@@ -30,6 +30,3 @@ void data_places_note_stack(struct data_places *places, const struct frame_walk 
 uint32_t data_places_id(struct data_places *places, struct process *process,
                         const struct burst_access *access);
 void data_places_release(struct data_places *places);
-
-/* In the resolver's second pass: adds the names of the variables that have none yet. */
-void data_places_write_names(struct resolution *resolution);
