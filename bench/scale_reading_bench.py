@@ -59,7 +59,7 @@ STEPS = [
 
 def cost_of(bench: Bench, question: str) -> Cost:
     """Of the whole command, with its text. A short one gets the best of five runs."""
-    command = [bench.folder / "usage", bench.hotspur, "report", *question.split(), "big.hsp"]
+    command = [f"{bench.folder}/usage", str(bench.hotspur), "report", *question.split(), "big.hsp"]
     runs = [bench.run(*command)]
     while len(runs) < 5 and sum(one.wall_s for one in runs) < 2:
         runs.append(bench.run(*command))
@@ -114,4 +114,6 @@ def run(bench: Bench) -> Iterator[Figure]:
             ratio = cost.wall_s / before.wall_s
             limit = SUMMARY_LIMIT if question == "summary" else LINEAR_LIMIT
             name = f"{title}: {TITLES.get(question, f'`{question}`')}"
-            yield Figure(name, str(cost), str(before), f"{ratio:.1f}×", f"≤ {limit}×", ratio <= limit)
+            yield Figure(
+                name, str(cost), str(before), f"{ratio:.1f}×", f"≤ {limit}×", ratio <= limit
+            )
