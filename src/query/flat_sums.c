@@ -123,6 +123,7 @@ static void sweep_share(void *context, size_t share, unsigned worker)
         .trail = stack_trail_in(selection->order),
         .open_counts = memory_alloc((size_t)selection->order->highest_depth + 1, sizeof(uint32_t)),
     };
+    VEC_RESERVE(&sweep.open, (size_t)selection->order->highest_depth + 1);
     size_t count = selection->bundles.count, end = count * (share + 1) / sharing->count;
     for (size_t i = count * share / sharing->count; i < end; i++)
         add_bundle(&sweep, &selection->bundles.items[i]);
