@@ -13,5 +13,5 @@ file(GLOB_RECURSE live_sources src/capture/*_linux.c src/record/bursts/*.c src/r
     src/record/recorder.c src/isa/emulation/*.c)
 set_source_files_properties(${live_sources} PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 # No agent is built.
-set_source_files_properties(src/capture/agent_link_linux.c PROPERTIES
+set_source_files_properties(src/capture/annotations/agent_link_linux.c PROPERTIES
     COMPILE_DEFINITIONS "HOTSPUR_AGENT_NAME=\"\";HOTSPUR_AGENT_FOLDER=\"\"")

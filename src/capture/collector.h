@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "capture/copy_fit.h"
 #include "capture/event.h"
+#include "capture/perf/copy_fit.h"
 #include "capture/target.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "capture/collector.h"
 
 #include "base/memory.h"
-#include "capture/perf_collector_linux.h"
+#include "capture/perf/perf_collector_linux.h"
 #include "capture/ptrace/collector_linux.h"
 
 /* The option that only perf_event can serve, or NULL. */

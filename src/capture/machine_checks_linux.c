@@ -10,8 +10,8 @@
 #include "base/units.h"
 #include "capture/counters/catalog.h"
 #include "capture/live_process.h"
-#include "capture/perf_access_linux.h"
-#include "capture/perf_records_linux.h"
+#include "capture/perf/perf_access_linux.h"
+#include "capture/perf/perf_records_linux.h"
 #include "capture/proc_linux.h"
 #include "capture/ptrace/access_linux.h"
 

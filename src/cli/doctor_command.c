@@ -4,7 +4,7 @@
 
 #include "base/os_terminal.h"
 #include "base/shell_word.h"
-#include "capture/agent_link.h"
+#include "capture/annotations/agent_link.h"
 #include "capture/machine.h"
 #include "capture/machine_checks.h"
 #include "cli/commands.h"

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/open_results.h"
 #include "cli/search_folders.h"
-#include "record/resolve_file.h"
+#include "record/resolve/resolve_file.h"
 #include "render/display.h"
 #include "store/result_parts.h"
 

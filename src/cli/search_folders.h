@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "record/resolver.h"
+#include "record/resolve/resolver.h"
 
 /* Every value that was given for the option. The list is in `arena`. */
 struct resolver_list search_folders_values(const struct arguments *arguments, const char *option,

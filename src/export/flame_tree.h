@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/export.h"
-#include "query/call_tree.h"
+#include "query/trees/call_tree.h"
 
 struct flame_tree {
     struct call_tree calls;

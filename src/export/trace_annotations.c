@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "export/trace.h"
+#include "query/annotations/task_metadata.h"
 #include "query/dataset/cells.h"
-#include "query/task_metadata.h"
 
 struct writer {
     struct trace *trace;

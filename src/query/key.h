@@ -6,7 +6,7 @@
 
 #include "base/interner.h"
 #include "profile/frame.h"
-#include "query/annotation.h"
+#include "query/annotations/annotation.h"
 #include "query/report.h"
 
 struct key_use;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "query/annotation_facts.h"
+#include "query/annotations/annotation_facts.h"
 #include "query/job/job_facts.h"
 #include "query/leads.h"
 #include "query/waits/wait_rows.h"

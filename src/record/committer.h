@@ -4,7 +4,7 @@
 
 #include "record/jit/names.h"
 #include "record/modules.h"
-#include "record/resolver.h"
+#include "record/resolve/resolver.h"
 #include "record/window/history.h"
 #include "store/writer.h"
 

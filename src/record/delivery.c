@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "record/jit/restack.h"
 #include "record/notes.h"
-#include "record/resolve_file.h"
+#include "record/resolve/resolve_file.h"
 #include "record/size_limit.h"
 
 /* With the time that a commit takes, a kill loses at most a second. */

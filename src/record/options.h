@@ -3,7 +3,7 @@
 
 #include "capture/collector.h"
 #include "record/job_rank.h"
-#include "record/resolver.h"
+#include "record/resolve/resolver.h"
 
 struct record_options {
     char *const *argv;              /* NULL when no command is launched. */

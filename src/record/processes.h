@@ -5,7 +5,7 @@
 #include "record/address_space.h"
 #include "record/cpu_ledger.h"
 #include "record/jit/space.h"
-#include "record/stack_walker.h"
+#include "record/stacks/stack_walker.h"
 
 struct process {
     struct process_row row;

@@ -1,5 +1,5 @@
 /* info_api.c: /api/info: facts about the result, and what the query engine can be asked. */
-#include "query/annotation_facts.h"
+#include "query/annotations/annotation_facts.h"
 #include "query/events/count_columns.h"
 #include "query/hazards/evidence.h"
 #include "query/trust.h"

@@ -1,6 +1,6 @@
 /* instance_api.c: /api/instance and /api/histogram. */
-#include "query/annotation.h"
-#include "query/histogram.h"
+#include "query/annotations/annotation.h"
+#include "query/annotations/histogram.h"
 #include "query/key.h"
 #include "query/timeline/instance_details.h"
 #include "server/api.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "query/annotation.h"
+#include "query/annotations/annotation.h"
 #include "query/timeline/close_up.h"
 #include "query/timeline/cpu_peaks.h"
 #include "query/timeline/timeline.h"

@@ -1,6 +1,6 @@
 /* tree_api.c: /api/tree and /api/stacks. */
-#include "query/heavy_stacks.h"
-#include "query/tree_slice.h"
+#include "query/trees/heavy_stacks.h"
+#include "query/trees/tree_slice.h"
 #include "server/api.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "query/annotations/task_metadata.h"
 #include "query/selection.h"
-#include "query/task_metadata.h"
 #include "query/view.h"
 #include "sql/read_only.h"
 #include "sql/virtual_tables.h"

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "query/annotation_facts.h"
+#include "query/annotations/annotation_facts.h"
 #include "query/dataset/table_cursor.h"
 
 struct virtual_table {

@@ -1,5 +1,5 @@
 /* copy_fit_test.c: the copy shrinks only for a calm program, and grows at the first change. */
-#include "capture/copy_fit.h"
+#include "capture/perf/copy_fit.h"
 #include "testing.h"
 
 /* One drain's samples, whose full copies end `end_bytes` above the stack pointer. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
-#include "capture/ring_reader.h"
+#include "capture/annotations/ring_reader.h"
 #include "testing.h"
 
 struct ring {

@@ -1,5 +1,5 @@
 /* stack_table_test.c: an id always stands for its stack, and the table's memory is bounded. */
-#include "record/stack_table.h"
+#include "record/stacks/stack_table.h"
 #include "testing.h"
 
 static void assert_recorded(const struct stack_table *table, uint32_t id, uint32_t parent_id,

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "capture/perf_access_linux.h"
-#include "capture/perf_records_linux.h"
+#include "capture/perf/perf_access_linux.h"
+#include "capture/perf/perf_records_linux.h"
 #include "capture/proc_linux.h"
 
 static uint64_t extra_fields(const struct counter *counter)

@@ -6,8 +6,8 @@
 #include "capture/counters/generic_linux.h"
 #include "capture/counters/libpfm_linux.h"
 #include "capture/counters/uarch_linux.h"
-#include "capture/perf_access_linux.h"
-#include "capture/perf_records_linux.h"
+#include "capture/perf/perf_access_linux.h"
+#include "capture/perf/perf_records_linux.h"
 
 struct lister {
     void (*visit)(void *context, const struct catalog_entry *entry);

@@ -5,7 +5,7 @@
 #include "base/interner.h"
 #include "capture/collector.h"
 #include "capture/counters/plan.h"
-#include "capture/perf_streams_linux.h"
+#include "capture/perf/perf_streams_linux.h"
 
 /* Of one thread on one CPU. Without counters, it only measures how long they could have run. */
 struct open_group {

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/id_map.h"
-#include "capture/perf_decoder.h"
+#include "capture/perf/perf_decoder.h"
 
 struct perf_attribute {
     struct perf_layout layout;

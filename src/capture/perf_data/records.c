@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/x86.h"
-#include "capture/perf_format.h"
+#include "capture/perf/perf_format.h"
 
 enum {
     PREFETCH_RECORD_COUNT = 4,

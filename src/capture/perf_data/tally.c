@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "capture/perf_format.h"
+#include "capture/perf/perf_format.h"
 
 void perf_tally_unsupported(struct perf_tally *tally, uint32_t kind)
 {

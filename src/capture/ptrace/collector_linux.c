@@ -16,7 +16,7 @@
 #include "capture/ptrace/stops_linux.h"
 #include "capture/ptrace/tracer_linux.h"
 #include "capture/target_linux.h"
-#include "capture/wait_watch_linux.h"
+#include "capture/waits/wait_watch_linux.h"
 
 #define QUEUE_BYTES_PER_CPU (2 * MIB)
 #define SMALLEST_QUEUE_BYTES (4 * MIB)

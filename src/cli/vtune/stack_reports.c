@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cli/vtune/reports.h"
-#include "query/call_graph.h"
 #include "query/key.h"
+#include "query/trees/call_graph.h"
 #include "query/view.h"
 
 static struct error *read_tree_order(const struct vtune_request *request, struct query *query)

@@ -1,9 +1,9 @@
 /* code_times.h: lays a selection's time onto the embedded instructions. */
 #pragma once
 
-#include "query/call_tree.h"
 #include "query/code/listing.h"
 #include "query/code/subject.h"
+#include "query/trees/call_tree.h"
 
 struct code_place {
     struct listing *listing; /* NULL for code that is not embedded. */

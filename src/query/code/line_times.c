@@ -5,7 +5,7 @@
 
 #include "base/interner.h"
 #include "base/memory.h"
-#include "query/call_tree.h"
+#include "query/trees/call_tree.h"
 
 /* What tells frames apart. A frame outside the subject has no line. */
 struct label {

@@ -1,6 +1,6 @@
 /* annotation_tables.c: the tables of what a program said about itself. */
+#include "query/annotations/task_metadata.h"
 #include "query/dataset/cells.h"
-#include "query/task_metadata.h"
 
 static uint64_t instance_id(const struct profile_scan *scan, uint64_t id)
 {

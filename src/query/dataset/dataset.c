@@ -1,7 +1,7 @@
 #include "query/dataset/dataset.h"
 
 #include "base/units.h"
-#include "query/annotation_facts.h"
+#include "query/annotations/annotation_facts.h"
 #include "query/dataset/row_index.h"
 #include "query/trust.h"
 #include "query/waits/wait_rows.h"

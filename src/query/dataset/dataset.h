@@ -5,7 +5,7 @@
  * Threads: no locking. */
 #pragma once
 
-#include "query/annotation_scan.h"
+#include "query/annotations/annotation_scan.h"
 #include "query/dataset/sample_picker.h"
 #include "query/dataset/stack_tree.h"
 #include "query/time_classes.h"

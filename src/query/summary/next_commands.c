@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/shell_word.h"
-#include "query/annotation_summary.h"
+#include "query/annotations/annotation_summary.h"
 #include "query/events/event_summary.h"
 #include "query/hazards/evidence.h"
 #include "query/job/job_facts.h"

@@ -1,6 +1,6 @@
 /* summary_view.c: puts the summary together, in its long and its short form. */
 #include "base/units.h"
-#include "query/annotation_summary.h"
+#include "query/annotations/annotation_summary.h"
 #include "query/events/event_list.h"
 #include "query/events/event_summary.h"
 #include "query/hazards/summary.h"

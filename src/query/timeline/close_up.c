@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "profile/block_pass.h"
-#include "query/annotation.h"
+#include "query/annotations/annotation.h"
 
 /* The tasks of one block, merged as far as the view allows. */
 struct block_drawing {

@@ -1,6 +1,6 @@
 #include "query/timeline/id_ranges.h"
 
-#include "query/annotation.h"
+#include "query/annotations/annotation.h"
 
 /* A zeroed range holds every id, so either half may be set first. */
 struct id_range {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "query/annotation.h"
-#include "query/task_metadata.h"
+#include "query/annotations/annotation.h"
+#include "query/annotations/task_metadata.h"
 
 struct finder {
     const struct timeline *timeline;

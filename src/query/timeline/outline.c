@@ -2,7 +2,7 @@
 
 #include "base/key_sort.h"
 #include "profile/block_pass.h"
-#include "query/annotation.h"
+#include "query/annotations/annotation.h"
 #include "query/timeline/task_tracks.h"
 
 enum {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "profile/paused_spans.h"
-#include "query/task_types.h"
+#include "query/annotations/task_types.h"
 #include "query/timeline/id_ranges.h"
 #include "query/timeline/tracks.h"
 

@@ -2,7 +2,7 @@
  * Threads: one. */
 #pragma once
 
-#include "capture/annotation_stream.h"
+#include "capture/annotations/annotation_stream.h"
 #include "record/pauses.h"
 #include "record/processes.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "isa/burst.h"
-#include "record/frame_walk.h"
 #include "record/processes.h"
+#include "record/stacks/frame_walk.h"
 
 enum {
     DATA_PLACES_STACK_COUNT = 64

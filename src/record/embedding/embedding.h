@@ -3,7 +3,7 @@
  * docs/source-and-assembly.md states the rule. What the result holds already is not added again. */
 #pragma once
 
-#include "record/resolution.h"
+#include "record/resolve/resolution.h"
 
 struct embedding;
 

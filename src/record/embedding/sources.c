@@ -3,7 +3,7 @@
 
 #include "base/units.h"
 #include "record/embedding/embedding_state.h"
-#include "record/source_check.h"
+#include "record/resolve/source_check.h"
 
 static const uint64_t LEAST_BUDGET_BYTES = 1 * MIB, BUDGET_BYTES_PER_SAMPLE = 128;
 

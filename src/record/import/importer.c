@@ -8,7 +8,7 @@
 #include "record/import/import_facts.h"
 #include "record/import/kernel_list.h"
 #include "record/import/origin.h"
-#include "record/resolve_file.h"
+#include "record/resolve/resolve_file.h"
 #include "record/transcriber.h"
 
 #define COMMIT_BYTES (2 * MIB)

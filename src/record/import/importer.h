@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/os_file.h"
-#include "record/resolver.h"
+#include "record/resolve/resolver.h"
 
 struct import_options {
     const char *path;          /* "-" for standard input. */

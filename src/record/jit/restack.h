@@ -3,7 +3,7 @@
 #pragma once
 
 #include "record/jit/space.h"
-#include "record/stack_table.h"
+#include "record/stacks/stack_table.h"
 #include "store/reader.h"
 
 /* Call once all processes have ended. `result` holds all that was recorded. Adds rows to the batch

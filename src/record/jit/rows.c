@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "record/resolver_state.h"
+#include "record/resolve/resolver_state.h"
 #include "symbols/demangle.h"
 
 static uint32_t file_id(struct symbol_rows *rows, const char *path)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "record/jit/names.h"
-#include "record/resolver.h"
+#include "record/resolve/resolver.h"
 
 void jit_rows_add(struct resolver *resolver, const struct jit_names *names,
                   struct store_batch *batch);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/roster.h"
-#include "record/frame_walk.h"
+#include "record/stacks/frame_walk.h"
 
 struct primitives {
     struct roster by_module;

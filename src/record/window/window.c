@@ -7,7 +7,7 @@
 #include "base/os_thread.h"
 #include "base/units.h"
 #include "record/notes.h"
-#include "record/resolve_file.h"
+#include "record/resolve/resolve_file.h"
 #include "record/size_limit.h"
 #include "store/excerpt.h"
 

@@ -3,7 +3,7 @@
  * Threads: one caller. A snapshot is written on a thread of its own. */
 #pragma once
 
-#include "record/resolver.h"
+#include "record/resolve/resolver.h"
 #include "record/window/history.h"
 
 struct window_options {
