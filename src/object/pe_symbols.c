@@ -253,6 +253,8 @@ static void add_export(struct symbol_table *table, const struct pe_stubs *stubs,
 struct error *pe_symbols_add_exports(struct symbol_table *table, const struct object_file *object)
 {
     struct exports exports = open_exports(object);
+    if (exports.name_count > exports.names.size_bytes / sizeof(uint32_t))
+        return object_file_section_damaged(object, "of exports");
     struct pe_stubs stubs = pe_stubs_open(object);
     for (uint32_t i = 0; i < exports.name_count; i++) {
         const char *name = export_name(exports, i);

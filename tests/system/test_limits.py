@@ -274,6 +274,19 @@ def test_a_type_of_a_pdb_that_holds_itself_ends(hotspur, folder):
     assert "?" + "*" * 30 in answer
 
 
+def test_a_pe_file_that_claims_billions_of_exports_is_named_as_damaged(hotspur, folder):
+    binary = pdbs.build(folder / "app", flags=())
+    data = bytearray(binary.read_bytes())
+    # One function and one name become all ones, in a table that lies nowhere.
+    (counts,) = re.finditer(rb"[\x01\x02]\0\0\0\x01\0\0\0(?=(..\0\0){3}app.exe)", data, re.DOTALL)
+    struct.pack_into("<I4xI", data, counts.start() + 4, 2**32 - 1, 2**31)
+    # With the code at address 0, what is read past the table looks like a name.
+    struct.pack_into("<I", data, data.index(b".text\0") + 12, 0)
+    binary.write_bytes(data)
+    said, _ = resolution(hotspur, binary, pdbs.image_base(binary))
+    assert "exports is damaged" in said
+
+
 def test_a_perf_data_with_too_many_events_is_refused(hotspur, folder):
     file = PerfFile({f"e{i}": (4, i) for i in range(16385)})
     assert "16384" in refusal(hotspur, "import", file.write(folder / "made.data"))
