@@ -2,6 +2,7 @@
 
 #include "base/id_map.h"
 #include "base/units.h"
+#include "store/counter_levels.h"
 #include "store/row_picker.h"
 #include "store/task_lanes.h"
 
@@ -137,12 +138,48 @@ static struct error *copy_events(struct excerpt *excerpt, enum table table)
     return NULL;
 }
 
+static bool lives_on(const struct excerpt *excerpt, uint64_t end_ns)
+{
+    return !end_ns || end_ns > excerpt->from_ns;
+}
+
+/* The counters of living processes start with the values that they had by then. */
+static struct error *carry_counters(struct excerpt *excerpt)
+{
+    struct row_picker *picker = &excerpt->picker;
+    CLEANUP(counter_levels_release) struct counter_levels levels = {0};
+    CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
+    size_t block_count = 0;
+    const struct store_block *blocks =
+        store_reader_blocks(picker->source, TABLE_COUNTER_VALUES, &block_count);
+    for (size_t i = 0; i < block_count; i++) {
+        const void *rows = NULL;
+        TRY(store_reader_read_block(picker->source, &blocks[i], &scratch, &rows));
+        const struct counter_value_row *values = rows;
+        for (size_t at = 0; at < blocks[i].row_count; at++) {
+            if (values[at].time_ns < excerpt->from_ns)
+                counter_levels_note(&levels, &values[at], 1);
+        }
+    }
+    const struct counter_row *counters = store_reader_rows(picker->source, TABLE_COUNTERS);
+    const struct process_row *processes = store_reader_rows(picker->source, TABLE_PROCESSES);
+    VEC_EACH(value, &levels.rows) {
+        if (!lives_on(excerpt, processes[counters[value->counter].process].end_ns))
+            continue;
+        value->time_ns = excerpt->from_ns;
+        if (!row_picker_find(picker, TABLE_THREADS, value->thread))
+            value->thread = 0;
+        row_picker_add(picker, TABLE_COUNTER_VALUES, value);
+    }
+    return NULL;
+}
+
 /* Also one that only waited has its place. */
 static void pick_living_threads(struct excerpt *excerpt)
 {
     const struct thread_row *threads = store_reader_rows(excerpt->picker.source, TABLE_THREADS);
     for (uint32_t id = 1; id <= store_reader_count(excerpt->picker.source, TABLE_THREADS); id++) {
-        if (!threads[id].end_ns || threads[id].end_ns > excerpt->from_ns)
+        if (lives_on(excerpt, threads[id].end_ns))
             row_picker_pick(&excerpt->picker, TABLE_THREADS, id);
     }
 }
@@ -227,6 +264,8 @@ struct error *store_excerpt(const struct store_reader *source, uint64_t from_ns,
         for (enum table table = 0; table < TABLE_COUNT; table++) {
             if (schema_tables[table].kind != kinds[i] || !is_copied_as_it_is(table))
                 continue;
+            if (table == TABLE_COUNTER_VALUES)
+                TRY(carry_counters(&excerpt));
             if (kinds[i] == TABLE_KIND_EVENTS)
                 TRY(copy_events(&excerpt, table));
             else

@@ -33,7 +33,7 @@ def test_only_the_final_seconds_are_kept(hotspur, workloads, itt):
     assert len(column(result, "select id from threads")) == 2
     assert "early_work" not in result.times(column="total_s")
 
-    # What began long before holds on: tasks, a wait and metadata.
+    # What began long before holds on: tasks, a wait, metadata and the values of counters.
     tasks = {row["task"]: row for row in result.rows("tasks")}
     assert set(tasks) == {"Run", "Late", "Idle"}
     run, late = tasks["Run"], tasks["Late"]
@@ -44,6 +44,8 @@ def test_only_the_final_seconds_are_kept(hotspur, workloads, itt):
     waits = {row["task"]: row["wait_s"] for row in result.rows("waits", "--group-by", "task")}
     assert 0.5 < waits["Idle"] <= 0.6
     assert [(row["key"], row["value"]) for row in result.rows("metadata")] == [("build", "r42")]
+    counters = {row["counter"]: (row["min"], row["last"]) for row in result.rows("counters")}
+    assert counters == {"level": (7, 7), "era": (1, 2)}
 
 
 def test_a_run_that_is_shorter_is_kept_whole(hotspur, workloads):

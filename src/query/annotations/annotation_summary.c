@@ -55,7 +55,7 @@ static void tell_counts(const struct profile *profile, struct report *report)
     }
     if (list.length == 0)
         return;
-    struct report_section *section = report_add_section(report, "Annotations, in the whole run");
+    struct report_section *section = report_add_section(report, "Annotations, in the whole result");
     VEC_PUSH(&section->facts,
              (struct report_fact){.text = arena_copy_string(&report->arena, text_string(&list))});
 }
@@ -87,7 +87,7 @@ static void tell_frames(const struct profile *profile, struct report *report)
         for (size_t i = 0; i < scan.row_count; i++)
             frame_statistics_add(&statistics, profile, (const struct frame_row *)scan.rows + i);
     }
-    frame_statistics_tell(&statistics, "Frames, in the whole run", TOP_DOMAIN_COUNT, report);
+    frame_statistics_tell(&statistics, "Frames, in the whole result", TOP_DOMAIN_COUNT, report);
 }
 
 struct error *annotation_summary_tell(const struct profile *profile, const struct query *query,

@@ -6,12 +6,14 @@
 #include "base/os_thread.h"
 #include "record/window/lasting_metadata.h"
 #include "record/window/local_ids.h"
+#include "store/counter_levels.h"
 #include "store/held_blocks.h"
 
 /* The events of one batch. */
 struct period {
     struct period *next;
     struct held_blocks blocks;
+    struct counter_levels counters;
     uint64_t statistics[STATISTIC_COUNT]; /* As they stood at its end. */
 };
 
@@ -20,6 +22,7 @@ struct history {
     uint64_t length_ns, limit_bytes, held_bytes;
     struct held_blocks lasting;
     struct lasting_metadata metadata;
+    struct counter_levels dropped_counters;
     struct period *oldest, *newest;
     uint64_t period_count, dropped_count;
     uint64_t statistics[STATISTIC_COUNT], dropped_statistics[STATISTIC_COUNT];
@@ -44,6 +47,9 @@ static void drop_oldest(struct history *history)
     history->held_bytes -= period->blocks.bytes.length;
     history->dropped_count++;
     memcpy(history->dropped_statistics, period->statistics, sizeof period->statistics);
+    counter_levels_note(&history->dropped_counters, period->counters.rows.items,
+                        period->counters.rows.count);
+    counter_levels_release(&period->counters);
     held_blocks_release(&period->blocks);
     free(period);
 }
@@ -56,6 +62,7 @@ void history_destroy(struct history *history)
         drop_oldest(history);
     held_blocks_release(&history->lasting);
     lasting_metadata_release(&history->metadata);
+    counter_levels_release(&history->dropped_counters);
     local_ids_release(&history->local_ids);
     column_codec_release(&history->codec);
     os_monitor_destroy(history->monitor);
@@ -98,6 +105,9 @@ void history_hold(struct history *history, struct store_batch *batch)
 
     struct period *period = MEMORY_NEW(struct period);
     memcpy(period->statistics, history->statistics, sizeof period->statistics);
+    size_t value_count = 0;
+    const void *values = store_batch_rows(batch, TABLE_COUNTER_VALUES, &value_count);
+    counter_levels_note(&period->counters, values, value_count);
     for (enum table table = 0; table < TABLE_COUNT; table++)
         held_blocks_add(ages(table) ? &period->blocks : &history->lasting, &history->codec, batch,
                         table);
@@ -131,6 +141,8 @@ static struct error *write_lasting(const struct history *history, struct store_w
             store_batch_set_statistic(batch, at, history->statistics[at] - dropped);
     }
     lasting_metadata_add_rows(&history->metadata, history->dropped_count, batch);
+    VEC_EACH(value, &history->dropped_counters.rows)
+        store_batch_add(batch, TABLE_COUNTER_VALUES, value);
     return store_writer_commit(writer, batch);
 }
 

@@ -27,6 +27,11 @@ KEEP static void late_work(void)
 int main(void)
 {
     __itt_metadata_str_add_with_scope(game, __itt_scope_global, NAME("build"), "r42", 3);
+    __itt_counter level = __itt_counter_create("level", "game");
+    __itt_counter_inc_delta(level, 3);
+    __itt_counter_inc_delta(level, 4);
+    __itt_counter era = __itt_counter_create("era", "game");
+    __itt_counter_inc(era);
     pthread_t thread;
     pthread_create(&thread, NULL, sleeper, NULL);
     BEGIN("Run");
@@ -37,6 +42,7 @@ int main(void)
         late_work();
         printf("%f %f\n", wall_seconds(), thread_seconds());
     }
+    __itt_counter_inc(era);
     END();
     return 0;
 }
