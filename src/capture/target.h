@@ -54,5 +54,5 @@ struct error *target_start(struct target *target, int *status_out);
 bool target_poll(struct target *target, bool has_news, struct target_exit *out);
 /* Ends the command and the given descendants, and waits for it. Death by our signal is status 0. */
 void target_end(struct target *target, const uint32_t *pids, size_t count, struct target_exit *out);
-/* Polls until it has exited. */
-void target_wait(struct target *target, struct target_exit *out);
+/* Polls until it has exited, which gives true, or until that time, which may be UINT64_MAX. */
+bool target_wait(struct target *target, uint64_t deadline_ns, struct target_exit *out);

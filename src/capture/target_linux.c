@@ -317,7 +317,7 @@ bool target_poll(struct target *target, bool has_news, struct target_exit *out)
     return true;
 }
 
-static bool wait_until(struct target *target, uint64_t deadline_ns, struct target_exit *out)
+bool target_wait(struct target *target, uint64_t deadline_ns, struct target_exit *out)
 {
     while (!target_poll(target, true, out)) {
         if (os_clock_monotonic_ns() > deadline_ns)
@@ -327,11 +327,6 @@ static bool wait_until(struct target *target, uint64_t deadline_ns, struct targe
     return true;
 }
 
-void target_wait(struct target *target, struct target_exit *out)
-{
-    wait_until(target, UINT64_MAX, out);
-}
-
 void target_end(struct target *target, const uint32_t *pids, size_t count, struct target_exit *out)
 {
     kill(target->pid, SIGTERM);
@@ -339,9 +334,9 @@ void target_end(struct target *target, const uint32_t *pids, size_t count, struc
         if (pids[i] != target_pid(target))
             kill((pid_t)pids[i], SIGTERM);
     }
-    if (!wait_until(target, os_clock_monotonic_ns() + TARGET_GRACE_NS, out)) {
+    if (!target_wait(target, os_clock_monotonic_ns() + TARGET_GRACE_NS, out)) {
         kill(target->pid, SIGKILL);
-        target_wait(target, out);
+        target_wait(target, UINT64_MAX, out);
     }
     if (out->status == STATUS_SIGNAL_BASE + SIGTERM || out->status == STATUS_SIGNAL_BASE + SIGKILL)
         out->status = 0;

@@ -103,7 +103,7 @@ static struct error *run_unrecorded(char *const *argv, int *status_out)
     struct target_exit exit;
     TRY(target_create(argv, NULL, &target));
     TRY(target_start(target, status_out));
-    target_wait(target, &exit);
+    target_wait(target, UINT64_MAX, &exit);
     *status_out = exit.status;
     return NULL;
 }

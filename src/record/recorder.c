@@ -269,6 +269,7 @@ struct error *recorder_stop(struct recorder *recorder)
     /* The last events may be later than the last step, and none may lie past the end. */
     uint64_t end_ns = MAX(recorder->now_ns, transcriber->latest_ns);
     transcriber_finish(transcriber, end_ns, recorder->exit.user_ns, recorder->exit.system_ns);
+    snapshots_note_lack_of_frames(&recorder->snapshots);
     run_facts_add_anchor(transcriber->batch);
     store_batch_set_statistic(transcriber->batch, STATISTIC_EXIT_STATUS,
                               (uint32_t)recorder->exit.status);
@@ -279,6 +280,20 @@ struct error *recorder_stop(struct recorder *recorder)
     return delivery_stop(&recorder->delivery);
 }
 
+/* --duration holds also when the result has filled up sooner. Descendants are listed afresh, as
+ * the ids of those that were recorded may be other processes' by then. */
+static void wait_out_duration(struct recorder *recorder)
+{
+    uint64_t stop_ns = recorder->steering.stop_ns;
+    if (target_wait(recorder->target, stop_ns ? stop_ns : UINT64_MAX, &recorder->exit))
+        return;
+    struct process_list family = {0};
+    VEC_PUSH(&family.pids, target_pid(recorder->target));
+    process_list_add_descendants(&family);
+    target_end(recorder->target, family.pids.items, family.pids.count, &recorder->exit);
+    vec_release(&family.pids);
+}
+
 int recorder_wait(struct recorder *recorder)
 {
     bool is_running = !recorder->has_exited && recorder->options->argv;
@@ -286,7 +301,7 @@ int recorder_wait(struct recorder *recorder)
         target_end(recorder->target, recorder->living_pids.items, recorder->living_pids.count,
                    &recorder->exit);
     else if (is_running)
-        target_wait(recorder->target, &recorder->exit);
+        wait_out_duration(recorder);
     recorder->has_exited = true;
     /* From here on, Ctrl-C ends us, and the result stays as it was last committed. */
     target_destroy(TAKE(recorder->target));

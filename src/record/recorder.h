@@ -37,8 +37,8 @@ bool recorder_is_full(const struct recorder *recorder);
 
 /* Ends the sampling and commits the rest. On failure the result holds the earlier commits. */
 struct error *recorder_stop(struct recorder *recorder);
-/* Gives the command's exit status. If it still runs, it is ended after a stop and else waited for.
- */
+/* Gives the command's exit status. If it still runs, it is waited for, and ended once a stop is
+ * due. */
 int recorder_wait(struct recorder *recorder);
 /* Adds lines, code and sources, and ends the file, which must be at `path` by now. */
 struct error *recorder_finish(struct recorder *recorder, const char *path);

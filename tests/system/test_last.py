@@ -100,6 +100,12 @@ def test_a_slow_frame_is_in_a_snapshot(hotspur, workloads):
 
     hotspur.run("record", "-o", "calm.hsp", "--last", "600", "--slow-frame", "60", game)
     assert not list(hotspur.folder.glob("calm-*"))
+    assert "--slow-frame" not in hotspur.open("calm.hsp").warnings()
+
+
+def test_slow_frame_says_when_the_program_has_no_frames(hotspur):
+    result = hotspur.record("true", options=["--last", "5", "--slow-frame", "0.05"])
+    assert "--slow-frame had no frames" in result.warnings()
 
 
 def test_each_rank_writes_its_part_of_a_snapshot(hotspur, workloads):
@@ -136,6 +142,12 @@ def test_a_full_result_is_finished_while_the_command_runs_on(hotspur, workloads)
         result = recorder.finish()
     assert result.path.stat().st_size <= 16 * 1024
     assert "first" in result.times() and "second" not in result.times()
+
+
+def test_duration_ends_the_command_of_a_full_result(hotspur, workloads):
+    script = f"{workloads.build('many_zones.c', HEADER)} 300000; sleep 30; echo outlived"
+    result = hotspur.record("sh", "-c", script, options=["--max-size", "16K", "--duration", "1"])
+    assert result.recording.stdout == ""
 
 
 @pytest.mark.parametrize(

@@ -259,10 +259,14 @@ bool target_poll(struct target *target, bool has_news, struct target_exit *out)
     return true;
 }
 
-void target_wait(struct target *target, struct target_exit *out)
+bool target_wait(struct target *target, uint64_t deadline_ns, struct target_exit *out)
 {
-    while (!target_poll(target, true, out))
+    while (!target_poll(target, true, out)) {
+        if (os_clock_monotonic_ns() > deadline_ns)
+            return false;
         target_wait_for_news(target, WAIT_STEP_NS);
+    }
+    return true;
 }
 
 /* The job has the descendants. Without windows, a program cannot be asked alone: Ctrl-C would reach
@@ -272,6 +276,6 @@ void target_end(struct target *target, const uint32_t *pids, size_t count, struc
     (void)pids;
     (void)count;
     target->deadline_ns = os_clock_monotonic_ns() + (ask_to_close(target) ? TARGET_GRACE_NS : 0);
-    target_wait(target, out);
+    target_wait(target, UINT64_MAX, out);
     TerminateJobObject(target->job, 0);
 }

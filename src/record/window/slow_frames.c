@@ -14,6 +14,7 @@ enum {
 
 void slow_frames_see(struct slow_frames *frames, struct frame_row frame, uint64_t now_ns)
 {
+    frames->has_seen_frame |= frame.duration_ns > 0;
     if (!frames->above_ns || frames->snapshot_count == SNAPSHOT_LIMIT ||
         frame.duration_ns <= MAX(frames->above_ns, frames->waiting.duration_ns))
         return;

@@ -12,6 +12,7 @@ struct slow_frames {
     struct frame_row waiting; /* The slowest since the last snapshot. */
     uint64_t due_ns, taken_ns;
     unsigned snapshot_count;
+    bool has_seen_frame;
 };
 
 /* Call often, with the slowest frame since the last call, or a zeroed one. */

@@ -57,3 +57,13 @@ bool snapshots_advance(struct snapshots *snapshots, bool must_wait, struct contr
     }
     return true;
 }
+
+void snapshots_note_lack_of_frames(struct snapshots *snapshots)
+{
+    struct transcriber *transcriber = snapshots->transcriber;
+    if (snapshots->slow_frames.above_ns && !snapshots->slow_frames.has_seen_frame &&
+        !annotations_take_slowest_frame(transcriber->annotations).duration_ns)
+        notes_add(transcriber->batch,
+                  "--slow-frame had no frames to judge; mark them with HOTSPUR_FRAME or "
+                  "__itt_frame_begin_v3, and for --pid start the program as 'hotspur doctor' says");
+}

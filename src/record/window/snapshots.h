@@ -29,3 +29,5 @@ void snapshots_release(struct snapshots *snapshots);
 bool snapshots_want(struct snapshots *snapshots, bool is_asked_for, uint64_t now_ns);
 /* True once for each that has ended. If that was asked for, it fills in the reply's `outcome`. */
 bool snapshots_advance(struct snapshots *snapshots, bool must_wait, struct control_reply *reply);
+/* Call after the last frame. Without any, --slow-frame would seem to say that none was slow. */
+void snapshots_note_lack_of_frames(struct snapshots *snapshots);
