@@ -77,6 +77,19 @@ struct cpu_gap cpu_ledger_settle(struct cpu_ledger *ledger, struct cpu_account *
     return enter(ledger, gap);
 }
 
+void cpu_account_date_gap(struct cpu_account *account, uint64_t now_ns)
+{
+    uint64_t gap_ns = (uint64_t)MAX(account->unrecorded_ns, 0);
+    /* The lag makes a gap waver, which must not count as new time again and again. */
+    account->held_ns = MIN(account->held_ns, gap_ns + ACCOUNT_LAG_NS);
+    if (gap_ns <= account->held_ns)
+        return;
+    double old_part = (double)account->held_ns / (double)gap_ns;
+    account->held_at_ns =
+        now_ns - (uint64_t)(old_part * (double)minus(now_ns, account->held_at_ns));
+    account->held_ns = gap_ns;
+}
+
 struct cpu_gap cpu_ledger_close(struct cpu_ledger *ledger, uint64_t user_ns, uint64_t system_ns)
 {
     uint64_t gap_ns = minus(user_ns + system_ns, ledger->recorded_ns);

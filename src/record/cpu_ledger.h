@@ -24,6 +24,8 @@ struct cpu_account {
     uint64_t kernel_room_ns; /* System time that is not yet shown as such. */
     uint64_t debt_ns;
     uint64_t seen_lost_count;
+    uint64_t held_ns,
+        held_at_ns;  /* The unrecorded time so far, and when it was spent on average. */
     bool is_settled; /* At least once, so the thread is not a short one. */
 };
 
@@ -37,5 +39,8 @@ uint64_t cpu_ledger_weigh(struct cpu_ledger *ledger, struct cpu_account *account
 /* The time to record now, besides samples. */
 struct cpu_gap cpu_ledger_settle(struct cpu_ledger *ledger, struct cpu_account *account,
                                  const struct capture_cpu_time *time);
+/* Call after settling, unless that was final. A gap may be held until its thread ends, long after
+ * it was spent. */
+void cpu_account_date_gap(struct cpu_account *account, uint64_t now_ns);
 /* What the whole run used beyond all that was recorded, mostly in tearing down processes. */
 struct cpu_gap cpu_ledger_close(struct cpu_ledger *ledger, uint64_t user_ns, uint64_t system_ns);

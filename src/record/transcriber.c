@@ -130,6 +130,19 @@ static uint64_t place_kernel_time(struct transcriber *transcriber, struct thread
     return 0;
 }
 
+/* Puts what an ending thread has held since earlier at its own time. Gives what is left over. */
+static uint64_t place_held_time(struct transcriber *transcriber, struct thread *thread,
+                                struct sample_row where, uint64_t unsampled_ns)
+{
+    uint64_t held_ns = MIN(thread->account.held_ns, unsampled_ns);
+    where.time_ns = thread->account.held_at_ns;
+    if (!held_ns || pauses_touch(&transcriber->pauses, where.time_ns) ||
+        !annotations_stamp_span(transcriber->annotations, thread, where.time_ns, &where))
+        return unsampled_ns;
+    add_time(transcriber, where, ADDRESS_UNSAMPLED, held_ns);
+    return unsampled_ns - held_ns;
+}
+
 static void settle_thread(struct transcriber *transcriber, const struct capture_event *event)
 {
     struct thread *thread = processes_find_thread(&transcriber->processes, event->tid);
@@ -141,6 +154,10 @@ static void settle_thread(struct transcriber *transcriber, const struct capture_
         cpu_ledger_settle(&transcriber->ledger, &thread->account, &event->cpu_time);
     thread->process->cpu_ns += event->cpu_time.cpu_ns;
     gap.kernel_ns = place_kernel_time(transcriber, thread, gap.kernel_ns);
+    if (event->cpu_time.is_final)
+        gap.unsampled_ns = place_held_time(transcriber, thread, where, gap.unsampled_ns);
+    else
+        cpu_account_date_gap(&thread->account, event->time_ns);
     uint64_t since_ns = thread->settled_ns;
     thread->settled_ns = event->time_ns;
     if ((gap.kernel_ns || gap.unsampled_ns) && !pauses_touch(&transcriber->pauses, since_ns) &&

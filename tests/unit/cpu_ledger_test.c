@@ -97,6 +97,21 @@ static void the_close_adds_only_what_is_missing(void **state)
     assert_int_equal(gap.kernel_ns + gap.unsampled_ns, 0);
 }
 
+static void a_held_gap_keeps_the_time_at_which_it_was_spent(void **state)
+{
+    (void)state;
+    struct cpu_account account = {.unrecorded_ns = 20 * NS_PER_MS};
+    cpu_account_date_gap(&account, 1 * NS_PER_S);
+    account.unrecorded_ns = 40 * NS_PER_MS;
+    cpu_account_date_gap(&account, 3 * NS_PER_S);
+    for (uint64_t second = 4; second < 1000; second++) {
+        account.unrecorded_ns = (int64_t)((second % 2 ? 40 : 36) * NS_PER_MS);
+        cpu_account_date_gap(&account, second * NS_PER_S);
+    }
+    assert_int_equal(account.held_ns, 40 * NS_PER_MS);
+    assert_int_equal(account.held_at_ns, 2 * NS_PER_S);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +121,7 @@ int main(void)
         cmocka_unit_test(short_threads_that_share_a_timer_are_not_counted_twice),
         cmocka_unit_test(samples_that_keep_outweighing_short_threads_weigh_less),
         cmocka_unit_test(the_close_adds_only_what_is_missing),
+        cmocka_unit_test(a_held_gap_keeps_the_time_at_which_it_was_spent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
