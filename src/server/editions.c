@@ -54,14 +54,20 @@ void editions_destroy(struct editions *editions)
     free(editions);
 }
 
+/* Under --last, the next snapshot or the final result replaces a snapshot in the result's file. */
+static bool may_change(const struct store_reader *reader)
+{
+    return store_reader_incomplete_reason(reader) ||
+           *store_reader_property(reader, PROPERTY_SNAPSHOT);
+}
+
 static bool is_outdated(const struct profile *profile)
 {
     size_t count = 0;
     const struct profile_part *parts = profile_parts(profile, &count);
     for (const struct profile_part *part = parts; part < parts + count; part++) {
         struct os_file_info info;
-        if (!part->is_stand_in && store_reader_incomplete_reason(part->reader) &&
-            os_file_info(part->path, &info) &&
+        if (!part->is_stand_in && may_change(part->reader) && os_file_info(part->path, &info) &&
             info.size_bytes != store_reader_layout(part->reader)->file.size_bytes)
             return true;
     }

@@ -3,6 +3,7 @@
 import pytest
 
 from harness import ROOT, both_collectors
+from served import viewing
 from service import build_service, recording
 
 HEADER = f"-I{ROOT / 'include'}"
@@ -76,6 +77,18 @@ def test_a_snapshot_is_a_result_of_its_own_and_the_recording_goes_on(hotspur, wo
     assert late.summary()["paused_s"] == result.summary()["paused_s"] > 0.25
     assert any("BURN" in row["text"] for row in late.rows("source", "--function", "second"))
     assert (hotspur.folder / "r-snapshot-1.hsp").read_text() == "taken"
+
+
+def test_the_viewer_follows_the_result_from_one_snapshot_to_the_next(hotspur, workloads):
+    with recording(hotspur, "--last", "600", build_service(workloads)) as recorder:
+        recorder.control("snapshot")
+        with viewing(hotspur.open("r.hsp")) as server:
+            recorder.ask("second")
+            recorder.control("snapshot")
+            server.ask("info")
+            rows = server.ask("report", view="hotspots")["rows"]
+        recorder.stop()
+    assert "second" in {row["function"] for row in rows}
 
 
 def test_a_snapshot_that_fails_says_why_and_loses_nothing(hotspur, workloads):
