@@ -110,6 +110,8 @@ def test_a_slow_frame_is_in_a_snapshot(hotspur, workloads):
     snapshot = hotspur.open("g-snapshot-1.hsp")
     assert max(row["duration_s"] for row in snapshot.rows("frames")) > 0.14
     assert "after frame" in snapshot.text("summary")
+    assert "had not ended" in snapshot.warnings("tasks")
+    assert "had not ended" not in hotspur.open("g.hsp").warnings("tasks")
 
     hotspur.run("record", "-o", "calm.hsp", "--last", "600", "--slow-frame", "60", game)
     assert not list(hotspur.folder.glob("calm-*"))

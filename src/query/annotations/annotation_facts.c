@@ -25,6 +25,12 @@ uint64_t annotation_facts_row_count(const struct profile *profile, enum table ta
     return row_count;
 }
 
+static bool is_snapshot(const struct profile *profile)
+{
+    size_t count = 0;
+    return *store_reader_property(profile_parts(profile, &count)->reader, PROPERTY_SNAPSHOT);
+}
+
 void annotation_facts_warn_of_loss(const struct profile *profile, struct report *report)
 {
     uint64_t count = profile_statistic(profile, STATISTIC_LOST_ANNOTATIONS);
@@ -41,16 +47,21 @@ void annotation_facts_warn_of_loss(const struct profile *profile, struct report 
             "Tasks and frames that began before the time that --last kept: %" PRIu64
             ". They count from 0 s on, so they seem shorter.",
             count);
+    if (is_snapshot(profile) && annotation_facts_row_count(profile, TABLE_TASK_STACKS))
+        report_warn_and_lead(report, LEAD_TO_TASKS,
+                             "A snapshot lacks the tasks and frames that had not ended; 'hotspots "
+                             "--group-by task' has the CPU time of such tasks.");
 }
 
 void annotation_facts_warn_of_absence(const struct profile *profile, const char *noun,
                                       struct report *report)
 {
+    bool is_excerpt = is_snapshot(profile) || profile_statistic(profile, STATISTIC_EARLIER_NS);
     report_warn(report,
-                "The result has no %ss. A program reports them through Intel's ITT API or "
+                "The result has no %ss%s. A program reports them through Intel's ITT API or "
                 "<hotspur/annotate.h>, to the collector that 'hotspur record' names in "
                 "INTEL_LIBITTNOTIFY64 unless it is given --no-agent.",
-                noun);
+                noun, is_excerpt ? " in the time that --last kept" : "");
     const struct note_row *notes = profile_rows(profile, TABLE_NOTES);
     for (size_t id = 1; id <= profile_count(profile, TABLE_NOTES); id++)
         report_warn(report, "%s", notes[id].text);
