@@ -7,10 +7,17 @@
 #include "base/os_memory.h"
 #include "base/units.h"
 
+static int exit_status = EXIT_FAILURE;
+
+void memory_set_exit_status(int status)
+{
+    exit_status = status;
+}
+
 void memory_run_out(void)
 {
     fputs("hotspur: out of memory; free some, or raise the limit (ulimit -v)\n", stderr);
-    _Exit(EXIT_FAILURE);
+    _Exit(exit_status);
 }
 
 void *memory_require(void *block)

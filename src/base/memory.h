@@ -15,6 +15,8 @@ char *memory_copy_string(const char *string);
 
 /* For a library that has run out. Its failure must not pass for damaged input. */
 _Noreturn void memory_run_out(void);
+/* The process then exits with this, or else with 1. Call before any thread starts. */
+void memory_set_exit_status(int status);
 /* Gives back what a library has allocated, unless that is NULL. */
 __attribute__((returns_nonnull)) void *memory_require(void *block);
 

@@ -9,6 +9,9 @@ enum {
     EXPANDED_LIMIT_BYTES = 20000,
     KNOT_LIMIT = 8,
     GAP_LIMIT = 2000,
+    /* With back-references the matcher backtracks, and can recurse without end. */
+    REFERENCE_LIMIT = 2,
+    GAP_LIMIT_WITH_REFERENCES = 4,
 };
 
 /* Doubles, because counts multiply. */
@@ -23,7 +26,8 @@ struct cost {
 struct scan {
     const char *at;
     size_t depth;
-    bool refers_back;
+    size_t reference_count;
+    bool repeats_a_group; /* Or a back-reference. */
 };
 
 static struct cost scan_alternatives(struct scan *scan);
@@ -56,7 +60,7 @@ static struct cost scan_atom(struct scan *scan)
     if (first == '[') {
         scan->at = after_brackets(scan->at);
     } else if (first == '\\' && *scan->at) {
-        scan->refers_back |= *scan->at >= '1' && *scan->at <= '9';
+        scan->reference_count += *scan->at >= '1' && *scan->at <= '9';
         is_anchor = strchr("bB<>`'", *scan->at++);
     }
     return (struct cost){1, 0, is_anchor, is_anchor};
@@ -96,9 +100,13 @@ static struct cost scan_sequence(struct scan *scan)
 {
     struct cost all = {.can_be_empty = true};
     while (*scan->at && *scan->at != '|' && !(*scan->at == ')' && scan->depth)) {
+        bool is_group = *scan->at == '(';
+        size_t reference_count = scan->reference_count;
         struct cost one = scan_atom(scan);
-        while (*scan->at && strchr("*+?{", *scan->at))
+        while (*scan->at && strchr("*+?{", *scan->at)) {
+            scan->repeats_a_group |= is_group || scan->reference_count > reference_count;
             scan_repeat(scan, &one);
+        }
         all.size_bytes += one.size_bytes;
         all.gap_count += one.gap_count;
         all.knot_count += one.knot_count;
@@ -132,9 +140,10 @@ struct error *regex_cost_check(const char *pattern)
                          PATTERN_LIMIT_BYTES);
     struct scan scan = {.at = pattern};
     struct cost cost = scan_alternatives(&scan);
-    if (scan.refers_back)
-        return error_new(ERROR_USAGE, "an extended regular expression has no back-references such "
-                                      "as \\1; write the text out");
+    if (scan.reference_count && (scan.reference_count > REFERENCE_LIMIT || scan.repeats_a_group ||
+                                 cost.gap_count > GAP_LIMIT_WITH_REFERENCES))
+        return error_new(ERROR_USAGE, "the regular expression is too intricate for back-references "
+                                      "such as \\1; repeat no group, and use fewer wildcards");
     if (cost.knot_count > KNOT_LIMIT)
         return error_new(ERROR_USAGE,
                          "the regular expression has over %d anchors, or repeats of what can be "

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/long_work.h"
+#include "base/memory.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "render/paragraph.h"
@@ -157,6 +158,8 @@ void command_print_help(const struct command *command)
 struct error *command_run(const struct command *command, const struct arguments *arguments,
                           int *status_out)
 {
+    if (command->runs_a_target)
+        memory_set_exit_status(EXIT_STATUS_RECORDER_FAILED);
     if (command->can_take_long)
         long_work_begin(!arguments_value(arguments, "quiet"));
     struct error *error = command->run(arguments, status_out);

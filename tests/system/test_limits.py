@@ -99,7 +99,7 @@ def test_a_result_at_the_limit_opens(hotspur, folder):
         ("((a{99}){99}){99}", "repeats too much"),
         ("(" * 40 + "a" + ")+" * 40, "repeats too much"),
         (".{,9000}", "repeats too much"),
-        ("(|)(\\1\\1)*", "no back-references"),
+        ("(|)(\\1\\1)*", "too intricate for back-references"),
         ("(\\b(){,8}){3,}", "over 8 anchors"),
         ("(^)*" * 30, "over 8 anchors"),
         ("^" + "(a*)*" * 30, "over 8 anchors"),
@@ -118,8 +118,9 @@ def test_a_costly_regular_expression_is_refused(hotspur, result, pattern, compla
         "|".join(f"^f{i}$" for i in range(200)) + "|^main$",
         "(" * 900 + "^main$" + ")" * 900,
         "^([[:alpha:]\\1]{4}::){0,20}[]m]a.{0,200}in\\b$",
+        "^(x?)main\\1$",
     ],
-    ids=["many names", "deep", "counts and brackets"],
+    ids=["many names", "deep", "counts and brackets", "a back-reference"],
 )
 def test_a_large_but_cheap_regular_expression_works(hotspur, result, pattern):
     asked = hotspur.open(result)
