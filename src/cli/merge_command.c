@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/open_results.h"
 #include "store/merger.h"
+#include "store/overlaps.h"
 #include "store/result_parts.h"
 
 static const struct option_spec options[] = {
@@ -15,7 +16,7 @@ static const struct option_spec options[] = {
 
 struct merge {
     struct merger *merger;
-    struct interner identities;
+    struct overlaps overlaps;
     VEC(const char *) paths; /* By identity. */
     struct arena arena;
 };
@@ -23,19 +24,19 @@ struct merge {
 static void merge_release(struct merge *merge)
 {
     merger_destroy(merge->merger);
-    interner_release(&merge->identities);
+    overlaps_release(&merge->overlaps);
     vec_release(&merge->paths);
     arena_release(&merge->arena);
 }
 
 static struct error *check_is_new(struct merge *merge, const struct member *member)
 {
-    const char *identity = members_identity(member->reader, &merge->arena);
-    uint32_t id = interner_add_string(&merge->identities, identity);
-    if (id <= merge->paths.count)
-        return error_new(ERROR_FAILED,
-                         "%s and %s are the same recording, which would count twice; leave one out",
-                         merge->paths.items[id - 1], member->path);
+    size_t earlier = overlaps_add(&merge->overlaps, member->reader);
+    if (earlier)
+        return error_new(
+            ERROR_FAILED,
+            "%s and %s hold the same time of one run, which would count twice; leave one out",
+            merge->paths.items[earlier - 1], member->path);
     VEC_PUSH(&merge->paths, arena_copy_string(&merge->arena, member->path));
     return NULL;
 }

@@ -9,6 +9,7 @@
 #include "base/shell_word.h"
 #include "profile/job_clock.h"
 #include "store/members.h"
+#include "store/overlaps.h"
 
 struct derivation {
     void *(*make)(const struct profile *profile);
@@ -159,13 +160,12 @@ const struct profile_part *profile_part_of(const struct profile *profile, enum t
 bool profile_find_copy(const struct profile *profile, const struct profile_part **original_out,
                        const struct profile_part **copy_out)
 {
-    CLEANUP(interner_release) struct interner identities = {0};
-    CLEANUP(arena_release) struct arena scratch = {0};
+    CLEANUP(overlaps_release) struct overlaps overlaps = {0};
     const struct profile_part *parts = profile->parts.items;
     for (size_t i = 0; i < profile->parts.count; i++) {
-        uint32_t id = interner_add_string(&identities, members_identity(parts[i].reader, &scratch));
-        if (id <= i) {
-            *original_out = &parts[id - 1];
+        size_t earlier = overlaps_add(&overlaps, parts[i].reader);
+        if (earlier) {
+            *original_out = &parts[earlier - 1];
             *copy_out = &parts[i];
             return true;
         }

@@ -24,7 +24,8 @@ void trust_warn_if_incomplete(const struct profile *profile, struct report *repo
         report_warn(report, "%s", *warning);
     const struct profile_part *original = NULL, *copy = NULL;
     if (profile_find_copy(profile, &original, &copy))
-        report_warn(report, "%s and %s are the same recording, which counts twice; leave one out.",
+        report_warn(report,
+                    "%s and %s hold the same time of one run, which counts twice; leave one out.",
                     original->path, copy->path);
     size_t part_count = 0, incomplete_count = 0;
     const char *const *problems = profile_problems(profile, &incomplete_count);

@@ -1,6 +1,5 @@
 #include "store/members.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/long_work.h"
@@ -133,12 +132,3 @@ void members_release(struct members *members)
 }
 
 /* No two recordings start on one host in the same nanosecond. */
-const char *members_identity(const struct store_reader *reader, struct arena *arena)
-{
-    const struct anchor_row *anchors = store_reader_rows(reader, TABLE_ANCHORS);
-    return arena_printf(arena, "%s %" PRIu64 " %" PRIu64 " %" PRIu64,
-                        store_reader_property(reader, PROPERTY_HOST),
-                        store_reader_statistic(reader, STATISTIC_START_NS),
-                        store_reader_statistic(reader, STATISTIC_RANK),
-                        anchors[MIN(store_reader_count(reader, TABLE_ANCHORS), 1)].wall_ns);
-}

@@ -23,6 +23,3 @@ struct members {
 /* Skips the files that an earlier path has led to. Fails if nothing else at it can be read. */
 struct error *members_add(struct members *members, const char *path);
 void members_release(struct members *members);
-
-/* A text that the copies of a recording share, also in merged files, and no other has. */
-const char *members_identity(const struct store_reader *reader, struct arena *arena);

@@ -4,6 +4,7 @@ import collections
 import os
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -29,7 +30,12 @@ def program(workloads, executable, shared_folder):
 
 
 def perf(hotspur, *arguments):
-    return tool("perf", *arguments, **hotspur.process_options())
+    options = {"capture_output": True, "text": True, **hotspur.process_options()}
+    done = subprocess.run(["perf", *map(str, arguments)], timeout=TIMEOUT_S, **options)
+    if done.returncode == -signal.SIGSEGV:
+        pytest.skip("perf itself crashed, as 6.1 does now and then on a recording from a pipe")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def record_as_pipe(hotspur, program, *options):

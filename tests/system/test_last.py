@@ -1,5 +1,7 @@
 """`--last` keeps the end of a run, and `--max-size` its start."""
 
+import time
+
 import pytest
 
 from harness import ROOT, both_collectors
@@ -77,6 +79,25 @@ def test_a_snapshot_is_a_result_of_its_own_and_the_recording_goes_on(hotspur, wo
     assert late.summary()["paused_s"] == result.summary()["paused_s"] > 0.25
     assert any("BURN" in row["text"] for row in late.rows("source", "--function", "second"))
     assert (hotspur.folder / "r-snapshot-1.hsp").read_text() == "taken"
+
+
+def test_snapshots_that_overlap_are_not_added_up_silently(hotspur, workloads):
+    with recording(hotspur, "--last", "0.25", build_service(workloads)) as recorder:
+        for _ in range(2):
+            recorder.ask("first")
+            recorder.control("snapshot")
+        recorder.stop()
+    hotspur.run("merge", "r-snapshot-1.hsp", "r-snapshot-2.hsp", "-o", "apart.hsp")
+
+    with recording(hotspur, "--last", "1", "sleep", "600", name="s.hsp") as recorder:
+        time.sleep(1.1)
+        recorder.control("snapshot")
+        final = recorder.stop()
+    snapshot = hotspur.open("s-snapshot-1.hsp")
+    if final.summary()["earlier_s"] > snapshot.summary()["earlier_s"] + 0.99:
+        pytest.skip("the machine stalled between the snapshot and the end")
+    assert "counts twice" in snapshot.warnings("summary", "s.hsp")
+    hotspur.run("merge", snapshot.path, "s.hsp", "-o", "both.hsp", status=1)
 
 
 def test_the_viewer_follows_the_result_from_one_snapshot_to_the_next(hotspur, workloads):
