@@ -1,6 +1,9 @@
 /* crowd.c: starts many threads or processes, which each work for a moment.
  * Usage: crowd threads|processes COUNT AT_ONCE
  * Threads of one wave all live until the wave is complete. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -13,9 +16,6 @@ enum {
     THREAD_STEPS = 200000,
     PROCESS_STEPS = 300000,
 };
-
-extern char **environ;
-static pthread_barrier_t wave_end;
 
 KEEP static void work(unsigned long step_count)
 {

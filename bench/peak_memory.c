@@ -1,5 +1,9 @@
 /* peak_memory.c: runs a command, and prints the most memory and the CPU time of its own process,
  * without its children's, as "NAME NUMBER". Usage: peak_memory COMMAND... */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,13 +31,9 @@ static int has_ended(pid_t pid)
 
 int main(int argc, char **argv)
 {
-    pid_t pid = argc < 2 ? -1 : vfork();
-    if (pid < 0)
+    pid_t pid = 0;
+    if (argc < 2 || posix_spawnp(&pid, argv[1], NULL, NULL, argv + 1, environ) != 0)
         return 2;
-    if (pid == 0) {
-        execvp(argv[1], argv + 1);
-        _exit(127);
-    }
     char path[32], text[4096];
     snprintf(path, sizeof path, "/proc/%d/status", pid);
     FILE *file = fopen(path, "r");

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TIMEOUT_S, Hotspur, tool
+from harness import TIMEOUT_S, Hotspur
 from perf_tool import recording, skip_unless_perf_records
 from served import serving
 
