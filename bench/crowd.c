@@ -17,6 +17,8 @@ enum {
     PROCESS_STEPS = 300000,
 };
 
+static pthread_barrier_t wave_end;
+
 KEEP static void work(unsigned long step_count)
 {
     SPIN(step_count);

@@ -1,7 +1,9 @@
 /* manual_app.c: stands for the reader's program in the manual's examples, and has all that they
  * name. With the argument "long" it lasts long enough for their times and frame numbers, mostly
  * asleep. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #define HOTSPUR_DOMAIN "game"
 #include <hotspur/annotate.h>
 #include <pthread.h>

@@ -70,8 +70,8 @@ uint32_t stack_table_intern(struct stack_table *table, uint32_t parent_id, uint3
 
 void stack_table_forget(struct stack_table *table)
 {
-    uint32_t count = table->forgotten_count + (uint32_t)table->rows.count;
+    table->forgotten_count += (uint32_t)table->rows.count;
     vec_release(&table->rows);
-    free(table->branches);
-    *table = (struct stack_table){.batch = table->batch, .forgotten_count = count};
+    free(TAKE(table->branches));
+    table->branch_count = table->branch_capacity = 0;
 }
