@@ -4,6 +4,7 @@ import csv
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from big_results import make_result
 from harness import ROOT, Bench, Figure, Run, amount
@@ -33,10 +34,15 @@ def measure(subject: str, path: Path) -> dict[str, float]:
     return Run(output, 0, 0, 0).numbers()
 
 
+def measure_thrice(path: Path) -> dict[str, float]:
+    runs = [measure("hotspur", path) for _ in range(3)]
+    return {name: median(one[name] for one in runs) for name in runs[0]}
+
+
 def run(bench: Bench) -> Iterator[Figure]:
     make_result(bench, "large.hsp", SAMPLE_COUNT, STACK_COUNT, "tasks")
     make_result(bench, "tenth.hsp", SAMPLE_COUNT // 10, STACK_COUNT // 10, "tasks")
-    large, tenth = (measure("hotspur", bench.folder / name) for name in ("large.hsp", "tenth.hsp"))
+    large, tenth = (measure_thrice(bench.folder / name) for name in ("large.hsp", "tenth.hsp"))
     peer = measure("speedscope", write_folded(bench, "large.hsp"))
 
     for title, name, scale, unit, limit in [

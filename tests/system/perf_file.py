@@ -40,6 +40,9 @@ class PerfFile:
     def name(self, pid, name, time_ns=0):
         self.add_kernels(3, self.pack("II", pid, pid) + padded(name), time_ns, pid)
 
+    def fork(self, pid, time_ns):
+        self.add_kernels(7, self.pack("IIIIQ", pid, 1, pid, 1, time_ns), time_ns, pid)
+
     def exit(self, pid, time_ns):
         self.add_kernels(4, self.pack("IIIIQ", pid, 1, pid, 1, time_ns), time_ns, pid)
 

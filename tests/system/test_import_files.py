@@ -278,3 +278,15 @@ def test_missing_binaries_with_little_time_share_one_warning(hotspur):
     missing = [warning for warning in warnings if "was not found" in warning]
     assert "/chrome " in missing[0] and len(missing) <= 6
     assert any("more modules" in warning and "x11vnc" in warning for warning in warnings)
+
+
+def test_an_id_that_is_reused_counts_as_another_process(hotspur, folder):
+    file = PerfFile()
+    for start_ns in [10 * MS, 100 * MS, 200 * MS]:
+        file.fork(7, start_ns)
+        file.name(7, "short", start_ns)
+        file.sample(7, start_ns + MS, 0x1000)
+        file.exit(7, start_ns + 2 * MS)
+    file.write(folder / "reused.data")
+    summary = hotspur.open("reused.data").summary()
+    assert (summary["processes"], summary["threads"]) == (4, 4)  # With their parent.

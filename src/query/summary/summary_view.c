@@ -30,25 +30,35 @@ static void summary_release(struct summary *summary)
     selection_release(&summary->selection);
 }
 
-/* An exec starts new rows, so the system's ids are counted, in each part. */
+/* An exec starts new rows at once, under the same ids. An id that comes back later was reused. */
+static bool is_reused(uint64_t earlier_end_ns, uint64_t start_ns)
+{
+    return earlier_end_ns && start_ns > earlier_end_ns + NS_PER_MS;
+}
+
 static void count_threads(struct summary *summary)
 {
     const struct profile *profile = summary->profile;
     const struct thread_row *threads = profile_rows(profile, TABLE_THREADS);
     const struct process_row *processes = profile_rows(profile, TABLE_PROCESSES);
-    CLEANUP(id_map_release) struct id_map tids = {0};
-    CLEANUP(id_map_release) struct id_map pids = {0};
+    /* The latest row of each of the system's ids, in each part. */
+    CLEANUP(id_map_release) struct id_map by_tid = {0};
+    CLEANUP(id_map_release) struct id_map by_pid = {0};
     bool has_other_name = false;
-    for (uint32_t id = profile_count(profile, TABLE_THREADS); id > 0; id--) {
+    for (uint32_t id = 1; id <= profile_count(profile, TABLE_THREADS); id++) {
         uint32_t part = profile_part_of(profile, TABLE_THREADS, id)->id_bases[TABLE_THREADS];
-        id_map_intern(&tids, id_map_pair(part, threads[id].tid));
-        id_map_intern(&pids, id_map_pair(part, processes[threads[id].process].pid));
-        has_other_name |=
-            strcmp(processes[threads[id].process].name, processes[threads[1].process].name) != 0;
+        const struct process_row *process = &processes[threads[id].process];
+        uint64_t tid = id_map_pair(part, threads[id].tid), pid = id_map_pair(part, process->pid);
+        uint32_t same_tid = id_map_get(&by_tid, tid), same_pid = id_map_get(&by_pid, pid);
+        summary->thread_count +=
+            !same_tid || is_reused(threads[same_tid].end_ns, threads[id].start_ns);
+        summary->process_count +=
+            !same_pid || is_reused(processes[threads[same_pid].process].end_ns, process->start_ns);
+        id_map_put(&by_tid, tid, id);
+        id_map_put(&by_pid, pid, id);
+        has_other_name |= strcmp(process->name, processes[threads[1].process].name) != 0;
     }
-    summary->thread_count = tids.count;
-    summary->process_count = pids.count;
-    summary->has_programs = has_other_name && pids.count >= MANY_PROCESSES_COUNT;
+    summary->has_programs = has_other_name && summary->process_count >= MANY_PROCESSES_COUNT;
 }
 
 static struct error *summary_start(const struct profile *profile, const struct query *query,
