@@ -1,6 +1,7 @@
 /* instruction.c: see instruction.h. */
 #include "isa/instruction.h"
 
+#include "isa/common_forms.h"
 #include "isa/decoder.h"
 
 static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
@@ -40,6 +41,19 @@ static void find_target(const ZydisDecodedInstruction *decoded, struct instructi
         instruction->target_vaddr &= UINT32_MAX;
 }
 
+static void decode_any(const ZydisDecoder *decoder, struct instruction *instruction,
+                       size_t left_bytes)
+{
+    ZydisDecodedInstruction decoded;
+    if (!ZYAN_SUCCESS(
+            ZydisDecoderDecodeInstruction(decoder, NULL, instruction->bytes, left_bytes, &decoded)))
+        return;
+    instruction->length_bytes = decoded.length;
+    instruction->kind = kind_of(&decoded);
+    if (instruction_transfers_control(instruction))
+        find_target(&decoded, instruction);
+}
+
 void instruction_decode_all(struct bytes code, uint64_t vaddr, bool is_32_bit,
                             struct instruction_list *out)
 {
@@ -53,14 +67,8 @@ void instruction_decode_all(struct bytes code, uint64_t vaddr, bool is_32_bit,
             .kind = INSTRUCTION_INVALID,
             .is_32_bit = is_32_bit,
         };
-        ZydisDecodedInstruction decoded;
-        if (ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, instruction.bytes,
-                                                       code.size_bytes - at, &decoded))) {
-            instruction.length_bytes = decoded.length;
-            instruction.kind = kind_of(&decoded);
-        }
-        if (instruction_transfers_control(&instruction))
-            find_target(&decoded, &instruction);
+        if (!common_forms_decode(&instruction, code.size_bytes - at))
+            decode_any(&decoder, &instruction, code.size_bytes - at);
         VEC_PUSH(out, instruction);
         at += instruction.length_bytes;
     }
