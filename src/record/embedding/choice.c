@@ -150,7 +150,8 @@ static uint64_t rank_of(const struct sampled_function *function)
 
 static int compare_ranks(const void *left, const void *right)
 {
-    const struct sampled_function *a = left, *b = right;
+    const struct sampled_function *a = *(struct sampled_function *const *)left;
+    const struct sampled_function *b = *(struct sampled_function *const *)right;
     if (rank_of(a) != rank_of(b))
         return COMPARE(rank_of(b), rank_of(a));
     return COMPARE(a->addresses.items[0]->id, b->addresses.items[0]->id);
@@ -173,8 +174,12 @@ static void apply_rule(struct embedding *embedding)
     uint64_t sample_count = resolution_sample_count(embedding->resolution);
     uint64_t left_bytes = MAX(LEAST_BUDGET_BYTES, BUDGET_BYTES_PER_SAMPLE * sample_count);
     left_bytes = MIN(left_bytes, LARGEST_BUDGET_BYTES);
-    VEC_SORT(&embedding->functions, compare_ranks);
-    VEC_EACH(function, &embedding->functions) {
+    CLEANUP(vec_release) VEC(struct sampled_function *) ranked = {0};
+    VEC_EACH(function, &embedding->functions)
+        VEC_PUSH(&ranked, function);
+    VEC_SORT(&ranked, compare_ranks);
+    VEC_EACH(entry, &ranked) {
+        struct sampled_function *function = *entry;
         function->is_chosen = embedding_matters(embedding, count_that_tells(function)) ||
                               size_of(function) <= left_bytes;
         if (function->is_chosen)
