@@ -112,12 +112,18 @@ def time_taken(bench: Bench) -> Iterator[Figure]:
 
 def empty_run(bench: Bench) -> Iterator[Figure]:
     """Runs alternate, and each writes a new file."""
+    usage = bench.build("bench/usage.c")
+
+    def wall_s(*command: Word) -> float:
+        """Timed by a small parent, as forking this process can take as long as the run."""
+        return bench.run(usage, *command).numbers()["wall_s"]
+
     stacks = ["--call-graph", "dwarf", "--user-callchains"]
     rounds = [
         [
-            bench.run(bench.hotspur, "record", "-o", f"{i}.hsp", "--", "true").wall_s,
-            bench.run("perf", "record", "-o", f"{i}.data", "--", "true").wall_s,
-            bench.run("perf", "record", "-o", f"{i}-stacks.data", *stacks, "--", "true").wall_s,
+            wall_s(bench.hotspur, "record", "-o", f"{i}.hsp", "--", "true"),
+            wall_s("perf", "record", "-o", f"{i}.data", "--", "true"),
+            wall_s("perf", "record", "-o", f"{i}-stacks.data", *stacks, "--", "true"),
         ]
         for i in range(21)
     ]
