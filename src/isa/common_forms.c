@@ -25,40 +25,40 @@ struct form {
 };
 
 static const struct form forms[2 * ESCAPED] = {
-    [0x00 ... 0x03] = {MODRM}, /* add */
-    [0x08 ... 0x0b] = {MODRM}, /* or */
-    [0x20 ... 0x23] = {MODRM}, /* and */
-    [0x28 ... 0x2b] = {MODRM}, /* sub */
-    [0x30 ... 0x33] = {MODRM}, /* xor */
-    [0x38 ... 0x3b] = {MODRM}, /* cmp */
-    [0x3c] = {BARE, 1},
-    [0x3d] = {BARE, 4},
-    [0x50 ... 0x5f] = {BARE}, /* push, pop */
-    [0x63] = {MODRM},         /* movsxd */
+    [0x00 ... 0x03] = {.layout = MODRM}, /* add */
+    [0x08 ... 0x0b] = {.layout = MODRM}, /* or */
+    [0x20 ... 0x23] = {.layout = MODRM}, /* and */
+    [0x28 ... 0x2b] = {.layout = MODRM}, /* sub */
+    [0x30 ... 0x33] = {.layout = MODRM}, /* xor */
+    [0x38 ... 0x3b] = {.layout = MODRM}, /* cmp */
+    [0x3c] = {.layout = BARE, .immediate_bytes = 1},
+    [0x3d] = {.layout = BARE, .immediate_bytes = 4},
+    [0x50 ... 0x5f] = {.layout = BARE}, /* push, pop */
+    [0x63] = {.layout = MODRM},         /* movsxd */
     [0x70 ... 0x7f] = {RELATIVE, 1, INSTRUCTION_BRANCH},
-    [0x80] = {MODRM, 1}, /* Arithmetic with a constant. */
-    [0x81] = {MODRM, 4},
-    [0x83] = {MODRM, 1},
-    [0x84 ... 0x8b] = {MODRM},               /* test, xchg, mov */
-    [0x8d] = {MODRM_OF_MEMORY},              /* lea */
-    [0xa8] = {BARE, 1},                      /* test */
-    [0xb8 ... 0xbf] = {BARE_UNLESS_WIDE, 4}, /* mov */
-    [0xc1] = {MODRM, 1},                     /* Shifts. */
+    [0x80] = {.layout = MODRM, .immediate_bytes = 1}, /* Arithmetic with a constant. */
+    [0x81] = {.layout = MODRM, .immediate_bytes = 4},
+    [0x83] = {.layout = MODRM, .immediate_bytes = 1},
+    [0x84 ... 0x8b] = {.layout = MODRM},                                  /* test, xchg, mov */
+    [0x8d] = {.layout = MODRM_OF_MEMORY},                                 /* lea */
+    [0xa8] = {.layout = BARE, .immediate_bytes = 1},                      /* test */
+    [0xb8 ... 0xbf] = {.layout = BARE_UNLESS_WIDE, .immediate_bytes = 4}, /* mov */
+    [0xc1] = {.layout = MODRM, .immediate_bytes = 1},                     /* Shifts. */
     [0xc3] = {BARE, 0, INSTRUCTION_RETURN},
-    [0xc6] = {MODRM_WITHOUT_REGISTER, 1}, /* mov */
-    [0xc7] = {MODRM_WITHOUT_REGISTER, 4},
+    [0xc6] = {.layout = MODRM_WITHOUT_REGISTER, .immediate_bytes = 1}, /* mov */
+    [0xc7] = {.layout = MODRM_WITHOUT_REGISTER, .immediate_bytes = 4},
     [0xe8] = {RELATIVE, 4, INSTRUCTION_CALL},
     [0xe9] = {RELATIVE, 4, INSTRUCTION_JUMP},
     [0xeb] = {RELATIVE, 1, INSTRUCTION_JUMP},
-    [0xf6] = {MODRM_WITHOUT_REGISTER, 1},          /* test */
-    [ESCAPED + 0x10 ... ESCAPED + 0x11] = {MODRM}, /* movups */
-    [ESCAPED + 0x28 ... ESCAPED + 0x29] = {MODRM}, /* movaps */
-    [ESCAPED + 0x40 ... ESCAPED + 0x4f] = {MODRM}, /* cmov */
-    [ESCAPED + 0x57] = {MODRM},                    /* xorps */
+    [0xf6] = {.layout = MODRM_WITHOUT_REGISTER, .immediate_bytes = 1}, /* test */
+    [ESCAPED + 0x10 ... ESCAPED + 0x11] = {.layout = MODRM},           /* movups */
+    [ESCAPED + 0x28 ... ESCAPED + 0x29] = {.layout = MODRM},           /* movaps */
+    [ESCAPED + 0x40 ... ESCAPED + 0x4f] = {.layout = MODRM},           /* cmov */
+    [ESCAPED + 0x57] = {.layout = MODRM},                              /* xorps */
     [ESCAPED + 0x80 ... ESCAPED + 0x8f] = {RELATIVE, 4, INSTRUCTION_BRANCH},
-    [ESCAPED + 0x90 ... ESCAPED + 0x9f] = {MODRM}, /* set */
-    [ESCAPED + 0xb6 ... ESCAPED + 0xb7] = {MODRM}, /* movzx */
-    [ESCAPED + 0xbe ... ESCAPED + 0xbf] = {MODRM}, /* movsx */
+    [ESCAPED + 0x90 ... ESCAPED + 0x9f] = {.layout = MODRM}, /* set */
+    [ESCAPED + 0xb6 ... ESCAPED + 0xb7] = {.layout = MODRM}, /* movzx */
+    [ESCAPED + 0xbe ... ESCAPED + 0xbf] = {.layout = MODRM}, /* movsx */
 };
 
 /* Of a ModRM byte with the SIB byte and the displacement that it calls for. */
