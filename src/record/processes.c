@@ -184,6 +184,10 @@ struct thread *processes_thread(struct processes *processes, const struct captur
 
 static void apply_start(struct processes *processes, const struct capture_event *event)
 {
+    if (event->tid == event->parent.tid) { /* Only an imported file can say so. */
+        processes_thread(processes, event);
+        return;
+    }
     bool is_process = event->pid != event->parent.pid;
     if (is_process)
         end_process(processes, event->pid, event->time_ns);

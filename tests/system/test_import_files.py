@@ -290,3 +290,14 @@ def test_an_id_that_is_reused_counts_as_another_process(hotspur, folder):
     file.write(folder / "reused.data")
     summary = hotspur.open("reused.data").summary()
     assert (summary["processes"], summary["threads"]) == (4, 4)  # With their parent.
+
+
+def test_a_thread_that_is_its_own_parent_starts_once(hotspur, folder):
+    file = PerfFile()
+    file.fork(1, MS)
+    file.sample(1, 2 * MS, 0x1000)
+    file.write(folder / "own.data")
+    result = hotspur.open("own.data")
+    assert result.summary()["samples"] == 1
+    count = hotspur.run("sql", result.path, "select count(*) from threads", "--format", "csv")
+    assert count.stdout.split()[1] == "1"
