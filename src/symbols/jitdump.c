@@ -69,17 +69,22 @@ static struct jit_code date(const struct jitdump *dump, const struct jitdump_tim
     return (struct jit_code){.time_ns = times->now_ns - age_ns};
 }
 
-/* V8 ends a function's name in " SCRIPT:LINE:COLUMN". Empty if `name` does not. */
+/* Where the ":NUMBER" before `end` starts, or `end` if there is none. */
+static const char *before_number(const char *name, const char *end)
+{
+    const char *at = end;
+    while (at > name && at[-1] >= '0' && at[-1] <= '9')
+        at--;
+    return at < end && at > name && at[-1] == ':' ? at - 1 : end;
+}
+
+/* V8 ends a function's name in " SCRIPT:LINE:COLUMN", and in Node.js 18 has no column. Empty if
+ * `name` does not. */
 static void find_script(const char *name, struct text *out)
 {
-    const char *end = name + strlen(name);
-    for (int i = 0; i < 2; i++) {
-        const char *digits_end = end;
-        while (end > name && end[-1] >= '0' && end[-1] <= '9')
-            end--;
-        if (end == digits_end || end == name || *--end != ':')
-            return;
-    }
+    const char *end = before_number(name, before_number(name, name + strlen(name)));
+    if (!*end)
+        return;
     const char *start = strstr(name, " /");
     if (!start)
         start = strchr(name, ' ');
@@ -100,7 +105,7 @@ static bool is_printable(const char *text)
     return !*at;
 }
 
-/* Node.js 20 may fill the room for a script's name with stray bytes, NULs among them. */
+/* Node.js 18 and 20 may fill the room for a script's name with stray bytes, NULs among them. */
 static const char *read_file_name(struct cursor *in, const struct jit_code *code,
                                   const struct text *script, bool is_last)
 {
