@@ -223,8 +223,8 @@ static const char *explain_unsampled(const struct selection *selection, bool is_
     uint64_t period_ns = selection->time_ns / MAX(selection->sample_count, 1);
     if (selection->doubts.unsampled_ns / 2 / MAX(period_ns, 1) <=
         profile_count(profile, TABLE_THREADS))
-        return "threads ended before their next sample. Threads and programs still have their "
-               "whole time; to see the functions of short ones, raise --frequency.";
+        return "threads ended before their next sample. The total is right, but a short thread's "
+               "own time can be off by a sample; to see more of them, raise --frequency.";
     return "it is most likely more kernel time, which the system counts only roughly in a short "
            "run.";
 }

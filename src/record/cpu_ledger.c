@@ -7,6 +7,8 @@
 #define ACCOUNT_LAG_NS (10 * NS_PER_MS)
 /* System time is itself sampled, on ticks, so a gap waits this long for it to catch up. */
 #define KERNEL_PATIENCE_NS (100 * NS_PER_MS)
+/* A thread that paid a surplus with all of its time would be missing from reports by thread. */
+#define KEPT_PART 64
 
 static uint64_t minus(uint64_t a, uint64_t b)
 {
@@ -67,9 +69,10 @@ struct cpu_gap cpu_ledger_settle(struct cpu_ledger *ledger, struct cpu_account *
     gap.unsampled_ns = time->is_final ? gap_ns : minus(gap_ns, held_ns + ledger->period_ns);
 
     if (time->is_final) {
-        uint64_t surplus_ns = ledger->surplus_ns + excess_ns;
-        ledger->surplus_ns = minus(surplus_ns, gap.unsampled_ns);
-        gap.unsampled_ns = minus(gap.unsampled_ns, surplus_ns);
+        ledger->surplus_ns += excess_ns;
+        uint64_t paid_ns = MIN(ledger->surplus_ns, gap.unsampled_ns - gap.unsampled_ns / KEPT_PART);
+        ledger->surplus_ns -= paid_ns;
+        gap.unsampled_ns -= paid_ns;
     }
 
     account->kernel_room_ns -= gap.kernel_ns;

@@ -146,12 +146,10 @@ def test_many_short_processes(hotspur, lifecycle):
 def test_thousands_of_threads_under_tight_limits(hotspur, lifecycle):
     limits = ["prlimit", "--nofile=256", "--memlock=65536"]
     result = hotspur.record(lifecycle, "many_threads", prefix=limits, user=NOBODY - 1)
+    summary = result.summary()
     # Their stacks are freed in the exit, which the workload cannot count.
-    assert result.summary()["cpu_s"] == pytest.approx(result.truth()["cpu"], rel=0.1)
-    # A ptrace sample outweighs one of these threads, so those without one give up their time to it.
-    summary, timed_count = result.summary(), len(result.times(key="thread"))
-    seen_count = summary["threads"] if summary["collector"] == "ptrace" else timed_count
-    assert seen_count == 2001 or "lost" in result.warnings()
+    assert summary["cpu_s"] == pytest.approx(result.truth()["cpu"], rel=0.1)
+    assert 0 <= 2001 - len(result.times(key="thread")) <= summary["lost_records"]
 
 
 def test_lost_samples_are_counted_and_their_time_is_kept(hotspur, lifecycle):

@@ -57,7 +57,7 @@ static void time_that_a_hypervisor_took_is_paid_back(void **state)
     assert_in_range(ledger.recorded_ns, true_ns, true_ns + true_ns / 200);
 }
 
-static void short_threads_that_share_a_timer_are_not_counted_twice(void **state)
+static void short_threads_that_share_a_timer_are_each_counted_once(void **state)
 {
     (void)state;
     struct cpu_ledger ledger = {.period_ns = NS_PER_MS};
@@ -66,9 +66,10 @@ static void short_threads_that_share_a_timer_are_not_counted_twice(void **state)
         struct cpu_account account = {0};
         if (thread % 4 == 0)
             cpu_ledger_weigh(&ledger, &account, NS_PER_MS);
-        cpu_ledger_settle(&ledger, &account, &quarter);
+        struct cpu_gap gap = cpu_ledger_settle(&ledger, &account, &quarter);
+        assert_true(thread % 4 == 0 || gap.unsampled_ns >= NS_PER_US);
     }
-    assert_int_equal(ledger.recorded_ns, 400 * quarter.cpu_ns);
+    assert_in_range(ledger.recorded_ns, 400 * quarter.cpu_ns, 406 * quarter.cpu_ns);
 }
 
 static void samples_that_keep_outweighing_short_threads_weigh_less(void **state)
@@ -118,7 +119,7 @@ int main(void)
         cmocka_unit_test(missing_samples_are_kernel_time_up_to_the_system_time),
         cmocka_unit_test(sampled_kernel_time_is_not_added_again),
         cmocka_unit_test(time_that_a_hypervisor_took_is_paid_back),
-        cmocka_unit_test(short_threads_that_share_a_timer_are_not_counted_twice),
+        cmocka_unit_test(short_threads_that_share_a_timer_are_each_counted_once),
         cmocka_unit_test(samples_that_keep_outweighing_short_threads_weigh_less),
         cmocka_unit_test(the_close_adds_only_what_is_missing),
         cmocka_unit_test(a_held_gap_keeps_the_time_at_which_it_was_spent),
