@@ -1,9 +1,9 @@
 /* record_command.c: `hotspur record`. */
 #include "cli/record_command.h"
 
-#include "base/shell_word.h"
 #include <inttypes.h>
 
+#include "base/shell_word.h"
 #include "base/status_line.h"
 #include "base/units.h"
 #include "cli/commands.h"
@@ -38,6 +38,15 @@ static void tell_news(struct recorder *recorder, bool is_quiet, struct status_li
     }
 }
 
+static struct error *finish_result(struct recorder *recorder, const char *path,
+                                   struct status_line *line)
+{
+    status_line_show(line, "hotspur: resolving symbols");
+    struct error *error = recorder_finish(recorder, path);
+    status_line_erase(line);
+    return error;
+}
+
 static struct error *follow_target(struct recorder *recorder, const char *path, bool is_quiet,
                                    struct start_listener listener, int *status_out)
 {
@@ -53,16 +62,16 @@ static struct error *follow_target(struct recorder *recorder, const char *path, 
 
     TRY_CONTEXT(recorder_stop(recorder), "the recording stopped early, and keeps what was written");
     tell_news(recorder, is_quiet, &line);
-    /* After a full result the command may run for hours more, so that is finished first. */
-    bool is_full = recorder_is_full(recorder);
-    int status = is_full ? 0 : recorder_wait(recorder);
-    status_line_show(&line, "hotspur: resolving symbols");
-    TRY(recorder_finish(recorder, path));
-    if (is_full) {
-        status_line_erase(&line);
-        fprintf(stderr, "hotspur: %s has reached --max-size, so recording has stopped\n", path);
+    if (!recorder_is_full(recorder)) {
+        int status = recorder_wait(recorder);
+        TRY(finish_result(recorder, path, &line));
+        *status_out = status;
+        return NULL;
     }
-    *status_out = is_full ? recorder_wait(recorder) : status;
+    /* The command may run for hours more, so the result is finished first. */
+    TRY(finish_result(recorder, path, &line));
+    fprintf(stderr, "hotspur: %s has reached --max-size, so recording has stopped\n", path);
+    *status_out = recorder_wait(recorder);
     return NULL;
 }
 

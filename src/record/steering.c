@@ -1,5 +1,7 @@
 #include "record/steering.h"
 
+#include <stdio.h>
+
 #include "base/units.h"
 #include "record/notes.h"
 
@@ -77,10 +79,9 @@ bool steering_apply(struct steering *steering, uint64_t now_ns)
                : is_asked_for_snapshot(steering);
 }
 
-static void answer(struct steering *steering, bool must_wait, uint64_t now_ns)
+static void send_reply(struct steering *steering, uint64_t now_ns)
 {
     const struct transcriber *transcriber = steering->transcriber;
-    struct snapshots *snapshots = steering->snapshots;
     struct control_reply reply = {
         .elapsed_ns = now_ns - steering->start_ns,
         .sample_count = transcriber->sample_count,
@@ -88,24 +89,38 @@ static void answer(struct steering *steering, bool must_wait, uint64_t now_ns)
         .is_paused = transcriber->pauses.is_paused,
         .has_detached = transcriber->pauses.is_final,
     };
-    bool has_new_file = snapshots && snapshots_advance(snapshots, must_wait, &reply);
-    if (steering->has_request &&
-        (!snapshots || !is_asked_for_snapshot(steering) || *reply.outcome)) {
-        steering->has_request = false;
-        control_link_answer(steering->link, &reply);
+    if (steering->snapshots && is_asked_for_snapshot(steering)) {
+        reply.has_failed = steering->snapshots->has_failed;
+        snprintf(reply.outcome, sizeof reply.outcome, "%s",
+                 text_string(&steering->snapshots->outcome));
     }
-    if (has_new_file) { /* The link is named after the file. An asker who still waits tries again.
-                         */
-        steering_release(steering);
-        steering->has_request = false;
-        steering_listen(steering, snapshots->result_path);
-    }
+    steering->has_request = false;
+    control_link_answer(steering->link, &reply);
+}
+
+/* The link is named after the file, which a snapshot replaces. An asker who waits tries again. */
+static void listen_anew(struct steering *steering)
+{
+    steering_release(steering);
+    steering->has_request = false;
+    steering_listen(steering, steering->snapshots->result_path);
+}
+
+static void answer(struct steering *steering, bool must_wait, uint64_t now_ns)
+{
+    struct snapshots *snapshots = steering->snapshots;
+    bool has_snapshot_ended = snapshots && snapshots_advance(snapshots, must_wait);
+    bool awaits_snapshot = snapshots && is_asked_for_snapshot(steering) &&
+                           !(has_snapshot_ended && snapshots->is_asked_for);
+    if (steering->has_request && !awaits_snapshot)
+        send_reply(steering, now_ns);
+    if (has_snapshot_ended)
+        listen_anew(steering);
 }
 
 void steering_answer(struct steering *steering, uint64_t now_ns)
 {
-    if (steering->has_request || steering->snapshots)
-        answer(steering, false, now_ns);
+    answer(steering, false, now_ns);
 }
 
 void steering_finish(struct steering *steering, uint64_t now_ns)

@@ -1,12 +1,11 @@
 #include "record/window/snapshots.h"
 
-#include <stdio.h>
-
 #include "record/notes.h"
 
 void snapshots_release(struct snapshots *snapshots)
 {
     text_release(&snapshots->occasion);
+    text_release(&snapshots->outcome);
     text_release(&snapshots->news);
 }
 
@@ -29,7 +28,7 @@ bool snapshots_want(struct snapshots *snapshots, bool is_asked_for, uint64_t now
     return true;
 }
 
-bool snapshots_advance(struct snapshots *snapshots, bool must_wait, struct control_reply *reply)
+bool snapshots_advance(struct snapshots *snapshots, bool must_wait)
 {
     const char *occasion = text_string(&snapshots->occasion);
     if (snapshots->state == SNAPSHOT_WANTED) {
@@ -50,11 +49,10 @@ bool snapshots_advance(struct snapshots *snapshots, bool must_wait, struct contr
     } else if (!snapshots->is_asked_for) {
         text_printf(&snapshots->news, "hotspur: wrote %s %s\n", text_string(&name), occasion);
     }
-    if (snapshots->is_asked_for) {
-        reply->has_failed = error != NULL;
-        snprintf(reply->outcome, sizeof reply->outcome, "%s",
-                 error ? error_message(error) : text_base_name(text_string(&name)));
-    }
+    snapshots->has_failed = error != NULL;
+    text_set_length(&snapshots->outcome, 0);
+    text_append_string(&snapshots->outcome,
+                       error ? error_message(error) : text_base_name(text_string(&name)));
     return true;
 }
 

@@ -2,7 +2,6 @@
  * Threads: one. */
 #pragma once
 
-#include "capture/control_link.h"
 #include "record/transcriber.h"
 #include "record/window/slow_frames.h"
 #include "record/window/window.h"
@@ -18,8 +17,9 @@ struct snapshots {
         SNAPSHOT_WANTED,
         SNAPSHOT_UNDER_WAY
     } state;
-    bool is_asked_for; /* The one that is wanted or under way. */
-    struct text occasion;
+    /* These describe the latest one. Its outcome is its name, or why it failed. */
+    bool is_asked_for, has_failed;
+    struct text occasion, outcome;
     struct text news; /* Lines for the user, who empties it. */
 };
 
@@ -27,7 +27,7 @@ void snapshots_release(struct snapshots *snapshots);
 
 /* Whether one is to start now. If so, commit, and then call snapshots_advance(). */
 bool snapshots_want(struct snapshots *snapshots, bool is_asked_for, uint64_t now_ns);
-/* True once for each that has ended. If that was asked for, it fills in the reply's `outcome`. */
-bool snapshots_advance(struct snapshots *snapshots, bool must_wait, struct control_reply *reply);
+/* True once for each that has ended. */
+bool snapshots_advance(struct snapshots *snapshots, bool must_wait);
 /* Call after the last frame. Without any, --slow-frame would seem to say that none was slow. */
 void snapshots_note_lack_of_frames(struct snapshots *snapshots);

@@ -22,7 +22,8 @@ struct window {
     struct os_thread *thread;
     atomic_bool is_over;
     /* These belong to the thread while it runs. */
-    struct text path, occasion, name;
+    const char *path, *occasion;
+    struct text name;
     struct error *failure;
 };
 
@@ -55,8 +56,6 @@ void window_destroy(struct window *window)
     error_destroy(window->failure);
     history_destroy(window->history);
     os_output_close(window->result);
-    text_release(&window->path);
-    text_release(&window->occasion);
     text_release(&window->name);
     free(window);
 }
@@ -125,7 +124,7 @@ static struct error *write_result(const struct window *window, const char *path,
  * part in it. */
 static struct error *choose_path(struct window *window, struct text *out)
 {
-    const char *path = text_string(&window->path);
+    const char *path = window->path;
     const char *part = window->options.is_part ? text_base_name(path) - 1 : path + strlen(path);
     size_t length = (size_t)(part - path);
     while (length > 1 && path[length - 1] == *part)
@@ -155,7 +154,7 @@ static struct error *copy_over_result(struct window *window, const char *snapsho
     CLEANUP(store_reader_cleanup) struct store_reader *snapshot = NULL;
     CLEANUP(draft_release) struct draft result = {0};
     TRY(store_reader_open(snapshot_path, &snapshot));
-    TRY(os_output_create_draft(text_string(&window->path), &result.file));
+    TRY(os_output_create_draft(window->path, &result.file));
     TRY(store_writer_extend(result.file, snapshot, &result.writer));
     TRY(store_writer_finish(result.writer));
     TRY(os_output_publish(result.file));
@@ -172,8 +171,7 @@ static struct error *write_snapshot(struct window *window)
     CLEANUP(text_release) struct text path = {0};
     CLEANUP(draft_release) struct draft snapshot = {0};
     TRY(choose_path(window, &path));
-    TRY(write_result(window, text_string(&path), text_string(&window->occasion), resolver,
-                     &snapshot));
+    TRY(write_result(window, text_string(&path), window->occasion, resolver, &snapshot));
     return copy_over_result(window, text_string(&path));
 }
 
@@ -186,10 +184,8 @@ static void run_snapshot(void *context)
 
 void window_start_snapshot(struct window *window, const char *path, const char *occasion)
 {
-    text_set_length(&window->path, 0);
-    text_append_string(&window->path, path);
-    text_set_length(&window->occasion, 0);
-    text_append_string(&window->occasion, occasion);
+    window->path = path;
+    window->occasion = occasion;
     window->is_over = false;
     struct error *error = os_thread_start(run_snapshot, window, &window->thread);
     if (error) {

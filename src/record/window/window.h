@@ -22,7 +22,7 @@ void window_destroy(struct window *window);
 struct history *window_history(struct window *window);
 
 /* Starts to write what is held now. `occasion` ends the sentence "Written ...". No other may be
- * under way. */
+ * under way. Borrows both texts until it has ended. */
 void window_start_snapshot(struct window *window, const char *path, const char *occasion);
 /* Whether the snapshot that was started is over. */
 bool window_snapshot_is_over(const struct window *window);
