@@ -39,7 +39,7 @@ hotspur_layer(analysis USES isa)
 hotspur_layer(record USES store object isa unwind symbols capture analysis
     LIBRARIES PkgConfig::libmd)
 hotspur_layer(profile USES store)
-hotspur_layer(query USES profile isa analysis)
+hotspur_layer(query USES profile store isa analysis)
 hotspur_layer(render USES query profile)
 hotspur_layer(sql USES query profile LIBRARIES PkgConfig::sqlite)
 hotspur_layer(export USES query profile render sql LIBRARIES PkgConfig::zlib)

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
-#include "store/sample_sums.h"
+#include "query/stored_sums.h"
 #include "store/task_lanes.h"
 #include "store/writer.h"
 
@@ -174,7 +174,7 @@ static struct error *write_result(const char *path, uint64_t sample_count, uint3
     store_batch_set_statistic(batch, STATISTIC_END_NS, sample_count * NS_PER_MS / THREAD_COUNT);
     store_batch_set_statistic(batch, STATISTIC_FINISHED, 1);
     TRY(store_writer_commit(writer, batch));
-    TRY(sample_sums_add(path, writer));
+    TRY(stored_sums_add(path, writer));
     return store_writer_finish(writer);
 }
 

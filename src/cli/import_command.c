@@ -8,6 +8,7 @@
 #include "cli/destination.h"
 #include "cli/print_summary.h"
 #include "cli/search_folders.h"
+#include "query/stored_sums.h"
 #include "record/import/importer.h"
 #include "store/result_parts.h"
 
@@ -67,7 +68,9 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     struct import_options import = {
         .path = arguments->words.items[0],
         .kallsyms_path = arguments_value(arguments, "kallsyms"),
-        .resolver = {.no_sources = arguments_value(arguments, "no-sources"), .search.files = files},
+        .resolver = {.no_sources = arguments_value(arguments, "no-sources"),
+                     .add_sums = stored_sums_add,
+                     .search.files = files},
     };
     TRY(check_paths(&import, arguments_value(arguments, "output")));
     CLEANUP(destination_release) struct destination destination = {0};

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/os_thread.h"
+#include "query/stored_sums.h"
 #include "record/size_limit.h"
 
 /* In the order of enum collector_kind. */
@@ -168,6 +169,8 @@ struct error *record_options_read(const struct arguments *arguments, struct reco
     out->no_agent = arguments_value(arguments, "no-agent");
     out->resolver.leaves_files = arguments_value(arguments, "no-resolve");
     out->resolver.no_sources = arguments_value(arguments, "no-sources");
+    if (!out->resolver.leaves_files && !out->max_size_bytes)
+        out->resolver.add_sums = stored_sums_add;
     return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/open_results.h"
 #include "cli/search_folders.h"
+#include "query/stored_sums.h"
 #include "record/resolve/resolve_file.h"
 #include "render/display.h"
 #include "store/result_parts.h"
@@ -79,6 +80,7 @@ static struct error *run(const struct arguments *arguments, int *status_out)
     CLEANUP(debuginfod_cleanup) struct debuginfod *remote = debuginfod_create(listener);
     struct resolver_options resolver = {
         .no_sources = arguments_value(arguments, "no-sources"),
+        .add_sums = stored_sums_add,
         .listener = listener,
         .embeds_all = arguments_value(arguments, "all"),
         .functions = search_folders_values(arguments, "function", &arena),

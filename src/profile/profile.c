@@ -28,7 +28,7 @@ struct derivations {
 struct profile {
     struct members members;
     VEC(struct profile_part) parts;
-    const void *rows[TABLE_COUNT];
+    const void *rows[TABLE_COUNT]; /* NULL for those that are joined when first asked for. */
     uint32_t counts[TABLE_COUNT];
     uint64_t deadline_ns; /* Or 0. */
     struct text name;
@@ -110,8 +110,10 @@ struct error *profile_open_as(const char *const *paths, const char *const *names
         shell_word_append(&profile->name, names[i]);
     }
     job_clock_align(profile->parts.items, profile->parts.count);
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        profile->rows[table] = store_is_loaded_late(table) ? NULL : join_table(profile, table);
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        if (schema_is_dictionary(table) && table != TABLE_STACKS)
+            profile->rows[table] = join_table(profile, table);
+    }
     *out = TAKE(profile);
     return NULL;
 }
@@ -198,21 +200,21 @@ uint64_t profile_statistic(const struct profile *profile, enum statistic statist
     return sum;
 }
 
-__attribute__((noinline)) static const void *late_rows(struct derivations *shared, enum table table)
+__attribute__((noinline)) static const void *join_late(struct derivations *shared, enum table table)
 {
-    if (!shared->late_rows[table]) {
-        os_monitor_lock(shared->monitor);
-        if (!shared->late_rows[table])
-            shared->late_rows[table] = join_table((struct profile *)shared->origin, table);
-        os_monitor_unlock(shared->monitor);
-    }
+    os_monitor_lock(shared->monitor);
+    if (!shared->late_rows[table])
+        shared->late_rows[table] = join_table((struct profile *)shared->origin, table);
+    os_monitor_unlock(shared->monitor);
     return shared->late_rows[table];
 }
 
 const void *profile_rows(const struct profile *profile, enum table table)
 {
-    return store_is_loaded_late(table) ? late_rows(profile->derivations, table)
-                                       : profile->rows[table];
+    if (profile->rows[table])
+        return profile->rows[table];
+    const void *rows = profile->derivations->late_rows[table];
+    return rows ? rows : join_late(profile->derivations, table);
 }
 
 const void *profile_derived(const struct profile *profile,

@@ -71,7 +71,7 @@ const struct profile *profile_with_deadline(const struct profile *profile, uint6
                                             struct arena *arena);
 bool profile_is_overdue(const struct profile *profile);
 
-/* A walk over the blocks of an EVENTS table, or of one that is loaded late. Set the first five
+/* A walk over the blocks of an EVENTS table, or of the task stacks. Set the first five
  * fields, and zero the rest. */
 struct profile_scan {
     const struct profile *profile;

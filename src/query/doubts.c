@@ -86,10 +86,10 @@ static void count_broken(const struct selection *selection, struct arena *arena,
     doubts->broken_modules = arena_copy_string(arena, text_string(&list));
 }
 
-void doubts_assess(const struct selection *selection, const struct address_sum *by_address,
-                   struct arena *arena, struct doubts *out)
+void doubts_assess(const struct selection *selection, struct arena *arena, struct doubts *out)
 {
     const struct address_row *addresses = profile_rows(selection->profile, TABLE_ADDRESSES);
+    const struct address_sum *by_address = selection->by_address;
     bool has_broken_root = false;
     for (size_t id = 0; id <= profile_count(selection->profile, TABLE_ADDRESSES); id++) {
         uint32_t kind = addresses[id].kind;

@@ -16,12 +16,5 @@ struct doubts {
     const char *broken_modules;            /* Where most stacks broke, as a list to show. */
 };
 
-/* What fell at an address, by the raw attribution. */
-struct address_sum {
-    uint64_t time_ns, sample_count;
-    bool has_bundles;
-};
-
 /* Fills all but `stitched_count`. The text lives in the arena. */
-void doubts_assess(const struct selection *selection, const struct address_sum *by_address,
-                   struct arena *arena, struct doubts *out);
+void doubts_assess(const struct selection *selection, struct arena *arena, struct doubts *out);

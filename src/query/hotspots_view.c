@@ -1,6 +1,5 @@
 /* hotspots_view.c: one row for each group, with its self and total time. */
 #include "base/key_sort.h"
-#include "query/flat_sums.h"
 #include "query/hotspots.h"
 #include "query/small_rows.h"
 #include "query/view.h"
@@ -49,11 +48,9 @@ static void rank(const struct selection *selection, struct grouping *grouping, s
     VEC_SORT_BY_KEY(&out->list);
 }
 
-static void add_row(const struct grouping *grouping, const struct flat_sum *hotspot,
-                    struct report *report)
+static void add_row(const struct grouping *grouping, const uint32_t values[GROUPING_KEY_LIMIT],
+                    const struct flat_sum *hotspot, struct report *report)
 {
-    uint32_t values[GROUPING_KEY_LIMIT];
-    grouping_values(grouping, hotspot->context, hotspot->label, values);
     struct cell *cell =
         grouping_add_row(grouping, values, hotspot->forms, report)->cells + grouping->asked_count;
     *cell++ = cell_duration(hotspot->self_ns);
@@ -63,12 +60,58 @@ static void add_row(const struct grouping *grouping, const struct flat_sum *hots
         *cell++ = cell_duration(hotspot->class_ns[i]);
 }
 
+struct flat_sum hotspots_sum_in(const struct report *report, const struct report_row *row)
+{
+    const struct cell *cell = row->cells + report_find_column(report, "self_s");
+    struct flat_sum sum = {.forms = row->flags & ROW_PARTLY_INLINED ? FRAME_INLINED | FRAME_CALLED
+                                    : row->flags & ROW_INLINED      ? FRAME_INLINED
+                                                                    : FRAME_CALLED};
+    sum.self_ns = (uint64_t)cell++->integer;
+    sum.total_ns = (uint64_t)cell++->integer;
+    sum.sample_count = (uint64_t)cell++->integer;
+    for (enum time_class i = 0; i < TIME_CLASS_COUNT; i++)
+        sum.class_ns[i] = (uint64_t)cell++->integer;
+    return sum;
+}
+
+/* With no frame key, total and self time are equal. */
+static void hide_needless_total(const struct grouping *grouping, struct report *report)
+{
+    if (!grouping_has_frame_key(grouping))
+        report->columns.items[report_find_column(report, "total_s")].flags |= COLUMN_DATA_ONLY;
+}
+
+void hotspots_tabulate_named(const struct key *const name_keys[HOTSPOTS_NAME_LIMIT],
+                             const struct named_hotspot *hotspots, size_t count,
+                             struct report *report)
+{
+    CLEANUP(grouping_release) struct grouping grouping = {0};
+    for (size_t i = 0; i < HOTSPOTS_NAME_LIMIT && name_keys[i]; i++) {
+        grouping.uses[i] = (struct key_use){.key = name_keys[i], .name = name_keys[i]->column.id};
+        grouping.count = grouping.asked_count = i + 1;
+    }
+    grouping_add_columns(&grouping, columns, report);
+    hide_needless_total(&grouping, report);
+    for (size_t row = 0; row < count; row++) {
+        uint32_t values[GROUPING_KEY_LIMIT] = {0};
+        for (size_t i = 0; i < grouping.count; i++) {
+            VEC_PUSH(&grouping.uses[i].cells, hotspots[row].names[i]);
+            values[i] = (uint32_t)row + 1;
+        }
+        add_row(&grouping, values, &hotspots[row].sum, report);
+    }
+}
+
 static void add_rows(const struct ranking *ranking, size_t limit, struct grouping *grouping,
                      struct report *report)
 {
     grouping_add_columns(grouping, columns, report);
-    for (size_t i = 0; i < MIN(ranking->list.count, limit); i++)
-        add_row(grouping, ranking->list.items[i].sum, report);
+    for (size_t i = 0; i < MIN(ranking->list.count, limit); i++) {
+        const struct flat_sum *hotspot = ranking->list.items[i].sum;
+        uint32_t values[GROUPING_KEY_LIMIT];
+        grouping_values(grouping, hotspot->context, hotspot->label, values);
+        add_row(grouping, values, hotspot, report);
+    }
 }
 
 void hotspots_tabulate(const struct selection *selection, struct grouping *grouping, size_t limit,
@@ -124,8 +167,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
         TRY(add_sorted_rows(query, &ranking, &grouping, report));
     else
         add_largest_rows(query, &ranking, &grouping, report);
-    if (grouping.labels.pairs.count == 0) /* With no frame key, total and self time are equal. */
-        report->columns.items[report_find_column(report, "total_s")].flags |= COLUMN_DATA_ONLY;
+    hide_needless_total(&grouping, report);
     return NULL;
 }
 

@@ -35,6 +35,13 @@ static struct error *check(const struct query *query)
     return NULL;
 }
 
+bool query_is_plain(const struct query *query)
+{
+    return !query->filters.count && !query->under.count && !query->function && !query->event &&
+           !query->from_ns && !query->has_to && !query->has_min_percent && !query->folds_inlines &&
+           !query->is_raw && query->stack_mode == STACK_MODE_ALL && !query->rules.list.count;
+}
+
 struct error *query_prepare(const struct profile *profile, const struct query *query,
                             struct report *report, const struct profile **out)
 {

@@ -64,6 +64,9 @@ struct query {
     /* A person will read the answer, so a view may leave out small rows, with a note. */
     bool is_for_reading;
     bool is_beside; /* It answers for a table beside another, which has the warnings. */
+    /* Its memory must not grow with the samples, at some cost in time. It must be the only such
+     * query with a key of tasks on its profile. */
+    bool saves_memory;
     enum stack_mode stack_mode;
     enum query_time time;
     struct code_rules rules;
@@ -83,6 +86,9 @@ static inline uint64_t query_end_ns(const struct query *query)
 {
     return query->has_to ? query->to_ns : UINT64_MAX;
 }
+
+/* Whether no option chooses among samples, frames or rows, or changes how they count. */
+bool query_is_plain(const struct query *query);
 
 /* What comes before a view runs, for answers that are no table. Checks the query, which must have a
  * view, and gives the profile as the query shows it. That lives as long as the report. */

@@ -11,7 +11,7 @@ static void use_key(struct sample_walk *walk, const struct key_use *use)
     if (!use->key->of_sample)
         return;
     VEC_PUSH(&walk->uses, use);
-    walk->has_slow_key |= use->sample_columns == EVERY_COLUMN;
+    walk->has_slow_key |= use->sample_columns == EVERY_COLUMN || walk->query->saves_memory;
 }
 
 static bool *find_stacks_that_draw(const struct profile *profile)

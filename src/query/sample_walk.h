@@ -45,7 +45,7 @@ struct sample_walk {
     struct sample_tests tests;
     struct time_classes classes;
     VEC(const struct key_use *) uses; /* The filters' and the grouping's keys of samples. */
-    bool has_slow_key;
+    bool has_slow_key;                /* Keys are asked about one sample at a time, in order. */
     /* Nothing needs more of a stack than its class, so runs have that, and stack 0. */
     bool forgets_stacks;
     uint32_t highest_stack; /* In the runs. */

@@ -1,6 +1,7 @@
 #include "query/selection.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/os_thread.h"
@@ -92,11 +93,9 @@ static struct error *fold(struct grouping *grouping, struct report *report, stru
     return NULL;
 }
 
-/* Gives the sums by address, which the caller frees. */
-static struct address_sum *add_up(struct selection *selection)
+static void add_up(struct selection *selection)
 {
-    struct address_sum *sums = memory_alloc_touched(
-        (size_t)profile_count(selection->profile, TABLE_ADDRESSES) + 1, sizeof *sums);
+    struct address_sum *sums = selection->by_address;
     const struct placed_stack *rows = selection->order->rows;
     struct selection totals = {0}; /* The stores to `sums` cannot be taken to change it. */
     VEC_EACH(bundle, &selection->bundles) {
@@ -115,32 +114,47 @@ static struct address_sum *add_up(struct selection *selection)
     selection->sample_count = totals.sample_count;
     memcpy(selection->class_ns, totals.class_ns, sizeof totals.class_ns);
     selection->doubts = totals.doubts;
-    return sums;
+}
+
+struct selection selection_of_nothing(const struct profile *profile, const struct query *query)
+{
+    size_t address_count = (size_t)profile_count(profile, TABLE_ADDRESSES) + 1;
+    return (struct selection){
+        .profile = profile,
+        .query = query,
+        .by_address = memory_alloc_touched(address_count, sizeof(struct address_sum)),
+    };
+}
+
+void selection_tell(const struct selection *selection, struct report *report)
+{
+    report->whole_ns = selection->time_ns;
+    report->period_ns = selection->sample_count
+                            ? (double)selection->sampled_ns / (double)selection->sample_count
+                            : (double)selection->time_ns;
+    report->unit = selection->unit;
+    report->title = describe(selection, report);
+    trust_warn_of_selection(selection, report);
+    symbol_warnings_add(selection, report);
 }
 
 struct error *selection_make(const struct profile *profile, const struct query *query,
                              struct grouping *grouping, struct report *report,
                              struct selection *out)
 {
-    *out = (struct selection){.profile = profile, .query = query};
+    *out = selection_of_nothing(profile, query);
     TRY(fold(grouping, report, out));
     TRY(event_weights_apply(out, grouping));
-    CLEANUP(memory_cleanup) struct address_sum *sums = add_up(out);
-    doubts_assess(out, sums, &report->arena, &out->doubts);
-
-    report->whole_ns = out->time_ns;
-    report->period_ns = out->sample_count ? (double)out->sampled_ns / (double)out->sample_count
-                                          : (double)out->time_ns;
-    report->unit = out->unit;
-    report->title = describe(out, report);
-    trust_warn_of_selection(out, report);
-    symbol_warnings_add(out, sums, report);
+    add_up(out);
+    doubts_assess(out, &report->arena, &out->doubts);
+    selection_tell(out, report);
     return NULL;
 }
 
 void selection_release(struct selection *selection)
 {
     vec_release(&selection->bundles);
+    free(selection->by_address);
     stack_order_destroy(selection->own_order);
     time_classes_release(&selection->classes);
 }

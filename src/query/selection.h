@@ -27,6 +27,12 @@ struct bundle {
     uint64_t sample_count;
 };
 
+/* What fell at an address, by the raw attribution. */
+struct address_sum {
+    uint64_t time_ns, sample_count;
+    bool has_bundles;
+};
+
 struct selection {
     const struct profile *profile;
     const struct query *query;
@@ -34,6 +40,7 @@ struct selection {
     const struct stack_order *order;
     struct stack_order *own_order; /* The same, unless the profile holds it. */
     struct time_classes classes;
+    struct address_sum *by_address;
     uint64_t time_ns, sample_count;
     uint64_t sampled_ns; /* The part of the time that has samples. */
     uint64_t class_ns[TIME_CLASS_COUNT];
@@ -49,6 +56,11 @@ struct error *selection_make(const struct profile *profile, const struct query *
                              struct grouping *grouping, struct report *report,
                              struct selection *out);
 void selection_release(struct selection *selection);
+
+/* For those who have a selection's sums already, and need no bundles: fill the first, and the
+ * second tells the report what selection_make() does. */
+struct selection selection_of_nothing(const struct profile *profile, const struct query *query);
+void selection_tell(const struct selection *selection, struct report *report);
 
 /* For those who need each sample's time and place, and not sums. */
 struct sample_observer {

@@ -1,5 +1,13 @@
 #include "query/stored_sums.h"
 
+#include "query/summary/digest.h"
+
+struct error *stored_sums_add(const char *path, struct store_writer *writer)
+{
+    TRY(sample_sums_add(path, writer));
+    return digest_add(path, writer);
+}
+
 /* A stack mode changes which samples are moved. */
 static bool can_answer(const struct sample_walk *walk)
 {

@@ -185,8 +185,7 @@ static void pool_parts(const struct profile *profile, struct module_time *times)
     }
 }
 
-void symbol_warnings_add(const struct selection *selection, const struct address_sum *by_address,
-                         struct report *report)
+void symbol_warnings_add(const struct selection *selection, struct report *report)
 {
     const struct profile *profile = selection->profile;
     const struct function_row *functions = profile_rows(profile, TABLE_FUNCTIONS);
@@ -199,7 +198,7 @@ void symbol_warnings_add(const struct selection *selection, const struct address
     for (uint32_t id = 1; id <= module_count; id++)
         times[id].module = id;
     for (size_t address = 0; address <= profile_count(profile, TABLE_ADDRESSES); address++) {
-        const struct address_sum *sum = &by_address[address];
+        const struct address_sum *sum = &selection->by_address[address];
         if (!sum->has_bundles)
             continue;
         struct frame frame = frame_at(profile, (struct site){.address = (uint32_t)address}, false);

@@ -5,5 +5,4 @@
 
 /* Gives each module's problem, those with the most time first; names the modules that have a
  * noticeable share of time without symbols; and names the other functions in folded code. */
-void symbol_warnings_add(const struct selection *selection, const struct address_sum *by_address,
-                         struct report *report);
+void symbol_warnings_add(const struct selection *selection, struct report *report);

@@ -16,6 +16,8 @@ enum {
     FEW_SAMPLES_COUNT = 200 /* The margin of error is then 7 points. */
 };
 
+#define CHECKED_LIMIT_BYTES (16 * MIB) /* A few milliseconds. */
+
 static const double noticeable_broken_percent = 1, noticeable_unsampled_percent = 5;
 
 void trust_warn_if_incomplete(const struct profile *profile, struct report *report)
@@ -49,6 +51,22 @@ void trust_warn_of_damage(const struct profile_scan *scan, struct report *report
         report_warn(report, "The result is incomplete: %" PRIu64 " %s cannot be read. In %s.",
                     scan->damaged_row_count, schema_tables[scan->table].name,
                     error_message(scan->first_damage));
+}
+
+bool trust_look_for_damage(const struct profile *profile)
+{
+    size_t part_count = 0;
+    const struct profile_part *parts = profile_parts(profile, &part_count);
+    uint64_t size_bytes = 0;
+    for (size_t i = 0; i < part_count; i++) {
+        VEC_EACH(block, &store_reader_layout(parts[i].reader)->blocks)
+            size_bytes += block_end(block) - block->file_offset;
+    }
+    if (size_bytes > CHECKED_LIMIT_BYTES)
+        return false;
+    for (size_t i = 0; i < part_count; i++)
+        store_reader_look_for_damage(parts[i].reader);
+    return true;
 }
 
 bool trust_is_complete(const struct profile *profile)

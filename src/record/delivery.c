@@ -133,7 +133,8 @@ static struct error *finish(struct delivery *delivery, const char *path)
     if (!delivery->options->resolver.leaves_files)
         TRY(resolve_file_in_writing(path, delivery->resolver, delivery->options->max_size_bytes,
                                     delivery->writer));
-    return store_writer_finish(delivery->writer);
+    resolver_destroy(TAKE(delivery->resolver));
+    return resolve_file_finish(path, &delivery->options->resolver, delivery->writer);
 }
 
 struct error *delivery_finish(struct delivery *delivery, const char *path)

@@ -28,11 +28,13 @@ struct error *bounds_check_sizes(const struct store_layout *layout)
                              "the table '%s' claims over %d rows for each byte of the file, which "
                              "no recording has; record again",
                              block->name, ROWS_PER_FILE_BYTE_LIMIT);
+        loaded_bytes += (uint64_t)block->row_count * schema_tables[table].row_bytes;
+        if (!schema_is_dictionary(table))
+            continue;
         page_trail_note(layout->trail, block->file_offset);
         struct bytes payload = {layout->file.data + block->file_offset + BLOCK_HEADER_BYTES,
                                 block->payload_bytes};
-        loaded_bytes += (uint64_t)block->row_count * schema_tables[table].row_bytes;
-        loaded_bytes += store_is_loaded_late(table) ? 0 : column_reader_text_bytes(payload);
+        loaded_bytes += column_reader_text_bytes(payload);
     }
     if (loaded_bytes > ALLOWANCE_BYTES + GROWTH_LIMIT * file_bytes)
         return error_new(ERROR_CORRUPT,

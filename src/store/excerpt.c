@@ -247,7 +247,7 @@ static void restate_statistics(const struct excerpt *excerpt)
 static bool is_copied_as_it_is(enum table table)
 {
     return !row_picker_thins(table) && table != TABLE_RESTACKS && table != TABLE_TASK_BLOCKS &&
-           table != TABLE_TASK_RUNS && table != TABLE_SAMPLE_SUMS && table != TABLE_LOSSES &&
+           table != TABLE_TASK_RUNS && !schema_holds_sums(table) && table != TABLE_LOSSES &&
            table != TABLE_PAUSES;
 }
 

@@ -76,8 +76,7 @@ void layout_find(struct bytes file, struct page_trail *trail, struct store_layou
     size_t committed_count = 0;
     for (size_t i = 0; i < out->blocks.count; i++) {
         const struct store_block *block = &out->blocks.items[i];
-        enum table table = schema_find_table(block->name);
-        bool is_dictionary = table != TABLE_NONE && schema_tables[table].kind != TABLE_KIND_EVENTS;
+        bool is_dictionary = schema_is_dictionary(schema_find_table(block->name));
         struct bytes payload;
         if (is_dictionary)
             page_trail_note(trail, block->file_offset);

@@ -20,7 +20,7 @@ struct store_layout {
     uint64_t damage_offset;
 };
 
-/* Checks the payloads of dictionary blocks. Those of event blocks are checked when read.
+/* Checks the payloads of dictionary blocks. Those of the others are checked when read.
  * Borrows `trail`, which is that of the file, or NULL. */
 void layout_find(struct bytes file, struct page_trail *trail, struct store_layout *out);
 void layout_release(struct store_layout *layout);

@@ -54,7 +54,7 @@ static void add_rows(struct merger *merger, enum table table, const char *rows, 
         memcpy(row, rows + i * schema->row_bytes, schema->row_bytes);
         if (schema->kind == TABLE_KIND_KEYED && !schema_get_number(&schema->columns[0], row))
             continue;
-        for (size_t at = 0; store_is_loaded_at_once(table) && at < schema->column_count; at++) {
+        for (size_t at = 0; schema_is_dictionary(table) && at < schema->column_count; at++) {
             const struct schema_column *column = &schema->columns[at];
             if (schema_is_bytes(column))
                 schema_set_bytes(column, row, refer_to(merger, schema_get_bytes(column, row)));
@@ -68,7 +68,7 @@ static struct error *copy_blocks(struct merger *merger, const struct store_layou
 {
     VEC_EACH(block, &layout->blocks) {
         enum table table = schema_find_table(block->name);
-        if (table == TABLE_NONE ? block->name[0] != '!' : !store_is_loaded_at_once(table))
+        if (table == TABLE_NONE ? block->name[0] != '!' : !schema_is_dictionary(table))
             TRY(store_writer_copy(merger->writer, layout->file, block));
     }
     return NULL;
@@ -83,7 +83,7 @@ struct error *merger_add(struct merger *merger, const struct member *member,
     store_batch_add(merger->batch, TABLE_PARTS,
                     &(struct part_row){member->name, store_reader_incomplete_reason(reader)});
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (store_is_loaded_at_once(table))
+        if (schema_is_dictionary(table))
             add_rows(merger, table,
                      (const char *)store_reader_rows(reader, table) +
                          schema_tables[table].row_bytes,

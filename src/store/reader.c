@@ -26,11 +26,22 @@ struct store_reader {
     struct arena values;
     struct id_map replacement_stacks; /* By restack_key(). */
     const char *_Atomic incomplete_reason;
+    _Atomic bool has_met_damage;
 };
 
 static struct error *malformed(const char *table_name)
 {
     return error_new(ERROR_CORRUPT, "the table '%s' is malformed; record again", table_name);
+}
+
+/* So that no query can overlook it, whichever of its parts met the block. */
+static void note_damage(const struct store_reader *reader)
+{
+    struct store_reader *noted = (struct store_reader *)reader;
+    noted->has_met_damage = true;
+    atomic_compare_exchange_strong(&noted->incomplete_reason, &(const char *){NULL},
+                                   "a block is damaged, and its rows cannot be read; 'hotspur "
+                                   "verify' tells where it is");
 }
 
 static struct column_request request_for(const struct store_reader *reader, enum table table,
@@ -52,24 +63,33 @@ struct loading {
     _Atomic bool is_malformed;
 };
 
+static void load_block(struct loading *loading, const struct store_block *block,
+                       struct column_reader *columns, char *rows_out)
+{
+    struct store_reader *reader = loading->reader;
+    struct bytes payload = {reader->layout.file.data + block->file_offset + BLOCK_HEADER_BYTES,
+                            block->payload_bytes};
+    struct column_request request = request_for(reader, loading->table, block, loading->columns);
+    page_trail_note(reader->layout.trail, block->file_offset);
+    if (!schema_is_dictionary(loading->table) &&
+        !block_payload(reader->layout.file, block, &payload)) {
+        note_damage(reader);
+        schema_clear_rows(loading->table, rows_out, block->row_count);
+    } else if (!column_reader_decode(columns, &request, payload, &reader->values, rows_out)) {
+        loading->is_malformed = true;
+    }
+}
+
 static void load_blocks(struct loading *loading, size_t first, size_t end,
                         struct column_reader *columns)
 {
-    struct store_reader *reader = loading->reader;
-    const struct store_block *blocks = reader->tables[loading->table].blocks.items;
+    const struct store_block *blocks = loading->reader->tables[loading->table].blocks.items;
     size_t row_bytes = schema_tables[loading->table].row_bytes;
     char *next = loading->rows + row_bytes;
     for (size_t i = 0; i < end && !loading->is_malformed;
          next += blocks[i++].row_count * row_bytes) {
-        struct bytes payload = {reader->layout.file.data + blocks[i].file_offset +
-                                    BLOCK_HEADER_BYTES,
-                                blocks[i].payload_bytes};
-        struct column_request request =
-            request_for(reader, loading->table, &blocks[i], loading->columns);
         if (i >= first)
-            page_trail_note(reader->layout.trail, blocks[i].file_offset);
-        if (i >= first && !column_reader_decode(columns, &request, payload, &reader->values, next))
-            loading->is_malformed = true;
+            load_block(loading, &blocks[i], columns, next);
     }
 }
 
@@ -174,6 +194,12 @@ static bool find_highest_key(struct store_reader *reader, enum table table,
     return rows != NULL;
 }
 
+/* Stored sums answer some questions without them. */
+static bool are_many_stacks(const struct store_reader *reader, enum table table)
+{
+    return table == TABLE_STACKS && reader->highest_ids[table] > BLOCK_ROW_LIMIT;
+}
+
 static struct error *load_tables(struct store_reader *reader)
 {
     VEC_EACH(block, &reader->layout.blocks) {
@@ -191,7 +217,8 @@ static struct error *load_tables(struct store_reader *reader)
             return malformed(schema_tables[table].name);
     }
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (store_is_loaded_at_once(table) && !load_table(reader, table, &columns))
+        if (schema_is_dictionary(table) && !are_many_stacks(reader, table) &&
+            !load_table(reader, table, &columns))
             return malformed(schema_tables[table].name);
     }
     return bounds_check_chains(reader);
@@ -202,6 +229,7 @@ static void load_late(struct store_reader *reader, enum table table)
     os_monitor_lock(reader->late_loading);
     CLEANUP(column_reader_release) struct column_reader columns = {0};
     if (!reader->tables[table].rows && !load_table(reader, table, &columns)) {
+        reader->has_met_damage = true;
         reader->incomplete_reason = arena_printf(
             &reader->values, "the table '%s' is malformed, and is left out; record again",
             schema_tables[table].name);
@@ -321,7 +349,7 @@ bool store_reader_move_values(struct store_reader *reader,
 {
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         const struct schema_table *schema = &schema_tables[table];
-        for (size_t i = 0; store_is_loaded_at_once(table) && i < schema->column_count; i++) {
+        for (size_t i = 0; schema_is_dictionary(table) && i < schema->column_count; i++) {
             if (schema_is_bytes(&schema->columns[i]) &&
                 !move_column(reader, table, &schema->columns[i], move, context))
                 return false;
@@ -353,7 +381,7 @@ void store_reader_close(struct store_reader *reader)
 
 const void *store_reader_rows(const struct store_reader *reader, enum table table)
 {
-    if (store_is_loaded_late(table) && !reader->tables[table].rows)
+    if (!reader->tables[table].rows && schema_tables[table].kind != TABLE_KIND_EVENTS)
         load_late((struct store_reader *)reader, table);
     return reader->tables[table].rows;
 }
@@ -395,13 +423,9 @@ void store_scratch_release(struct store_scratch *scratch)
     text_release(&scratch->rows);
 }
 
-/* So that no query can overlook it, whichever of its parts met the block. */
-static struct error *note_damage(const struct store_reader *reader, const struct store_block *block)
+static struct error *damaged(const struct store_reader *reader, const struct store_block *block)
 {
-    atomic_compare_exchange_strong(&((struct store_reader *)reader)->incomplete_reason,
-                                   &(const char *){NULL},
-                                   "the rows of a damaged block are left out; 'hotspur verify' "
-                                   "tells where it is");
+    note_damage(reader);
     return error_new(ERROR_CORRUPT,
                      "a block of %" PRIu32 " %s at byte %" PRIu64 " is damaged; "
                      "copy the file again, or record again",
@@ -424,11 +448,23 @@ struct error *store_reader_read_block(const struct store_reader *reader,
     page_trail_note(reader->layout.trail, block->file_offset);
     if (!block_payload(reader->layout.file, block, &payload) ||
         !column_reader_decode(&scratch->reader, &request, payload, &scratch->values, rows))
-        return note_damage(reader, block);
+        return damaged(reader, block);
     if (restacks)
         apply_restacks(reader, (struct sample_row *)rows, block->row_count);
     *rows_out = rows;
     return NULL;
+}
+
+void store_reader_look_for_damage(const struct store_reader *reader)
+{
+    CLEANUP(error_cleanup) struct error *damage = layout_verify(&reader->layout);
+    if (damage)
+        note_damage(reader);
+}
+
+bool store_reader_has_met_damage(const struct store_reader *reader)
+{
+    return reader->has_met_damage;
 }
 
 const char *store_reader_incomplete_reason(const struct store_reader *reader)

@@ -9,20 +9,7 @@
 
 struct store_reader;
 
-/* Whether a LIST grows with the samples, and so is loaded only when its rows are asked for. If it
- * is then found malformed, its rows are zero and the result counts as incomplete. */
-static inline bool store_is_loaded_late(enum table table)
-{
-    return table == TABLE_TASK_STACKS;
-}
-
-static inline bool store_is_loaded_at_once(enum table table)
-{
-    return schema_tables[table].kind != TABLE_KIND_EVENTS && !store_is_loaded_late(table);
-}
-
-/* Loads the other LIST and KEYED tables. A cut or damaged file opens, up to its last sound commit.
- */
+/* A cut or damaged file opens, up to its last sound commit. */
 struct error *store_reader_open(const char *path, struct store_reader **out);
 void store_reader_close(struct store_reader *reader);
 DEFINE_CLEANUP(store_reader, store_reader_close)
@@ -39,7 +26,8 @@ bool store_reader_move_values(struct store_reader *reader,
                               bool (*move)(void *context, struct bytes *value), void *context);
 
 /* A LIST or KEYED table's rows, indexed by id. Row 0, and a KEYED row that was never written, hold
- * zeros and empty texts. */
+ * zeros and empty texts. Task stacks, and stacks if there are many, are loaded at the first call.
+ * What cannot be read then is zero, and the result counts as incomplete. */
 const void *store_reader_rows(const struct store_reader *reader, enum table table);
 /* The highest id. */
 uint32_t store_reader_count(const struct store_reader *reader, enum table table);
@@ -68,6 +56,10 @@ struct error *store_reader_read_block(const struct store_reader *reader,
                                       const struct store_block *block,
                                       struct store_scratch *scratch, const void **rows_out);
 
+/* Tests the checksum of every block, so that the next two know of all damage. */
+void store_reader_look_for_damage(const struct store_reader *reader);
+/* Whether any rows that were asked for could not be read. */
+bool store_reader_has_met_damage(const struct store_reader *reader);
 /* Why the result may lack data, as a sentence with a remedy, or NULL if it is complete.
  * Damage among events shows here once their block has been read. */
 const char *store_reader_incomplete_reason(const struct store_reader *reader);

@@ -14,9 +14,6 @@ enum {
     SUM_LIMIT = 1 << 19, /* For the recorder's memory. */
 };
 
-/* The basis reaches the disk, so it cannot use hash.h. */
-#define BASIS_FACTOR UINT64_C(0x9e3779b97f4a7c15)
-
 uint64_t sample_sums_basis(const struct store_reader *reader)
 {
     uint64_t hash = id_map_pair(store_reader_count(reader, TABLE_RESTACKS),
@@ -24,12 +21,12 @@ uint64_t sample_sums_basis(const struct store_reader *reader)
     size_t count = 0;
     const struct store_block *blocks = store_reader_blocks(reader, TABLE_SAMPLES, &count);
     for (size_t i = 0; i < count; i++)
-        hash = hash * BASIS_FACTOR + blocks[i].payload_checksum;
+        hash = sample_sums_mix(hash, blocks[i].payload_checksum);
     const struct symbol_row *symbols = store_reader_rows(reader, TABLE_SYMBOLS);
     const struct wait_site_row *sites = store_reader_rows(reader, TABLE_WAIT_SITES);
     for (size_t id = 1; id <= store_reader_count(reader, TABLE_ADDRESSES); id++)
-        hash = hash * BASIS_FACTOR + (uint64_t)symbols[id].skid * 2 +
-               (sites[id].flags & WAIT_SITE_SYSTEM_CALL ? 1 : 0);
+        hash = sample_sums_mix(hash, (uint64_t)symbols[id].skid * 2 +
+                                         (sites[id].flags & WAIT_SITE_SYSTEM_CALL ? 1 : 0));
     return hash;
 }
 
@@ -166,7 +163,7 @@ static bool has_sums(const struct store_reader *reader, struct summing *summing)
 
 struct error *sample_sums_add(const char *path, struct store_writer *writer)
 {
-    uint64_t sample_count = store_writer_sample_count(writer);
+    uint64_t sample_count = store_writer_row_count(writer, TABLE_SAMPLES);
     if (sample_count < LEAST_SAMPLE_COUNT)
         return NULL;
     CLEANUP(store_reader_cleanup) struct store_reader *reader = NULL;

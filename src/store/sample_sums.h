@@ -4,6 +4,12 @@
 
 #include "store/writer.h"
 
+/* Adds a number to a basis. That reaches the disk, so it cannot use hash.h. */
+static inline uint64_t sample_sums_mix(uint64_t basis, uint64_t number)
+{
+    return basis * UINT64_C(0x9e3779b97f4a7c15) + number;
+}
+
 /* Stands for the samples, and for all else that their sums follow from. Rows of SAMPLE_SUMS with
  * another basis are out of date. */
 uint64_t sample_sums_basis(const struct store_reader *reader);

@@ -73,6 +73,25 @@ extern const char *const schema_statistic_names[STATISTIC_COUNT];
 /* TABLE_NONE for a table that this version does not know. */
 enum table schema_find_table(const char *name);
 
+/* Whether its rows follow from the other tables, and only save time. */
+static inline bool schema_holds_sums(enum table table)
+{
+    return table >= TABLE_SAMPLE_SUMS && table <= TABLE_DIGEST_TOPS;
+}
+
+/* Whether a LIST grows with the samples. Like events, its blocks are checked when they are read. */
+static inline bool schema_grows_with_samples(enum table table)
+{
+    return table == TABLE_TASK_STACKS;
+}
+
+/* The other LIST and KEYED tables. Their blocks are checked when a result is opened. */
+static inline bool schema_is_dictionary(enum table table)
+{
+    return table != TABLE_NONE && schema_tables[table].kind != TABLE_KIND_EVENTS &&
+           !schema_grows_with_samples(table);
+}
+
 static inline bool schema_is_bytes(const struct schema_column *column)
 {
     return column->type == COLUMN_TYPE_TEXT || column->type == COLUMN_TYPE_BLOB;

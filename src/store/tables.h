@@ -12,61 +12,64 @@
 #pragma once
 
 /* T(ID, row struct without "_row", name on disk, kind) */
-#define STORE_TABLES(T)                                        \
-    T(PROPERTIES, property, "properties", LIST)                \
-    T(STATISTICS, statistic, "statistics", LIST)               \
-    T(ANCHORS, anchor, "anchors", LIST)                        \
-    T(STRINGS, string, "strings", LIST)                        \
-    T(EVENTS, event, "events", LIST)                           \
-    T(PROCESSES, process, "processes", KEYED)                  \
-    T(THREADS, thread, "threads", KEYED)                       \
-    T(FIBERS, fiber, "fibers", KEYED)                          \
-    T(MODULES, module, "modules", LIST)                        \
-    T(ADDRESSES, address, "addresses", LIST)                   \
-    T(STACKS, stack, "stacks", LIST)                           \
-    T(RESTACKS, restack, "restacks", LIST)                     \
-    T(LOSSES, loss, "losses", LIST)                            \
-    T(PAUSES, pause, "pauses", LIST)                           \
-    T(NOTES, note, "notes", LIST)                              \
-    T(EVENT_TOTALS, event_total, "event_totals", KEYED)        \
-    T(DATA_ACCESSES, data_access, "data_accesses", LIST)       \
-    T(SAMPLES, sample, "samples", EVENTS)                      \
-    T(TRACKS, track, "tracks", LIST)                           \
-    T(TASK_TYPES, task_type, "task_types", LIST)               \
-    T(TASK_STACKS, task_stack, "task_stacks", LIST)            \
-    T(TASKS, task, "tasks", EVENTS)                            \
-    T(TASK_BLOCKS, task_block, "task_blocks", LIST)            \
-    T(TASK_RUNS, task_run, "task_runs", EVENTS)                \
-    T(FRAMES, frame, "frames", EVENTS)                         \
-    T(MARKERS, marker, "markers", EVENTS)                      \
-    T(COUNTERS, counter, "counters", LIST)                     \
-    T(COUNTER_VALUES, counter_value, "counter_values", EVENTS) \
-    T(METADATA, metadata, "metadata", EVENTS)                  \
-    T(RELATIONS, relation, "relations", EVENTS)                \
-    T(UNSERVED_CALLS, unserved_call, "unserved_calls", KEYED)  \
-    T(WAIT_OBJECTS, wait_object, "wait_objects", LIST)         \
-    T(WAITS, wait, "waits", EVENTS)                            \
-    T(DATA_PLACES, data_place, "data_places", LIST)            \
-    T(BURSTS, burst, "bursts", EVENTS)                         \
-    T(BURST_ACCESSES, burst_access, "burst_accesses", EVENTS)  \
-    T(BURST_HITS, burst_hit, "burst_hits", EVENTS)             \
-    T(FILES, file, "files", LIST)                              \
-    T(FUNCTIONS, function, "functions", LIST)                  \
-    T(LOCATIONS, location, "locations", LIST)                  \
-    T(SKIDS, skid, "skids", LIST)                              \
-    T(CODES, code, "codes", LIST)                              \
-    T(CODE_LINES, code_line, "code_lines", LIST)               \
-    T(CODE_NAMES, code_name, "code_names", LIST)               \
-    T(JIT_ADDRESSES, jit_address, "jit_addresses", KEYED)      \
-    T(SOURCES, source, "sources", KEYED)                       \
-    T(SYMBOLS, symbol, "symbols", KEYED)                       \
-    T(WAIT_SITES, wait_site, "wait_sites", KEYED)              \
-    T(OBJECT_SYMBOLS, object_symbol, "object_symbols", KEYED)  \
-    T(DATA_NAMES, data_name, "data_names", KEYED)              \
-    T(MODULE_STATES, module_state, "module_states", KEYED)     \
-    T(PARTS, part, "parts", LIST)                              \
-    T(POOL, pool, "pool", LIST)                                \
-    T(SAMPLE_SUMS, sample_sum, "sample_sums", EVENTS)
+#define STORE_TABLES(T)                                             \
+    T(PROPERTIES, property, "properties", LIST)                     \
+    T(STATISTICS, statistic, "statistics", LIST)                    \
+    T(ANCHORS, anchor, "anchors", LIST)                             \
+    T(STRINGS, string, "strings", LIST)                             \
+    T(EVENTS, event, "events", LIST)                                \
+    T(PROCESSES, process, "processes", KEYED)                       \
+    T(THREADS, thread, "threads", KEYED)                            \
+    T(FIBERS, fiber, "fibers", KEYED)                               \
+    T(MODULES, module, "modules", LIST)                             \
+    T(ADDRESSES, address, "addresses", LIST)                        \
+    T(STACKS, stack, "stacks", LIST)                                \
+    T(RESTACKS, restack, "restacks", LIST)                          \
+    T(LOSSES, loss, "losses", LIST)                                 \
+    T(PAUSES, pause, "pauses", LIST)                                \
+    T(NOTES, note, "notes", LIST)                                   \
+    T(EVENT_TOTALS, event_total, "event_totals", KEYED)             \
+    T(DATA_ACCESSES, data_access, "data_accesses", LIST)            \
+    T(SAMPLES, sample, "samples", EVENTS)                           \
+    T(TRACKS, track, "tracks", LIST)                                \
+    T(TASK_TYPES, task_type, "task_types", LIST)                    \
+    T(TASK_STACKS, task_stack, "task_stacks", LIST)                 \
+    T(TASKS, task, "tasks", EVENTS)                                 \
+    T(TASK_BLOCKS, task_block, "task_blocks", LIST)                 \
+    T(TASK_RUNS, task_run, "task_runs", EVENTS)                     \
+    T(FRAMES, frame, "frames", EVENTS)                              \
+    T(MARKERS, marker, "markers", EVENTS)                           \
+    T(COUNTERS, counter, "counters", LIST)                          \
+    T(COUNTER_VALUES, counter_value, "counter_values", EVENTS)      \
+    T(METADATA, metadata, "metadata", EVENTS)                       \
+    T(RELATIONS, relation, "relations", EVENTS)                     \
+    T(UNSERVED_CALLS, unserved_call, "unserved_calls", KEYED)       \
+    T(WAIT_OBJECTS, wait_object, "wait_objects", LIST)              \
+    T(WAITS, wait, "waits", EVENTS)                                 \
+    T(DATA_PLACES, data_place, "data_places", LIST)                 \
+    T(BURSTS, burst, "bursts", EVENTS)                              \
+    T(BURST_ACCESSES, burst_access, "burst_accesses", EVENTS)       \
+    T(BURST_HITS, burst_hit, "burst_hits", EVENTS)                  \
+    T(FILES, file, "files", LIST)                                   \
+    T(FUNCTIONS, function, "functions", LIST)                       \
+    T(LOCATIONS, location, "locations", LIST)                       \
+    T(SKIDS, skid, "skids", LIST)                                   \
+    T(CODES, code, "codes", LIST)                                   \
+    T(CODE_LINES, code_line, "code_lines", LIST)                    \
+    T(CODE_NAMES, code_name, "code_names", LIST)                    \
+    T(JIT_ADDRESSES, jit_address, "jit_addresses", KEYED)           \
+    T(SOURCES, source, "sources", KEYED)                            \
+    T(SYMBOLS, symbol, "symbols", KEYED)                            \
+    T(WAIT_SITES, wait_site, "wait_sites", KEYED)                   \
+    T(OBJECT_SYMBOLS, object_symbol, "object_symbols", KEYED)       \
+    T(DATA_NAMES, data_name, "data_names", KEYED)                   \
+    T(MODULE_STATES, module_state, "module_states", KEYED)          \
+    T(PARTS, part, "parts", LIST)                                   \
+    T(POOL, pool, "pool", LIST)                                     \
+    T(SAMPLE_SUMS, sample_sum, "sample_sums", EVENTS)               \
+    T(DIGEST, digest, "digest", EVENTS)                             \
+    T(DIGEST_ADDRESSES, digest_address, "digest_addresses", EVENTS) \
+    T(DIGEST_TOPS, digest_top, "digest_tops", EVENTS)
 
 /* Facts about the run: enum property. The last row of a name counts. */
 #define PROPERTIES_COLUMNS(X, row) \
@@ -531,3 +534,42 @@
     X(row, U32, flags, NONE)        \
     X(row, REF, skid, SKIDS)        \
     X(row, REF, system_call, STACKS)
+
+/* The last three hold what the summary of the whole run takes from the samples and stacks: see
+ * query/summary/digest.h. They have a commit of their own, and this one has one row. */
+#define DIGEST_COLUMNS(X, row)        \
+    X(row, U64, basis, NONE)          \
+    X(row, U64, cpu_ns, NONE)         \
+    X(row, U64, sampled_ns, NONE)     \
+    X(row, U64, spin_ns, NONE)        \
+    X(row, U64, overhead_ns, NONE)    \
+    X(row, U64, kernel_ns, NONE)      \
+    X(row, U64, unsampled_ns, NONE)   \
+    X(row, U64, mpi_ns, NONE)         \
+    X(row, U64, jit_ns, NONE)         \
+    X(row, U64, python_ns, NONE)      \
+    X(row, U64, count, NONE)          \
+    X(row, U64, stitched_count, NONE) \
+    X(row, U64, broken_count, NONE)   \
+    X(row, U64, cut_count, NONE)      \
+    X(row, U64, narrow_count, NONE)   \
+    X(row, TEXT, broken_modules, NONE)
+
+#define DIGEST_ADDRESSES_COLUMNS(X, row) \
+    X(row, REF, address, ADDRESSES)      \
+    X(row, U64, cpu_ns, NONE)            \
+    X(row, U64, count, NONE)
+
+/* The first rows of the summary's lists of hotspots. `owner` is a function's module or a task's
+ * domain. */
+#define DIGEST_TOPS_COLUMNS(X, row) \
+    X(row, U32, list, NONE)         \
+    X(row, TEXT, name, NONE)        \
+    X(row, TEXT, owner, NONE)       \
+    X(row, U32, has_owner, NONE)    \
+    X(row, U32, forms, NONE)        \
+    X(row, U64, self_ns, NONE)      \
+    X(row, U64, total_ns, NONE)     \
+    X(row, U64, count, NONE)        \
+    X(row, U64, spin_ns, NONE)      \
+    X(row, U64, overhead_ns, NONE)

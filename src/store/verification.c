@@ -19,7 +19,7 @@ struct error *store_reader_verify(const struct store_reader *reader)
 {
     CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (!store_is_loaded_at_once(table))
+        if (!schema_is_dictionary(table) || table == TABLE_STACKS) /* Those may not be loaded. */
             TRY(read_table(reader, table, &scratch));
     }
     TRY(layout_verify(store_reader_layout(reader)));

@@ -10,7 +10,7 @@
 
 struct store_writer {
     struct os_output *output;
-    uint64_t written_bytes, sample_count;
+    uint64_t written_bytes, row_counts[TABLE_NONE + 1];
     struct text pending, payload, index;
     struct column_codec codec;
     struct task_order order;
@@ -20,8 +20,7 @@ struct store_writer {
 static void add_to_index(struct store_writer *writer, const struct store_block *block)
 {
     block_write_header(block, &writer->index);
-    if (block_is(block, schema_tables[TABLE_SAMPLES].name))
-        writer->sample_count += block->row_count;
+    writer->row_counts[schema_find_table(block->name)] += block->row_count;
 }
 
 static struct error *flush(struct store_writer *writer)
@@ -170,9 +169,9 @@ struct error *store_writer_finish(struct store_writer *writer)
     return flush(writer);
 }
 
-uint64_t store_writer_sample_count(const struct store_writer *writer)
+uint64_t store_writer_row_count(const struct store_writer *writer, enum table table)
 {
-    return writer->sample_count;
+    return writer->row_counts[table];
 }
 
 uint64_t store_writer_final_size_bytes(const struct store_writer *writer)

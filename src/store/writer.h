@@ -29,6 +29,6 @@ struct error *store_writer_copy(struct store_writer *writer, struct bytes file,
                                 const struct store_block *block);
 /* Writes the index, which must be the last block. */
 struct error *store_writer_finish(struct store_writer *writer);
-uint64_t store_writer_sample_count(const struct store_writer *writer);
+uint64_t store_writer_row_count(const struct store_writer *writer, enum table table);
 /* How large the file would be at most, if it were finished now. */
 uint64_t store_writer_final_size_bytes(const struct store_writer *writer);

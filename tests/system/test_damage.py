@@ -109,7 +109,7 @@ def test_a_flipped_byte_in_any_block(subject):
     assert not wrong
 
 
-@pytest.mark.parametrize("table", EVENT_TABLES)
+@pytest.mark.parametrize("table", [*EVENT_TABLES, "task_stacks"])
 def test_a_flipped_byte_among_events(subject, table):
     """These blocks are checked only when a query reads them, so each reader must tell of it."""
     random = chance(table)

@@ -60,20 +60,22 @@ static void tell_counts(const struct profile *profile, struct report *report)
              (struct report_fact){.text = arena_copy_string(&report->arena, text_string(&list))});
 }
 
+bool annotation_summary_leaves_tasks(const struct profile *profile, const struct query *query)
+{
+    uint64_t count = annotation_facts_row_count(profile, TABLE_TASKS);
+    /* Filters may test what only samples have. */
+    return count > READ_ROW_LIMIT ||
+           (count > 0 && (query->filters.count || query->under.count || query->function));
+}
+
 static struct error *tell_top_tasks(const struct profile *profile, const struct query *query,
                                     struct report *report)
 {
-    uint64_t count = annotation_facts_row_count(profile, TABLE_TASKS);
-    if (count == 0)
+    if (annotation_facts_row_count(profile, TABLE_TASKS) == 0 ||
+        annotation_summary_leaves_tasks(profile, query))
         return NULL;
-    /* Filters may test what only samples have. */
-    bool reads_tasks = count <= READ_ROW_LIMIT && query->filters.count == 0 &&
-                       query->under.count == 0 && !query->function;
-    struct report *table = NULL;
-    TRY(query_run_beside(profile, query, reads_tasks ? &tasks_view : &hotspots_view,
-                         reads_tasks ? NULL : "task,domain", TOP_TASK_COUNT, &table));
-    report_add_section(report, reads_tasks ? "Top tasks" : "Top tasks, by CPU time")->table = table;
-    return NULL;
+    return query_run_beside(profile, query, &tasks_view, NULL, TOP_TASK_COUNT,
+                            &report_add_section(report, "Top tasks")->table);
 }
 
 static void tell_frames(const struct profile *profile, struct report *report)

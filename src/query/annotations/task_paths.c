@@ -53,11 +53,19 @@ static void *make(const struct profile *profile)
     return paths;
 }
 
+static void *make_with_stream(const struct profile *profile)
+{
+    struct task_paths *paths = MEMORY_NEW(struct task_paths);
+    paths->stream = task_path_stream_create(profile, paths);
+    return paths;
+}
+
 static void destroy(void *value)
 {
     struct task_paths *paths = value;
     vec_release(&paths->list);
     free(paths->by_task_stack);
+    task_path_stream_destroy(paths->stream);
     profile_scan_release(&paths->scan);
     free(paths);
 }
@@ -70,7 +78,8 @@ const struct task_paths *task_paths_for(const struct profile *profile, const str
         none->list.items = ARENA_ARRAY(&report->arena, struct task_path, none->list.count = 1);
         return none;
     }
-    const struct task_paths *paths = profile_derived(profile, make, destroy);
+    const struct task_paths *paths =
+        profile_derived(profile, query->saves_memory ? make_with_stream : make, destroy);
     trust_warn_of_damage(&paths->scan, report);
     return paths;
 }

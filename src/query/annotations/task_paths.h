@@ -1,8 +1,9 @@
 /* task_paths.h: what was open at a sample, apart from which instances those were. Most keys need no
  * more, and there are few paths however long the run. A profile finds them once.
- * Threads: immutable, so any number may share them. */
+ * Threads: any number may share them, unless they have a stream. */
 #pragma once
 
+#include "query/annotations/task_path_stream.h"
 #include "query/query.h"
 
 /* As in TASK_STACKS. */
@@ -13,7 +14,8 @@ struct task_path {
 struct task_paths {
     VEC(struct task_path) list; /* Path 0 is that of no task. */
     uint32_t *by_task_stack;
-    struct profile_scan scan; /* Holds the damage. */
+    struct task_path_stream *stream; /* In place of that, for a query that saves memory. */
+    struct profile_scan scan;        /* Holds the damage. */
 };
 
 /* Warns of damage. A view of annotations has no samples, and gets path 0 alone. */
@@ -23,5 +25,6 @@ const struct task_paths *task_paths_for(const struct profile *profile, const str
 static inline uint32_t task_paths_of(const struct task_paths *paths,
                                      const struct sample_row *sample)
 {
-    return paths->by_task_stack[sample->task_stack];
+    return paths->stream ? task_path_stream_find(paths->stream, sample->task_stack)
+                         : paths->by_task_stack[sample->task_stack];
 }

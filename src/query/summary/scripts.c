@@ -34,7 +34,7 @@ static uint8_t *mark_addresses(const struct profile *profile)
     return has_any ? TAKE(marks) : NULL;
 }
 
-void summary_find_scripts(struct summary *summary)
+void summary_measure_scripts(struct summary *summary)
 {
     const struct profile *profile = profile_as_recorded(summary->profile);
     CLEANUP(memory_cleanup) uint8_t *by_address = mark_addresses(profile);
@@ -46,16 +46,20 @@ void summary_find_scripts(struct summary *summary)
     for (size_t id = 1; id <= count; id++)
         by_stack[id] = by_stack[stacks[id].parent] | by_address[stacks[id].address];
 
-    uint64_t jit_ns = 0, nameless_ns = 0, whole_ns = summary->selection.time_ns;
     VEC_EACH(bundle, &summary->selection.bundles) {
-        jit_ns += by_stack[bundle->stack] & IN_JIT_CODE ? bundle->time_ns : 0;
-        nameless_ns += by_stack[bundle->stack] == IN_PYTHON ? bundle->time_ns : 0;
+        summary->jit_ns += by_stack[bundle->stack] & IN_JIT_CODE ? bundle->time_ns : 0;
+        summary->python_ns += by_stack[bundle->stack] == IN_PYTHON ? bundle->time_ns : 0;
     }
-    summary->has_scripts = report_percent(jit_ns, whole_ns) >= noticeable_percent;
-    if (report_percent(nameless_ns, whole_ns) >= noticeable_percent)
+}
+
+void summary_judge_scripts(struct summary *summary)
+{
+    uint64_t whole_ns = summary->selection.time_ns;
+    summary->has_scripts = report_percent(summary->jit_ns, whole_ns) >= noticeable_percent;
+    if (report_percent(summary->python_ns, whole_ns) >= noticeable_percent)
         report_warn(summary->report,
                     "%.1f%% of the time is under Python's interpreter, which does not name the "
                     "Python functions that it runs; from Python 3.12, 'python -X perf' or "
                     "PYTHONPERFSUPPORT=1 does.",
-                    report_percent(nameless_ns, whole_ns));
+                    report_percent(summary->python_ns, whole_ns));
 }

@@ -22,6 +22,11 @@ static struct cell account_cell(const struct profile *profile, enum statistic st
     return is_known ? cell_duration(profile_statistic(profile, statistic)) : (struct cell){0};
 }
 
+static struct cell yes_or_no(bool holds)
+{
+    return cell_text(holds ? "yes" : "no");
+}
+
 void summary_add_totals(const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
@@ -37,7 +42,7 @@ void summary_add_totals(const struct summary *summary)
         {"broken_stacks", cell_integer(summary->selection.doubts.broken_count)},
         {"lost_annotations", cell_integer(profile_statistic(profile, STATISTIC_LOST_ANNOTATIONS))},
         {"collector", cell_text(property(summary, PROPERTY_COLLECTOR))},
-        {"complete", cell_text(trust_is_complete(selection->profile) ? "yes" : "no")},
+        {"complete", {0}}, /* That is known only when all has been read. */
         {"stitched_stacks", cell_integer(summary->selection.doubts.stitched_count)},
         {"lost_records", cell_integer(profile_statistic(profile, STATISTIC_LOST_RECORDS))},
         {"throttles", cell_integer(profile_statistic(profile, STATISTIC_THROTTLES))},
@@ -68,6 +73,11 @@ void summary_add_last_rows(const struct summary *summary)
 {
     report_add_pair(summary->report, "earlier_s",
                     cell_duration(first_statistic(summary, STATISTIC_EARLIER_NS)));
+    report_add_pair(summary->report, "verified", yes_or_no(summary->is_verified));
+    VEC_EACH(row, &summary->report->rows) {
+        if (strcmp(row->cells[0].text, "complete") == 0)
+            row->cells[1] = yes_or_no(trust_is_complete(summary->profile));
+    }
 }
 
 void summary_tell_run(const struct summary *summary)
@@ -130,6 +140,10 @@ void summary_tell_trust(const struct summary *summary)
     report_add_fact(summary->report, "Samples", "%" PRIu64 " taken, %" PRIu64 " lost",
                     count + summary->selection.other_sample_count,
                     profile_statistic(summary->profile, STATISTIC_LOST_SAMPLES));
+    if (!summary->is_verified)
+        report_add_fact(summary->report, "File",
+                        "too large to check for damage beyond what this summary reads; 'hotspur "
+                        "verify' checks all of it");
     if (count == 0)
         return;
     report_add_fact(summary->report, "Margin",

@@ -151,5 +151,6 @@ struct error *importer_read(const struct import_options *options, struct os_outp
 struct error *importer_finish(struct importer *importer, const char *path)
 {
     TRY(resolve_file_in_writing(path, importer->resolver, 0, importer->writer));
-    return store_writer_finish(importer->writer);
+    resolver_destroy(TAKE(importer->resolver));
+    return resolve_file_finish(path, &importer->options->resolver, importer->writer);
 }

@@ -2,7 +2,6 @@
 
 #include "record/size_limit.h"
 #include "store/merger.h"
-#include "store/sample_sums.h"
 
 /* Files, functions and locations count only through the rows that refer to them. */
 static bool adds_anything(const struct store_batch *batch)
@@ -16,6 +15,7 @@ static bool adds_anything(const struct store_batch *batch)
 }
 
 static struct error *replace(const char *path, const struct store_reader *result,
+                             const struct resolver_options *options,
                              const struct store_batch *batch)
 {
     CLEANUP(os_output_cleanup) struct os_output *draft = NULL;
@@ -23,8 +23,7 @@ static struct error *replace(const char *path, const struct store_reader *result
     TRY(os_output_create_draft(path, &draft));
     TRY(store_writer_extend(draft, result, &writer));
     TRY(store_writer_commit(writer, batch));
-    TRY(sample_sums_add(os_output_path(draft), writer));
-    TRY(store_writer_finish(writer));
+    TRY(resolve_file_finish(os_output_path(draft), options, writer));
     return os_output_publish(draft);
 }
 
@@ -79,7 +78,7 @@ struct error *resolve_file(const char *path, const struct resolver_options *opti
     TRY(find_more(result, options, wants_sources, batch));
     *changed_out = adds_anything(batch);
     if (*changed_out)
-        TRY_CONTEXT(replace(path, result, batch), "the result is unchanged");
+        TRY_CONTEXT(replace(path, result, options, batch), "the result is unchanged");
     return NULL;
 }
 
@@ -90,7 +89,13 @@ struct error *resolve_file_in_writing(const char *path, struct resolver *resolve
     CLEANUP(store_batch_cleanup) struct store_batch *batch = store_batch_create();
     TRY(store_reader_open(path, &result));
     TRY(resolver_complete(resolver, result, batch));
-    TRY(size_limit_commit_resolved(limit_bytes, batch, writer));
-    store_reader_close(TAKE(result));
-    return limit_bytes ? NULL : sample_sums_add(path, writer);
+    return size_limit_commit_resolved(limit_bytes, batch, writer);
+}
+
+struct error *resolve_file_finish(const char *path, const struct resolver_options *options,
+                                  struct store_writer *writer)
+{
+    if (options->add_sums)
+        TRY(options->add_sums(path, writer));
+    return store_writer_finish(writer);
 }

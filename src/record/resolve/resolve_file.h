@@ -12,3 +12,6 @@ struct error *resolve_file(const char *path, const struct resolver_options *opti
 /* The second pass for a result that `writer` is still writing at `path`. */
 struct error *resolve_file_in_writing(const char *path, struct resolver *resolver,
                                       uint64_t limit_bytes, struct store_writer *writer);
+/* Then adds its sums and its index. Destroy the resolver first, to make room. */
+struct error *resolve_file_finish(const char *path, const struct resolver_options *options,
+                                  struct store_writer *writer);

@@ -7,7 +7,7 @@
 
 #include "object/debug_search.h"
 #include "store/batch.h"
-#include "store/reader.h"
+#include "store/writer.h"
 
 /* A list of strings that someone else owns. */
 struct resolver_list {
@@ -21,6 +21,8 @@ struct resolver_options {
     /* For an import: the resolver takes these in place of the running kernel's symbols. */
     struct symbol_table *kernel_table;
     uint64_t page_limit_bytes; /* Of mapped files in memory; 0 for the usual. */
+    /* Commits what queries work out from the resolved result at that path. May be NULL. */
+    struct error *(*add_sums)(const char *path, struct store_writer *writer);
     /* The rest is for `resolve`. */
     bool is_later; /* The recording is over, so the modules' files are looked for. */
     struct progress_listener listener;

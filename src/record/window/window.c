@@ -117,7 +117,7 @@ static struct error *write_result(const struct window *window, const char *path,
     TRY(os_output_publish(out->file));
     if (!window->options.resolver->leaves_files)
         TRY(resolve_file_in_writing(path, resolver, limit_bytes, out->writer));
-    return store_writer_finish(out->writer);
+    return resolve_file_finish(path, window->options.resolver, out->writer);
 }
 
 /* The next free one of game-snapshot-1.hsp and so on. For a job that is a folder, with this rank's
