@@ -6,6 +6,12 @@
 #include "base/cleanup.h"
 #include "base/key_sort.h"
 #include "base/memory.h"
+#include "base/x86.h"
+
+enum {
+    PREFETCH_RECORD_COUNT = 3,
+    SAMPLE_START_BYTES = 768, /* Its registers, and its innermost frames. */
+};
 
 /* With the array's spare room, and as much again to sort in. */
 static size_t cost_bytes(const struct perf_queued *queued)
@@ -26,14 +32,23 @@ void perf_queue_release(struct perf_queue *queue)
     vec_release(&queue->waiting);
 }
 
+/* A sample's last word says how much of its stack was copied. */
+static void prefetch(struct bytes record)
+{
+    x86_prefetch(record.data, MIN(record.size_bytes, (size_t)SAMPLE_START_BYTES));
+    x86_prefetch(record.data + record.size_bytes - 1, 1);
+}
+
 static void give_out(struct perf_queue *queue, size_t count, struct perf_queue_outlet outlet)
 {
     if (count == 0)
         return;
     struct perf_queued *all = queue->waiting.items;
     for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_RECORD_COUNT < count)
+            prefetch(all[i + PREFETCH_RECORD_COUNT].record);
         if (all[i].lender)
-            perf_source_note_use(all[i].lender, all[i].record);
+            perf_source_note_return(all[i].lender, all[i].record);
         outlet.receive(outlet.context, &all[i]);
         queue->size_bytes -= cost_bytes(&all[i]);
         free_copy(&all[i]);

@@ -8,8 +8,7 @@
 #include "capture/perf/perf_format.h"
 
 enum {
-    PREFETCH_RECORD_COUNT = 4,
-    PREFETCHED_BYTES = 512,
+    PREFETCH_RECORD_COUNT = 8
 };
 
 struct header {
@@ -41,18 +40,6 @@ static struct bytes stop(struct perf_records *records, enum perf_records_end end
     return (struct bytes){0};
 }
 
-/* Samples with stack copies are of one size and pages apart, so the CPU does not foresee them. All
- * but the copy is in a sample's first and last bytes. */
-static void prefetch_later_record(struct bytes record)
-{
-    if (record.size_bytes <= PREFETCHED_BYTES)
-        return;
-    const uint8_t *later = record.data + PREFETCH_RECORD_COUNT * record.size_bytes;
-    __builtin_prefetch(later - sizeof(uint64_t));
-    for (size_t offset = 0; offset < PREFETCHED_BYTES; offset += X86_CACHE_LINE_BYTES)
-        __builtin_prefetch(later + offset);
-}
-
 static struct bytes next_stored(struct perf_records *records)
 {
     struct perf_source *source = &records->source;
@@ -75,8 +62,10 @@ static struct bytes next_stored(struct perf_records *records)
         return stop(records, PERF_RECORDS_CUT);
     records->owed_bytes = size_bytes;
     if (source->mapping) {
-        perf_source_note_use(source, bytes);
-        prefetch_later_record(bytes);
+        perf_source_let_go_behind(source);
+        /* Samples with stack copies are of one size and pages apart, so the CPU does not foresee
+         * them. */
+        x86_prefetch(bytes.data + PREFETCH_RECORD_COUNT * size_bytes, 2 * X86_CACHE_LINE_BYTES);
     }
     return bytes;
 }

@@ -4,7 +4,9 @@
 
 #include "base/memory.h"
 
-#define RESIDENT_BYTES (6 * MIB)
+/* Records wait in the queue for two rounds, which as a rule take less than this. */
+#define KEPT_BEHIND_BYTES (4 * MIB + 256 * KIB)
+#define LET_GO_BYTES (2 * MIB)
 
 static struct error *map_file(struct perf_source *source, const char *path)
 {
@@ -74,13 +76,23 @@ bool perf_source_skip(struct perf_source *source, uint64_t size_bytes)
     return size_bytes == 0;
 }
 
-void perf_source_note_use(struct perf_source *source, struct bytes bytes)
+void perf_source_let_go_behind(struct perf_source *source)
 {
-    if (source->used_bytes >= RESIDENT_BYTES) {
+    if (source->start < source->kept_start + LET_GO_BYTES + KEPT_BEHIND_BYTES)
+        return;
+    os_mapping_let_go(source->mapping, source->kept_start, source->kept_start + LET_GO_BYTES);
+    source->kept_start += LET_GO_BYTES;
+}
+
+void perf_source_note_return(struct perf_source *source, struct bytes bytes)
+{
+    size_t start = (size_t)(bytes.data - source->window.data);
+    if (start >= source->kept_start)
+        return;
+    if (source->used_bytes >= LET_GO_BYTES) {
         os_mapping_let_go(source->mapping, source->used_start, source->used_end);
         source->used_bytes = source->used_end = 0;
     }
-    size_t start = (size_t)(bytes.data - source->window.data);
     source->used_start = source->used_bytes ? MIN(source->used_start, start) : start;
     source->used_end = MAX(source->used_end, start + bytes.size_bytes);
     source->used_bytes += bytes.size_bytes;

@@ -15,7 +15,8 @@ struct perf_source {
     uint64_t offset;     /* Of the same, in the source. */
 
     struct os_mapping *mapping;
-    size_t used_start, used_end, used_bytes; /* Since its pages were last let go. */
+    size_t kept_start;                       /* The pages before it have been let go. */
+    size_t used_start, used_end, used_bytes; /* What has been read there again since. */
 
     struct os_input *pipe;
     uint8_t *buffer;
@@ -30,8 +31,9 @@ void perf_source_release(struct perf_source *source);
 struct bytes perf_source_peek(struct perf_source *source, size_t size_bytes);
 /* False if it ends before that. */
 bool perf_source_skip(struct perf_source *source, uint64_t size_bytes);
-/* Says that bytes of the mapping are being read. */
-void perf_source_note_use(struct perf_source *source, struct bytes bytes);
+/* For a mapping: call the first as the reading moves on, and the second on coming back to bytes. */
+void perf_source_let_go_behind(struct perf_source *source);
+void perf_source_note_return(struct perf_source *source, struct bytes bytes);
 
 /* Makes it a mapping, by copying a pipe to a scratch file. Call before anything is skipped. */
 struct error *perf_source_map(struct perf_source *source);

@@ -11,7 +11,9 @@
 #include "record/resolve/resolve_file.h"
 #include "record/transcriber.h"
 
-#define COMMIT_BYTES (2 * MIB)
+/* Commits start small, so that even for a short recording the committer works while we read. */
+#define FIRST_COMMIT_BYTES (64 * KIB)
+#define LARGEST_COMMIT_BYTES (2 * MIB)
 /* No target runs meanwhile, so reading pages again costs only a little of our own time. */
 #define PAGE_LIMIT_BYTES (32 * MIB)
 
@@ -26,6 +28,7 @@ struct importer {
     VEC(struct object_file *)
     objects; /* Those that the resolver borrows, once the transcriber has gone. */
     struct kernel_list kernel_list; /* Filled before the commit that brings the kernel's module. */
+    uint64_t commit_bytes;
     bool has_sought_kernel, has_judged_host;
 };
 
@@ -76,7 +79,8 @@ static void receive(void *context, const struct capture_event *event)
     struct capture_sink sink = transcriber_sink(transcriber);
     capture_emit(&sink, event);
     if (event->kind == CAPTURE_SAMPLE &&
-        store_batch_size_bytes(transcriber->batch) >= COMMIT_BYTES) {
+        store_batch_size_bytes(transcriber->batch) >= importer->commit_bytes) {
+        importer->commit_bytes = MIN(importer->commit_bytes * 5 / 4, LARGEST_COMMIT_BYTES);
         transcriber_mark_progress(transcriber, transcriber->latest_ns);
         submit(importer);
     }
@@ -140,6 +144,7 @@ struct error *importer_read(const struct import_options *options, struct os_outp
 {
     CLEANUP(importer_cleanup) struct importer *importer = MEMORY_NEW(struct importer);
     importer->options = options;
+    importer->commit_bytes = FIRST_COMMIT_BYTES;
     const char *name = strcmp(options->path, "-") == 0 ? "standard input" : options->path;
     TRY_CONTEXT(start(importer, output), "importing %s", name);
     TRY_CONTEXT(transcribe(importer), "importing %s", name);
