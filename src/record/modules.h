@@ -22,6 +22,7 @@ struct module {
 struct site {
     struct unwind_rule rule;
     struct module *module;
+    struct site *last_caller; /* The latest that its rule led to in the same module, or NULL. */
     uint64_t offset;
     uint32_t address_id; /* 0 until it is recorded. */
     bool is_return;      /* False for a trampoline, which no call precedes. */

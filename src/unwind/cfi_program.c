@@ -14,7 +14,8 @@ struct run {
     struct cursor in;
     uint64_t vaddr;
     struct unwind_row *row;
-    struct unwind_row initial, remembered[REMEMBERED_LIMIT];
+    const struct unwind_row *initial;
+    struct unwind_row remembered[REMEMBERED_LIMIT];
     size_t remembered_count;
 };
 
@@ -27,7 +28,7 @@ static void set(struct run *run, uint64_t number, struct unwind_place place)
 static void restore(struct run *run, uint64_t number)
 {
     if (number < REGISTER_COUNT)
-        set(run, number, run->initial.registers[number]);
+        set(run, number, run->initial->registers[number]);
 }
 
 static int64_t scaled(const struct run *run, uint64_t factored)
@@ -165,14 +166,17 @@ static bool run_until(struct run *run, struct bytes program, uint64_t vaddr)
 
 bool cfi_program_run(const struct cfi_entry *entry, uint64_t vaddr, struct unwind_row *out)
 {
+    static const struct unwind_row no_rules = {0};
     struct run run; /* Not zeroed as a whole, which would cost more than most programs. */
     run.entry = entry;
     run.vaddr = entry->start_vaddr;
     run.row = out;
     run.remembered_count = 0;
-    run.initial = *out = (struct unwind_row){0};
+    *out = (struct unwind_row){0};
+    run.initial = &no_rules;
     if (!run_until(&run, entry->common_program, vaddr))
         return false;
-    run.initial = *out;
+    const struct unwind_row initial = *out;
+    run.initial = &initial;
     return run_until(&run, entry->program, vaddr);
 }

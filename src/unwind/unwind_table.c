@@ -7,6 +7,7 @@
 #include "base/bisect.h"
 #include "base/memory.h"
 #include "base/vec.h"
+#include "base/x86.h"
 #include "unwind/cfi_program.h"
 #include "unwind/known_code.h"
 #include "unwind/pdata.h"
@@ -22,6 +23,8 @@ struct unwind_table {
     /* The linker's sorted table: pairs of a code address and an entry's, from `index_vaddr`. */
     struct bytes index;
     uint64_t index_vaddr;
+    /* The code address of each run of pairs. Most of a search then stays in the cache. */
+    VEC(uint64_t) run_vaddrs;
     /* What that table lacks, listed when a search first fails. */
     VEC(struct listed_entry) listed;
     bool is_listed;
@@ -31,7 +34,8 @@ struct unwind_table {
 };
 
 enum {
-    INDEX_PAIR_BYTES = 8
+    INDEX_PAIR_BYTES = 8,
+    RUN_PAIR_COUNT = 64,
 };
 
 static void read_index(struct unwind_table *table)
@@ -73,6 +77,7 @@ void unwind_table_destroy(struct unwind_table *table)
 {
     if (!table)
         return;
+    vec_release(&table->run_vaddrs);
     vec_release(&table->listed);
     text_release(&table->debug_frame_storage);
     arena_release(&table->rows);
@@ -131,14 +136,20 @@ static bool entry_covers(const struct cfi_section *section, uint64_t offset, uin
            vaddr < out->end_vaddr;
 }
 
-static bool find_indexed(const struct unwind_table *table, uint64_t vaddr, struct cfi_entry *out)
+static bool find_indexed(struct unwind_table *table, uint64_t vaddr, struct cfi_entry *out)
 {
-    size_t before_count =
-        BISECT(i, table->index.size_bytes / INDEX_PAIR_BYTES, index_address(table, i, 0) <= vaddr);
-    return before_count > 0 &&
-           entry_covers(&table->eh_frame,
-                        index_address(table, before_count - 1, 1) - table->eh_frame.vaddr, vaddr,
-                        out);
+    size_t pair_count = table->index.size_bytes / INDEX_PAIR_BYTES;
+    for (size_t i = table->run_vaddrs.count * RUN_PAIR_COUNT; i < pair_count; i += RUN_PAIR_COUNT)
+        VEC_PUSH(&table->run_vaddrs, index_address(table, i, 0));
+    size_t run_count = BISECT(i, table->run_vaddrs.count, table->run_vaddrs.items[i] <= vaddr);
+    if (run_count == 0)
+        return false;
+    size_t first = (run_count - 1) * RUN_PAIR_COUNT;
+    size_t count = MIN(pair_count - first, (size_t)RUN_PAIR_COUNT);
+    x86_prefetch(table->index.data + first * INDEX_PAIR_BYTES, count * INDEX_PAIR_BYTES);
+    size_t pair = first + BISECT(i, count - 1, index_address(table, first + i + 1, 0) <= vaddr);
+    return entry_covers(&table->eh_frame, index_address(table, pair, 1) - table->eh_frame.vaddr,
+                        vaddr, out);
 }
 
 static bool find_listed(struct unwind_table *table, uint64_t vaddr, struct cfi_entry *out)

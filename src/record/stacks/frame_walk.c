@@ -180,8 +180,22 @@ static enum unwind_step read_caller(struct frame_walk *walk, const struct site *
     return may_have_frame_pointer ? guess_caller(walk, callee, memory, out) : STEP_FAILED;
 }
 
-/* The site that the walk has just reached, if the callee or a hint is at the same address. */
-static struct site *known_return_site(struct frame_walk *walk, const struct frame *callee)
+/* Most code is called from where it was last time, and then the search, with its cache misses, can
+ * be left out. A module is mapped as a whole, so the same distance means the same site. */
+static struct site *find_return_site(struct frame_walk *walk, const struct frame *callee)
+{
+    uint64_t pc_vaddr = walk->registers.values[REGISTER_RIP];
+    struct site *site = callee->site, *caller = site->last_caller;
+    if (caller && caller->offset - site->offset == pc_vaddr - callee->pc_vaddr)
+        return caller;
+    caller = frame_walk_site(walk, pc_vaddr, true);
+    if (caller && caller->module == site->module && caller->rule.kind != RULE_MISSING)
+        site->last_caller = caller;
+    return caller;
+}
+
+/* The site that the walk has just reached. Often the callee or a hint is at the same address. */
+static struct site *return_site(struct frame_walk *walk, const struct frame *callee)
 {
     const uint64_t *values = walk->registers.values;
     if (callee->pc_vaddr == values[REGISTER_RIP] && callee->site->is_return)
@@ -193,7 +207,7 @@ static struct site *known_return_site(struct frame_walk *walk, const struct fram
     /* JIT code, which has no rules, can change without a new mapping. */
     bool is_same = hint && hint->pc_vaddr == values[REGISTER_RIP] && hint->site->is_return &&
                    hint->site->rule.kind != RULE_MISSING;
-    return is_same ? hint->site : NULL;
+    return is_same ? hint->site : find_return_site(walk, callee);
 }
 
 /* *out is NULL if the step leads to no known code. */
@@ -201,13 +215,13 @@ static enum unwind_step follow_rule(struct frame_walk *walk, const struct frame 
                                     const struct unwind_memory *memory, struct site **out)
 {
     const struct unwind_rule *rule = &callee->site->rule;
+    __builtin_prefetch(callee->site->last_caller);
     enum unwind_step step = unwind_step(rule, memory, &walk->registers);
     if (step != STEP_DONE)
         return step;
-    uint64_t pc_vaddr = walk->registers.values[REGISTER_RIP];
-    *out = rule->is_signal_frame ? NULL : known_return_site(walk, callee);
-    if (!*out)
-        *out = frame_walk_site(walk, pc_vaddr, !rule->is_signal_frame);
+    *out = rule->is_signal_frame
+               ? frame_walk_site(walk, walk->registers.values[REGISTER_RIP], false)
+               : return_site(walk, callee);
     walk->used_frame_pointer = false;
     return step;
 }

@@ -9,7 +9,8 @@ _Static_assert((int)CAPTURE_REGISTER_COUNT == (int)REGISTER_COUNT, "both follow 
 
 enum {
     PREFETCH_BYTES = 2048,
-    PREFETCH_FRAME_COUNT = 128
+    PREFETCH_FRAME_COUNT = 128,
+    SAVED_BYTES = UNWIND_SAVED_COUNT * UNWIND_WORD_BYTES, /* Pushed after a return address. */
 };
 
 void stack_walker_release(struct stack_walker *walker)
@@ -83,15 +84,16 @@ static uint32_t add_kernel_frames(struct stack_walker *walker, uint32_t id, stru
  * innermost frames are near its start, and the others are mostly where they were last time. */
 static void prefetch_frames(const struct unwind_memory *copy, const struct past_stack *before)
 {
-    for (size_t offset = 0; offset < MIN(copy->bytes.size_bytes, PREFETCH_BYTES);
-         offset += X86_CACHE_LINE_BYTES)
-        __builtin_prefetch(copy->bytes.data + offset);
     size_t count = before->frames.count;
+    uint64_t depth_bytes =
+        count ? before->frames.items[0].frame.sp_vaddr - copy->start_vaddr : copy->bytes.size_bytes;
+    x86_prefetch(copy->bytes.data, MIN(depth_bytes, (uint64_t)PREFETCH_BYTES));
     for (size_t i = count; i-- > count - MIN(count, PREFETCH_FRAME_COUNT);) {
         const struct frame *past = &before->frames.items[i].frame;
         uint64_t offset = past->pc_slot_vaddr - copy->start_vaddr;
         if (offset < copy->bytes.size_bytes) {
             __builtin_prefetch(copy->bytes.data + offset);
+            __builtin_prefetch(copy->bytes.data + offset - MIN(offset, (uint64_t)SAVED_BYTES));
             __builtin_prefetch(past->site);
         }
     }
