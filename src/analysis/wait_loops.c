@@ -114,10 +114,21 @@ static void mark_wide_loops(struct finder *finder)
     }
 }
 
+static bool has_pause(const struct flow_graph *graph)
+{
+    VEC_EACH(instruction, &graph->instructions) {
+        if (is_pause(instruction))
+            return true;
+    }
+    return false;
+}
+
 uint8_t *wait_loops_find(const struct flow_graph *graph, struct arena *arena)
 {
-    struct finder finder = {.graph = graph, .forest = loops_find(graph, arena)};
-    finder.flags = ARENA_ARRAY(arena, uint8_t, graph->instructions.count);
+    uint8_t *flags = ARENA_ARRAY(arena, uint8_t, graph->instructions.count);
+    if (!has_pause(graph)) /* Its two bytes also occur in operands. */
+        return flags;
+    struct finder finder = {.graph = graph, .forest = loops_find(graph, arena), .flags = flags};
     finder.loop_waits = ARENA_ARRAY(arena, bool, finder.forest.count);
     finder.loop_accesses_memory = ARENA_ARRAY(arena, bool, finder.forest.count);
     for (uint32_t i = 0; i < graph->instructions.count; i++) {

@@ -41,6 +41,8 @@ static void sort_by_digit(const char *from, char *to, size_t count, size_t item_
         move_by_digit(from, to, count, 2 * sizeof(uint64_t), shift);
     else if (item_bytes == 3 * sizeof(uint64_t))
         move_by_digit(from, to, count, 3 * sizeof(uint64_t), shift);
+    else if (item_bytes == 4 * sizeof(uint64_t))
+        move_by_digit(from, to, count, 4 * sizeof(uint64_t), shift);
     else
         move_by_digit(from, to, count, item_bytes, shift);
 }

@@ -3,21 +3,16 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/arena.h"
 #include "base/os_file.h"
 #include "base/units.h"
 
-#define PACKAGE_LISTS "/var/lib/dpkg/info"
+#define PACKAGE_DATABASE "/var/lib/dpkg"
 
 enum {
     LIKE_LETTER_COUNT = 4,
     LIST_LIMIT_BYTES = 256 * KIB,
-};
-
-struct owner_search {
-    const char *file_name;
-    struct text line; /* How the file's line in a list ends. */
-    struct text *name_out;
-    bool is_found;
+    STATUS_LIMIT_BYTES = 64 * MIB,
 };
 
 bool package_owner_is_likely(const char *path)
@@ -30,33 +25,48 @@ bool package_owner_is_likely(const char *path)
     return false;
 }
 
-static void search_list(void *context, const char *name)
+static bool is_like(const char *package, const char *file_name)
 {
-    struct owner_search *search = context;
-    size_t letter_count = MIN(LIKE_LETTER_COUNT, strcspn(search->file_name, ".-"));
-    bool is_like = strncasecmp(name, search->file_name, letter_count) == 0 ||
-                   text_starts_with(name, "coreutils.") || text_starts_with(name, "libc6:");
-    if (search->is_found || !is_like || !text_ends_with(name, ".list"))
-        return;
-    CLEANUP(text_release) struct text path = {0};
-    CLEANUP(text_release) struct text list = {0};
-    text_printf(&path, PACKAGE_LISTS "/%s", name);
-    error_destroy(os_file_read(path.data, LIST_LIMIT_BYTES, &list));
-    search->is_found = strstr(text_string(&list), search->line.data);
-    if (search->is_found) /* The name is PACKAGE[:ARCHITECTURE].list */
-        text_append(search->name_out, name,
-                    MIN(strcspn(name, ":"), strlen(name) - strlen(".list")));
+    size_t letter_count = MIN(LIKE_LETTER_COUNT, strcspn(file_name, ".-"));
+    return strncasecmp(package, file_name, letter_count) == 0 ||
+           strcmp(package, "coreutils") == 0 || strcmp(package, "libc6") == 0;
 }
 
+static bool has_file(const char *package, const char *path)
+{
+    static const char *const architectures[] = {"", ":amd64", ":i386"};
+    CLEANUP(arena_release) struct arena arena = {0};
+    /* A package may list as /lib/x what is loaded as /usr/lib/x. */
+    const char *line_end =
+        arena_printf(&arena, "%s\n", path + (text_starts_with(path, "/usr/") ? strlen("/usr") : 0));
+    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
+        CLEANUP(text_release) struct text list = {0};
+        const char *list_path =
+            arena_printf(&arena, PACKAGE_DATABASE "/info/%s%s.list", package, architectures[i]);
+        error_destroy(os_file_read(list_path, LIST_LIMIT_BYTES, &list));
+        if (strstr(text_string(&list), line_end))
+            return true;
+    }
+    return false;
+}
+
+/* Reading the names from the status file is several times as quick as listing the folder. */
 bool package_owner_find(const char *path, struct text *name_out)
 {
+    static const char field[] = "Package: ";
     if (!package_owner_is_likely(path))
         return false;
-    struct owner_search search = {.file_name = text_base_name(path), .name_out = name_out};
-    /* A package may list as /lib/x what is loaded as /usr/lib/x. */
-    text_printf(&search.line, "%s\n",
-                path + (text_starts_with(path, "/usr/") ? strlen("/usr") : 0));
-    error_destroy(os_file_list(PACKAGE_LISTS, search_list, &search));
-    text_release(&search.line);
-    return search.is_found;
+    CLEANUP(text_release) struct text status = {0};
+    error_destroy(os_file_read(PACKAGE_DATABASE "/status", STATUS_LIMIT_BYTES, &status));
+    for (char *at = status.data; at && (at = strstr(at, field));) {
+        char *package = at + strlen(field);
+        at = strchr(package, '\n');
+        if (at)
+            *at++ = '\0';
+        if (is_like(package, text_base_name(path)) && has_file(package, path)) {
+            text_append_string(name_out, package);
+            return true;
+        }
+    }
+    return false;
 }

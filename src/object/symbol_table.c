@@ -195,7 +195,7 @@ const struct symbol *symbol_group_plainest(struct symbol_group group)
     return best;
 }
 
-static void index_names(struct symbol_table *table)
+void symbol_table_index_names(struct symbol_table *table)
 {
     for (uint32_t i = 0; i < table->symbols.count; i++) {
         const struct symbol *symbol = &table->symbols.items[i];
@@ -212,7 +212,7 @@ static void index_names(struct symbol_table *table)
 const struct symbol *symbol_table_named(struct symbol_table *table, const char *name, size_t length)
 {
     if (!table->indexes_by_name.count)
-        index_names(table);
+        symbol_table_index_names(table);
     uint32_t position = id_map_get(&table->indexes_by_name, hash_bytes(name, length));
     if (!position || position == AMBIGUOUS_NAME)
         return NULL;

@@ -76,4 +76,6 @@ const struct symbol *symbol_group_plainest(struct symbol_group group);
 /* NULL if no symbol has that name, or several at different addresses do. */
 const struct symbol *symbol_table_named(struct symbol_table *table, const char *name,
                                         size_t length);
+/* Does now what the first search by name would have to. */
+void symbol_table_index_names(struct symbol_table *table);
 void symbol_table_release(struct symbol_table *table);

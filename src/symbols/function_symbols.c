@@ -41,6 +41,8 @@ struct function_symbols *function_symbols_create(struct symbol_table *table,
     symbol_table_sort(&symbols->table);
     VEC_EACH(symbol, &symbols->table.symbols)
         symbols->has_locals |= (symbol->flags & SYMBOL_LOCAL) != 0;
+    if (symbols->has_locals) /* Nobody waits yet, as they will when cold parts are sought. */
+        symbol_table_index_names(&symbols->table);
     return symbols;
 }
 

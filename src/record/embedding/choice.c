@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/interner.h"
+#include "base/key_sort.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "record/embedding/embedding_state.h"
@@ -12,6 +13,11 @@ static const uint64_t LEAST_BUDGET_BYTES = 256 * KIB, BUDGET_BYTES_PER_SAMPLE = 
 static const uint64_t LARGEST_BUDGET_BYTES = 4 * MIB;
 /* A caller's code explains less than the code that ran, so its time counts this much less. */
 static const uint64_t CALLER_DISCOUNT = 16;
+
+struct ranked_function {
+    uint64_t key;
+    struct sampled_function *function;
+};
 
 static uint32_t function_key(struct interner *keys, uint32_t module, uint64_t start_vaddr)
 {
@@ -33,25 +39,39 @@ static bool load_code(const struct object_file *object, const struct code_range 
     return count > 0;
 }
 
-/* A function's key is its position in `functions`, counting from 1. */
+/* NULL if its code cannot be read. A function's key is its position in `functions`, from 1. */
+static struct sampled_function *function_of(struct embedding *embedding, uint32_t module,
+                                            const struct code_range *ranges, size_t part_count,
+                                            struct interner *keys)
+{
+    struct sampled_function found = {
+        .module = module,
+        .object = resolution_object(embedding->resolution, module),
+    };
+    if (!load_code(found.object, ranges, part_count, &found.code))
+        return NULL;
+    uint32_t key = function_key(keys, module, ranges[0].start_vaddr);
+    if (key > embedding->functions.count)
+        VEC_PUSH(&embedding->functions, found);
+    return &embedding->functions.items[key - 1];
+}
+
 static void gather_module(struct embedding *embedding, uint32_t module, struct interner *keys)
 {
     size_t count = 0;
     struct resolution_address *all = resolution_addresses(embedding->resolution, module, &count);
-    const struct object_file *object =
-        count ? resolution_object(embedding->resolution, module) : NULL;
-    bool has_debug_info = object && resolution_has_debug_info(embedding->resolution, module);
-    for (size_t i = 0; object && i < count; i++) {
+    if (!count || !resolution_object(embedding->resolution, module))
+        return;
+    bool has_debug_info = resolution_has_debug_info(embedding->resolution, module);
+    struct sampled_function *function = NULL;
+    for (size_t i = 0; i < count; i++) {
         struct code_range ranges[FLOW_PART_LIMIT];
         size_t part_count = resolution_extent(embedding->resolution, module, all[i].vaddr, ranges);
-        struct sampled_function found = {
-            .module = module, .object = object, .has_debug_info = has_debug_info};
-        if (!load_code(object, ranges, part_count, &found.code))
+        if (!function || !part_count || ranges[0].start_vaddr != function->code.parts[0].vaddr)
+            function = function_of(embedding, module, ranges, part_count, keys);
+        if (!function)
             continue;
-        uint32_t key = function_key(keys, module, ranges[0].start_vaddr);
-        if (key > embedding->functions.count)
-            VEC_PUSH(&embedding->functions, found);
-        struct sampled_function *function = &embedding->functions.items[key - 1];
+        function->has_debug_info = has_debug_info;
         VEC_PUSH(&function->addresses, &all[i]);
         function->self_count += all[i].self_count;
         function->total_count += all[i].total_count;
@@ -148,15 +168,6 @@ static uint64_t rank_of(const struct sampled_function *function)
     return function->self_count * CALLER_DISCOUNT + count_that_tells(function);
 }
 
-static int compare_ranks(const void *left, const void *right)
-{
-    const struct sampled_function *a = *(struct sampled_function *const *)left;
-    const struct sampled_function *b = *(struct sampled_function *const *)right;
-    if (rank_of(a) != rank_of(b))
-        return COMPARE(rank_of(b), rank_of(a));
-    return COMPARE(a->addresses.items[0]->id, b->addresses.items[0]->id);
-}
-
 static int compare_places(const void *left, const void *right)
 {
     const struct sampled_function *a = left, *b = right;
@@ -174,12 +185,15 @@ static void apply_rule(struct embedding *embedding)
     uint64_t sample_count = resolution_sample_count(embedding->resolution);
     uint64_t left_bytes = MAX(LEAST_BUDGET_BYTES, BUDGET_BYTES_PER_SAMPLE * sample_count);
     left_bytes = MIN(left_bytes, LARGEST_BUDGET_BYTES);
-    CLEANUP(vec_release) VEC(struct sampled_function *) ranked = {0};
+    CLEANUP(vec_release) VEC(struct ranked_function) ranked = {0};
     VEC_EACH(function, &embedding->functions)
-        VEC_PUSH(&ranked, function);
-    VEC_SORT(&ranked, compare_ranks);
+        VEC_PUSH(&ranked, (struct ranked_function){function->addresses.items[0]->id, function});
+    VEC_SORT_BY_KEY(&ranked); /* Of equal ranks, the one that was seen first goes first. */
+    VEC_EACH(entry, &ranked)
+        entry->key = ~rank_of(entry->function);
+    VEC_SORT_BY_KEY(&ranked);
     VEC_EACH(entry, &ranked) {
-        struct sampled_function *function = *entry;
+        struct sampled_function *function = entry->function;
         function->is_chosen = embedding_matters(embedding, count_that_tells(function)) ||
                               size_of(function) <= left_bytes;
         if (function->is_chosen)

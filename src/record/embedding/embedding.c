@@ -15,13 +15,18 @@ static void analyse(void *context, size_t index, unsigned worker)
     (void)worker;
     struct sampled_function *function = &((struct embedding *)context)->functions.items[index];
     /* With neither lines nor code in the result, a sample would move within one row of any view. */
-    if (!function->is_chosen && (function->self_count == 0 || !function->has_debug_info))
+    bool needs_skids = function->is_chosen || (function->self_count && function->has_debug_info);
+    bool may_pause = embedding_may_pause(function);
+    if (!needs_skids && !may_pause)
         return;
     function->code.data_at = data_at;
     function->code.context = function->object;
     CLEANUP(flow_graph_release) struct flow_graph graph = {0};
     flow_graph_build(&function->code, &graph);
-    embedding_find_skids(function, &graph);
+    if (may_pause)
+        embedding_find_wait_loops(function, &graph);
+    if (needs_skids)
+        embedding_find_skids(function, &graph);
     if (function->is_chosen)
         embedding_outline_code(function, &graph);
 }
@@ -52,6 +57,7 @@ struct error *embedding_plan(struct resolution *resolution, struct embedding **o
 void embedding_write(struct embedding *embedding)
 {
     embedding_write_skids(embedding);
+    embedding_write_wait_sites(embedding);
     embedding_write_code(embedding);
     embedding_write_sources(embedding);
 }

@@ -1,6 +1,7 @@
 /* embedding.h: the step of the resolver's second pass that reads machine code. It writes the skid
- * of sampled addresses, and embeds the code and sources of the functions that matter.
- * docs/source-and-assembly.md states the rule. What the result holds already is not added again. */
+ * of sampled addresses and which of them wait, and embeds the code and sources of the functions
+ * that matter. docs/source-and-assembly.md states the rule. What the result holds already is not
+ * added again. */
 #pragma once
 
 #include "record/resolve/resolution.h"

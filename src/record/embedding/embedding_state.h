@@ -51,6 +51,10 @@ void embedding_locate_announced(struct embedding *embedding);
 /* These fill in the function from its graph. Any number of functions may be done at once. */
 void embedding_find_skids(struct sampled_function *function, const struct flow_graph *graph);
 void embedding_outline_code(struct sampled_function *function, const struct flow_graph *graph);
+void embedding_find_wait_loops(struct sampled_function *function, struct flow_graph *graph);
+/* False if it cannot have such loops, which needs no graph to tell. */
+bool embedding_may_pause(const struct sampled_function *function);
+void embedding_write_wait_sites(struct embedding *embedding);
 void embedding_write_skids(struct embedding *embedding);
 void embedding_write_code(struct embedding *embedding);
 void embedding_write_sources(struct embedding *embedding);

@@ -4,7 +4,6 @@
 #include "record/embedding/embedding.h"
 #include "record/page_limit.h"
 #include "record/resolve/resolution_state.h"
-#include "record/resolve/wait_sites.h"
 
 const struct resolver_options *resolution_options(const struct resolution *resolution)
 {
@@ -224,7 +223,6 @@ struct error *resolver_complete(struct resolver *resolver, const struct store_re
         if (module->addresses.count) {
             write_symbols(&resolution, module);
             resolution_write_state(&resolution, module);
-            wait_sites_write(&resolution, module->symbols->id);
         }
     }
     return NULL;

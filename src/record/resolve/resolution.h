@@ -19,7 +19,8 @@ struct resolution_address {
     uint64_t total_count; /* Samples with it anywhere in the stack; recursion counts each time. */
     uint32_t id;
     bool is_return;
-    uint32_t skid; /* Starts as the result has it. What a step leaves here is written. */
+    uint8_t wait_flags; /* Of the loops that it is in, as enum wait_site_flag. */
+    uint32_t skid;      /* Starts as the result has it. What a step leaves here is written. */
 };
 
 struct code_range {
