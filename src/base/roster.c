@@ -1,7 +1,18 @@
 #include "base/roster.h"
 
+enum {
+    SCANNED_LIMIT = 8 /* So few are found sooner without hashing. */
+};
+
 void *roster_find(const struct roster *roster, uint64_t number)
 {
+    if (roster->entries.count <= SCANNED_LIMIT) {
+        VEC_EACH(entry, &roster->entries) {
+            if (entry->number == number)
+                return entry->object;
+        }
+        return NULL;
+    }
     uint32_t position = id_map_get(&roster->positions, number);
     return position ? roster->entries.items[position - 1].object : NULL;
 }

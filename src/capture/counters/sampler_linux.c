@@ -167,13 +167,14 @@ enum perf_outcome counter_sampler_decode(struct counter_sampler *sampler,
 {
     uint32_t number = id_map_get(&sampler->counters_by_identifier, stream->next_record.id);
     if (stream->next_record.kind != PERF_KIND_SAMPLE)
-        return perf_decode(decoder, &stream->layout, stream->next_record, out);
+        return perf_decode(decoder, &stream->layout, &stream->next_record, out);
     if (!number)
         return PERF_DECODED_UNKNOWN;
     const struct counter *counter = &sampler->plan.counters.items[number - 1];
     struct counter_state *state = &sampler->states[number - 1];
-    struct perf_record record = perf_record_open(&state->layout, stream->next);
-    enum perf_outcome outcome = perf_decode(decoder, &state->layout, record, out);
+    struct perf_record record;
+    perf_record_open(&state->layout, stream->next, &record);
+    enum perf_outcome outcome = perf_decode(decoder, &state->layout, &record, out);
     decoder->sample.event = state->event;
     if (counter->period)
         decoder->sample.period = counter->period;

@@ -161,7 +161,7 @@ static void deliver_next(struct perf_collector *perf, struct perf_stream *stream
     enum perf_outcome kind =
         stream->has_counters
             ? counter_sampler_decode(&perf->counters, stream, &perf->decoder, &event)
-            : perf_decode(&perf->decoder, &stream->layout, stream->next_record, &event);
+            : perf_decode(&perf->decoder, &stream->layout, &stream->next_record, &event);
     bool is_loss = kind == PERF_DECODED_EVENT && event.kind == CAPTURE_LOST_SAMPLES;
     if (!is_loss && !perf_scope_keeps_next(&perf->scope, stream))
         kind = PERF_DECODED_NOTHING;
@@ -192,7 +192,7 @@ static bool is_due(struct perf_stream *stream, uint64_t until_ns)
     stream->next = perf_ring_peek(&stream->ring);
     if (!stream->next.size_bytes)
         return false;
-    stream->next_record = perf_record_open(&stream->layout, stream->next);
+    perf_record_open(&stream->layout, stream->next, &stream->next_record);
     return stream->next_record.time_ns <= until_ns;
 }
 

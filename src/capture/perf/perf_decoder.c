@@ -41,26 +41,32 @@ static void read_identity(uint64_t fields, struct perf_cursor *in, struct perf_r
     }
 }
 
-struct perf_record perf_record_open(const struct perf_layout *layout, struct bytes bytes)
+/* It writes in place, since a copy of fields that were just stored one by one stalls the CPU. */
+void perf_record_open(const struct perf_layout *layout, struct bytes bytes, struct perf_record *out)
 {
     struct perf_cursor in = perf_cursor_over(bytes, layout->is_big_endian);
-    struct perf_record record = {.kind = perf_u32(&in)};
-    record.misc = perf_u16(&in);
+    *out = (struct perf_record){.kind = perf_u32(&in)};
+    out->misc = perf_u16(&in);
     perf_u16(&in);
-    if (record.kind == PERF_KIND_SAMPLE) {
-        record.id = layout->fields & PERF_FIELD_IDENTIFIER ? perf_u64(&in) : 0;
-        read_identity(layout->fields, &in, &record);
-        record.body = in;
-        return record;
+    bool is_sample = out->kind == PERF_KIND_SAMPLE;
+    uint64_t fields = layout->fields;
+    struct bytes body = {0};
+    if (is_sample) {
+        out->id = fields & PERF_FIELD_IDENTIFIER ? perf_u64(&in) : 0;
+    } else {
+        fields &= layout->has_identity ? IDENTITY_FIELDS : 0;
+        size_t identity_bytes = (size_t)__builtin_popcountll(fields) * PERF_WORD_BYTES;
+        body = cursor_bytes(&in.bytes, cursor_left(&in.bytes) - identity_bytes);
     }
-    uint64_t fields = layout->has_identity ? layout->fields & IDENTITY_FIELDS : 0;
-    size_t identity_bytes = (size_t)__builtin_popcountll(fields) * PERF_WORD_BYTES;
-    record.body = perf_items(&in, cursor_left(&in.bytes) - identity_bytes, 1);
-    read_identity(fields, &in, &record);
-    if (fields & PERF_FIELD_IDENTIFIER)
-        record.id = perf_u64(&in);
-    record.body.bytes.failed = in.bytes.failed;
-    return record;
+    read_identity(fields, &in, out);
+    if (is_sample)
+        body = cursor_bytes(&in.bytes, cursor_left(&in.bytes));
+    else if (fields & PERF_FIELD_IDENTIFIER)
+        out->id = perf_u64(&in);
+    out->body.bytes.data = body.data;
+    out->body.bytes.size_bytes = body.size_bytes;
+    out->body.bytes.failed = in.bytes.failed;
+    out->body.is_big_endian = in.is_big_endian;
 }
 
 static char *read_name(struct perf_decoder *decoder, struct perf_cursor *in)
@@ -101,15 +107,16 @@ static void read_map(struct perf_decoder *decoder, struct perf_record *record,
 }
 
 enum perf_outcome perf_decode(struct perf_decoder *decoder, const struct perf_layout *layout,
-                              struct perf_record record, struct capture_event *out)
+                              const struct perf_record *opened, struct capture_event *out)
 {
+    *out =
+        (struct capture_event){.pid = opened->pid, .tid = opened->tid, .time_ns = opened->time_ns};
+    if (opened->kind == PERF_KIND_SWITCH || opened->kind == PERF_KIND_SWITCH_CPU_WIDE)
+        return opened->misc & PERF_MISC_SWITCHES_OUT ? PERF_DECODED_SWITCH_OUT
+                                                     : PERF_DECODED_SWITCH_IN;
+    struct perf_record record = *opened;
     struct perf_cursor *in = &record.body;
-    *out = (struct capture_event){.pid = record.pid, .tid = record.tid, .time_ns = record.time_ns};
     switch (record.kind) {
-    case PERF_KIND_SWITCH:
-    case PERF_KIND_SWITCH_CPU_WIDE:
-        return record.misc & PERF_MISC_SWITCHES_OUT ? PERF_DECODED_SWITCH_OUT
-                                                    : PERF_DECODED_SWITCH_IN;
     case PERF_KIND_SAMPLE:
         out->kind = CAPTURE_SAMPLE;
         out->sample = &decoder->sample;

@@ -18,7 +18,8 @@ struct perf_record {
 };
 
 /* Reads only the above, which is cheap. `bytes` is one whole record of the kernel's. */
-struct perf_record perf_record_open(const struct perf_layout *layout, struct bytes bytes);
+void perf_record_open(const struct perf_layout *layout, struct bytes bytes,
+                      struct perf_record *out);
 
 /* The value of a counter, as a sample has read it. */
 struct perf_reading {
@@ -49,4 +50,4 @@ enum perf_outcome {
 /* The event points into the record and the decoder. Every loss comes as CAPTURE_LOST_SAMPLES. Of a
  * sample, the caller sets the event, the weight, the other counts and what the layout lacks. */
 enum perf_outcome perf_decode(struct perf_decoder *decoder, const struct perf_layout *layout,
-                              struct perf_record record, struct capture_event *out);
+                              const struct perf_record *opened, struct capture_event *out);

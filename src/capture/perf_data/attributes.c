@@ -157,7 +157,8 @@ struct perf_attribute *perf_attributes_of_record(const struct perf_attributes *a
     struct perf_layout common = attributes->all.items->layout;
     if (common.fields & PERF_FIELD_IDENTIFIER)
         common.fields = PERF_FIELD_IDENTIFIER;
-    struct perf_record opened = perf_record_open(&common, record);
+    struct perf_record opened;
+    perf_record_open(&common, record, &opened);
     struct perf_attribute *attribute = perf_attributes_by_id(attributes, opened.id);
     /* The records that perf makes up for what was there before have the shape of the first. */
     bool may_be_first = opened.id == 0 || opened.kind != PERF_KIND_SAMPLE;

@@ -121,7 +121,9 @@ static void take_kernel_record(struct perf_data *data, struct part *part, struct
         data->tally.malformed_count++;
         return;
     }
-    uint64_t time_ns = perf_record_open(&attribute->layout, record).time_ns;
+    struct perf_record opened;
+    perf_record_open(&attribute->layout, record, &opened);
+    uint64_t time_ns = opened.time_ns;
     if (time_ns == 0 || time_ns == UINT64_MAX) {
         perf_translator_receive(&data->translator, attribute, record);
         return;

@@ -167,12 +167,13 @@ void perf_translator_receive(struct perf_translator *translator, struct perf_att
                              struct bytes bytes)
 {
     struct perf_tally *tally = translator->tally;
-    struct perf_record record = perf_record_open(&attribute->layout, bytes);
+    struct perf_record record;
+    perf_record_open(&attribute->layout, bytes, &record);
     if (record.time_ns == UINT64_MAX) /* Says that it has none. */
         record.time_ns = 0;
     struct capture_event event;
     enum perf_outcome outcome =
-        perf_decode(&translator->decoder, &attribute->layout, record, &event);
+        perf_decode(&translator->decoder, &attribute->layout, &record, &event);
     if (outcome == PERF_DECODED_MALFORMED)
         tally->malformed_count++;
     else if (outcome != PERF_DECODED_EVENT && outcome != PERF_DECODED_NOTHING)
