@@ -11,9 +11,10 @@
 #include "query/waits/wait_rows.h"
 
 enum {
-    WARNING_LIMIT = 200,    /* The notes of many parts could be any number. */
-    LISTED_LIMIT = 3,       /* Of time spans or parts in one warning. */
-    FEW_SAMPLES_COUNT = 200 /* The margin of error is then 7 points. */
+    WARNING_LIMIT = 200,       /* The notes of many parts could be any number. */
+    LISTED_LIMIT = 3,          /* Of time spans or parts in one warning. */
+    FEW_SAMPLES_COUNT = 200,   /* The margin of error is then 7 points. */
+    FULL_COPY_LIMIT_HZ = 2000, /* With the usual limit on locked memory. */
 };
 
 #define CHECKED_LIMIT_BYTES (16 * MIB) /* A few milliseconds. */
@@ -108,8 +109,8 @@ static void warn_of_lost_samples(const struct profile *profile, struct report *r
 static const char *remedy_for_broken(const struct profile *profile, const struct doubts *doubts)
 {
     size_t part_count = 0;
-    uint64_t source =
-        store_reader_statistic(profile_parts(profile, &part_count)->reader, STATISTIC_STACK_SOURCE);
+    const struct store_reader *reader = profile_parts(profile, &part_count)->reader;
+    uint64_t source = store_reader_statistic(reader, STATISTIC_STACK_SOURCE);
     bool are_cut = doubts->cut_count * 2 > doubts->broken_count;
     if (source == STACK_SOURCE_NONE)
         return "The perf.data has no callers in user code; 'perf record --call-graph dwarf' adds "
@@ -125,10 +126,15 @@ static const char *remedy_for_broken(const struct profile *profile, const struct
         return "Most are in 32-bit code, which gets no callers.";
     if (source == STACK_SOURCE_PERF_COPIES)
         return "Unwinding needs the binaries that ran, with their unwind tables.";
+    if (are_cut && store_reader_statistic(reader, STATISTIC_FREQUENCY_HZ) > FULL_COPY_LIMIT_HZ &&
+        strcmp(store_reader_property(reader, PROPERTY_COLLECTOR), "perf") == 0)
+        return "Most went past a sample's copy of the stack, which shrinks at high frequencies "
+               "to fit the buffers; record at a lower --frequency, or allow "
+               "larger buffers by raising 'ulimit -l'.";
     if (are_cut)
         return "Most went past a sample's copy of the stack, by their depth or from a signal "
                "stack, and the thread had moved on before the rest could be read; 'hotspur doctor' "
-               "checks what this needs, and a --frequency above 1000 shrinks the copy.";
+               "checks what this needs.";
     return "Code needs unwind tables: -fasynchronous-unwind-tables, or .cfi lines in assembly. JIT "
            "code is surest with frame pointers.";
 }
