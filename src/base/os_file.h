@@ -40,6 +40,8 @@ struct bytes os_mapping_bytes(const struct os_mapping *mapping);
 /* Gives back the memory of the pages from `start` to `end`, which nobody may have written to. They
  * can still be read. */
 void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t end);
+/* Copies some of the mapping's bytes. For a few, that is far cheaper than to touch their page. */
+void os_mapping_copy(const struct os_mapping *mapping, size_t start, size_t size_bytes, void *out);
 /* As it was when opened. */
 const struct os_file_info *os_mapping_info(const struct os_mapping *mapping);
 /* For those who map many files. os_mapping_changed() cannot be asked afterwards. */

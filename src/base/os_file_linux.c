@@ -185,6 +185,12 @@ void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t en
     madvise((void *)(mapping->bytes.data + start), end - start, MADV_DONTNEED);
 }
 
+void os_mapping_copy(const struct os_mapping *mapping, size_t start, size_t size_bytes, void *out)
+{
+    if (pread(mapping->descriptor, out, size_bytes, (off_t)start) != (ssize_t)size_bytes)
+        memcpy(out, mapping->bytes.data + start, size_bytes);
+}
+
 const struct os_file_info *os_mapping_info(const struct os_mapping *mapping)
 {
     return &mapping->info;

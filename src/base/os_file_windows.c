@@ -209,6 +209,11 @@ void os_mapping_close_descriptor(struct os_mapping *mapping)
     (void)mapping;
 }
 
+void os_mapping_copy(const struct os_mapping *mapping, size_t start, size_t size_bytes, void *out)
+{
+    memcpy(out, os_mapping_bytes(mapping).data + start, size_bytes);
+}
+
 /* Unlocking pages that are not locked takes them out of the working set. */
 void os_mapping_let_go(const struct os_mapping *mapping, size_t start, size_t end)
 {

@@ -27,7 +27,11 @@ struct store_block {
     uint32_t row_count;
     uint64_t first_ns, last_ns; /* The range of the TIME columns, inclusive. */
     uint64_t total_weight;
-    uint32_t first_id; /* Not stored. The reader sets it in the blocks of a LIST. */
+
+    /* Not stored. */
+    uint32_t table;         /* enum table. A layout sets this and the next. */
+    const uint8_t *payload; /* Only of a dictionary, and checked. */
+    uint32_t first_id;      /* The reader sets it in the blocks of a LIST. */
 };
 
 uint32_t block_checksum(struct bytes bytes);

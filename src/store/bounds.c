@@ -17,9 +17,10 @@ enum {
 
 struct error *bounds_check_sizes(const struct store_layout *layout)
 {
-    uint64_t file_bytes = layout->file.size_bytes, loaded_bytes = 0, row_counts[TABLE_COUNT] = {0};
+    uint64_t file_bytes = layout->file.size_bytes, loaded_bytes = layout->text_bytes,
+             row_counts[TABLE_COUNT] = {0};
     VEC_EACH(block, &layout->blocks) {
-        enum table table = schema_find_table(block->name);
+        enum table table = block->table;
         if (table == TABLE_NONE || schema_tables[table].kind == TABLE_KIND_EVENTS)
             continue;
         row_counts[table] += block->row_count;
@@ -29,12 +30,6 @@ struct error *bounds_check_sizes(const struct store_layout *layout)
                              "no recording has; record again",
                              block->name, ROWS_PER_FILE_BYTE_LIMIT);
         loaded_bytes += (uint64_t)block->row_count * schema_tables[table].row_bytes;
-        if (!schema_is_dictionary(table))
-            continue;
-        page_trail_note(layout->trail, block->file_offset);
-        struct bytes payload = {layout->file.data + block->file_offset + BLOCK_HEADER_BYTES,
-                                block->payload_bytes};
-        loaded_bytes += column_reader_text_bytes(payload);
     }
     if (loaded_bytes > ALLOWANCE_BYTES + GROWTH_LIMIT * file_bytes)
         return error_new(ERROR_CORRUPT,

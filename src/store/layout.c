@@ -4,7 +4,11 @@
 #include <zstd.h>
 
 #include "base/memory.h"
-#include "store/schema.h"
+#include "store/column_reader.h"
+
+enum {
+    COPIED_LIMIT_BYTES = 1024
+};
 
 void layout_write_index(const struct text *entries, uint64_t file_offset, struct text *out)
 {
@@ -22,6 +26,7 @@ static uint64_t add_blocks(struct store_layout *layout, struct cursor in, bool h
 {
     struct store_block block = {.file_offset = FILE_HEADER_BYTES};
     while (block_read_header(&in, &block) && block_end(&block) <= layout->file.size_bytes) {
+        block.table = schema_find_table(block.name);
         VEC_PUSH(&layout->blocks, block);
         block.file_offset = block_end(&block);
         if (has_payloads) {
@@ -67,6 +72,23 @@ static void walk_file(struct store_layout *layout)
     layout->condition = is_cut ? STORE_UNFINISHED : STORE_DAMAGED;
 }
 
+/* False if it is damaged. Each commit has a few small dictionaries, far from those of the next.
+ * To map their pages would take most of the time that a long result needs to open. */
+static bool take_dictionary(struct store_layout *layout, struct store_block *block)
+{
+    size_t start = block->file_offset + BLOCK_HEADER_BYTES;
+    if (layout->trail && block->payload_bytes <= COPIED_LIMIT_BYTES) {
+        uint8_t *copy = arena_alloc(&layout->payloads, block->payload_bytes, 1);
+        os_mapping_copy(layout->trail->mapping, start, block->payload_bytes, copy);
+        block->payload = copy;
+    } else {
+        page_trail_note(layout->trail, block->file_offset);
+        block->payload = layout->file.data + start;
+    }
+    return block_checksum((struct bytes){block->payload, block->payload_bytes}) ==
+           block->payload_checksum;
+}
+
 void layout_find(struct bytes file, struct page_trail *trail, struct store_layout *out)
 {
     *out = (struct store_layout){file, trail, .committed_bytes = FILE_HEADER_BYTES};
@@ -74,19 +96,21 @@ void layout_find(struct bytes file, struct page_trail *trail, struct store_layou
         walk_file(out);
 
     size_t committed_count = 0;
+    uint64_t text_bytes = 0;
     for (size_t i = 0; i < out->blocks.count; i++) {
-        const struct store_block *block = &out->blocks.items[i];
-        bool is_dictionary = schema_is_dictionary(schema_find_table(block->name));
-        struct bytes payload;
-        if (is_dictionary)
-            page_trail_note(trail, block->file_offset);
-        if ((is_dictionary || block_is(block, BLOCK_INDEX)) &&
-            !block_payload(file, block, &payload)) {
+        struct store_block *block = &out->blocks.items[i];
+        if (schema_is_dictionary(block->table)
+                ? !take_dictionary(out, block)
+                : block_is(block, BLOCK_INDEX) && !block_payload(file, block, &(struct bytes){0})) {
             out->condition = STORE_DAMAGED;
             out->damage_offset = block->file_offset;
             break;
         }
+        if (block->payload)
+            text_bytes +=
+                column_reader_text_bytes((struct bytes){block->payload, block->payload_bytes});
         if (block_is(block, BLOCK_COMMIT)) {
+            out->text_bytes = text_bytes;
             committed_count = i + 1;
             out->committed_bytes = block_end(block);
         }
@@ -97,6 +121,7 @@ void layout_find(struct bytes file, struct page_trail *trail, struct store_layou
 void layout_release(struct store_layout *layout)
 {
     vec_release(&layout->blocks);
+    arena_release(&layout->payloads);
 }
 
 struct error *layout_verify(const struct store_layout *layout)

@@ -1,6 +1,7 @@
 /* layout.h: finds a result's committed blocks, from its index or by walking the file. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/vec.h"
 #include "store/block.h"
 #include "store/page_trail.h"
@@ -16,8 +17,10 @@ struct store_layout {
     struct page_trail *trail;
     VEC(struct store_block) blocks; /* Up to and with the last sound commit. */
     uint64_t committed_bytes;
+    uint64_t text_bytes; /* What the texts and blobs of its dictionaries unpack to. */
     enum store_condition condition;
     uint64_t damage_offset;
+    struct arena payloads;
 };
 
 /* Checks the payloads of dictionary blocks. Those of the others are checked when read.

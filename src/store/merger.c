@@ -67,7 +67,7 @@ static void add_rows(struct merger *merger, enum table table, const char *rows, 
 static struct error *copy_blocks(struct merger *merger, const struct store_layout *layout)
 {
     VEC_EACH(block, &layout->blocks) {
-        enum table table = schema_find_table(block->name);
+        enum table table = block->table;
         if (table == TABLE_NONE ? block->name[0] != '!' : !schema_is_dictionary(table))
             TRY(store_writer_copy(merger->writer, layout->file, block));
     }

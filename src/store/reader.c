@@ -67,12 +67,10 @@ static void load_block(struct loading *loading, const struct store_block *block,
                        struct column_reader *columns, char *rows_out)
 {
     struct store_reader *reader = loading->reader;
-    struct bytes payload = {reader->layout.file.data + block->file_offset + BLOCK_HEADER_BYTES,
-                            block->payload_bytes};
+    struct bytes payload = {block->payload, block->payload_bytes};
     struct column_request request = request_for(reader, loading->table, block, loading->columns);
     page_trail_note(reader->layout.trail, block->file_offset);
-    if (!schema_is_dictionary(loading->table) &&
-        !block_payload(reader->layout.file, block, &payload)) {
+    if (!block->payload && !block_payload(reader->layout.file, block, &payload)) {
         note_damage(reader);
         schema_clear_rows(loading->table, rows_out, block->row_count);
     } else if (!column_reader_decode(columns, &request, payload, &reader->values, rows_out)) {
@@ -203,7 +201,7 @@ static bool are_many_stacks(const struct store_reader *reader, enum table table)
 static struct error *load_tables(struct store_reader *reader)
 {
     VEC_EACH(block, &reader->layout.blocks) {
-        enum table table = schema_find_table(block->name);
+        enum table table = block->table;
         bool is_of_merged = table == TABLE_PARTS || table == TABLE_POOL;
         if (table != TABLE_NONE && is_of_merged == store_reader_is_merged(reader))
             VEC_PUSH(&reader->tables[table].blocks, *block);
@@ -293,11 +291,11 @@ struct error *store_reader_open(const char *path, struct store_reader **out)
     CLEANUP(store_reader_cleanup) struct store_reader *reader = MEMORY_NEW(struct store_reader);
     reader->late_loading = os_monitor_create();
     TRY(os_mapping_open(path, &reader->mapping));
-    os_mapping_close_descriptor(reader->mapping);
     struct bytes file = os_mapping_bytes(reader->mapping);
     TRY_CONTEXT(block_read_file_header(file, &reader->version), "reading %s", path);
     reader->trail.mapping = reader->mapping;
     layout_find(file, &reader->trail, &reader->layout);
+    os_mapping_close_descriptor(reader->mapping);
     TRY_CONTEXT(bounds_check_sizes(&reader->layout), "reading %s", path);
     TRY_CONTEXT(load_tables(reader), "reading %s", path);
     index_restacks(reader);
@@ -436,7 +434,7 @@ struct error *store_reader_read_block(const struct store_reader *reader,
                                       const struct store_block *block,
                                       struct store_scratch *scratch, const void **rows_out)
 {
-    enum table table = schema_find_table(block->name);
+    enum table table = block->table;
     char *rows = text_reserve(&scratch->rows, block->row_count * schema_tables[table].row_bytes);
     arena_release(&scratch->values);
     bool restacks = table == TABLE_SAMPLES && reader->replacement_stacks.count;

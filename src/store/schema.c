@@ -23,7 +23,8 @@ const char *const schema_statistic_names[STATISTIC_COUNT] = {STORE_STATISTICS(AS
 enum table schema_find_table(const char *name)
 {
     enum table table = 0;
-    while (table < TABLE_COUNT && strcmp(schema_tables[table].name, name) != 0)
+    while (table < TABLE_COUNT &&
+           (*schema_tables[table].name != *name || strcmp(schema_tables[table].name, name) != 0))
         table++;
     return table;
 }

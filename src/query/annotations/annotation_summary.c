@@ -84,7 +84,10 @@ static void tell_frames(const struct profile *profile, struct report *report)
         return;
     CLEANUP(frame_statistics_release) struct frame_statistics statistics = {0};
     CLEANUP(profile_scan_release)
-    struct profile_scan scan = {.profile = profile, .table = TABLE_FRAMES, .to_ns = UINT64_MAX};
+    struct profile_scan scan = {.profile = profile,
+                                .table = TABLE_FRAMES,
+                                .to_ns = UINT64_MAX,
+                                .columns = FRAME_STATISTICS_COLUMNS};
     while (profile_scan_next(&scan)) {
         for (size_t i = 0; i < scan.row_count; i++)
             frame_statistics_add(&statistics, profile, (const struct frame_row *)scan.rows + i);

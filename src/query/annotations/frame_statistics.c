@@ -13,16 +13,25 @@ static const struct column columns[] = {
     {0},
 };
 
+static struct domain_frames *find_domain(struct frame_statistics *statistics,
+                                         const struct profile *profile, uint32_t string)
+{
+    if (!statistics->latest_id || string != statistics->latest_string) {
+        const char *name = annotation_name(profile, string);
+        statistics->latest_string = string;
+        statistics->latest_id = interner_add_string(&statistics->names, name);
+        if (statistics->latest_id > statistics->domains.count)
+            VEC_PUSH(&statistics->domains, (struct domain_frames){.name = name});
+    }
+    return &statistics->domains.items[statistics->latest_id - 1];
+}
+
 void frame_statistics_add(struct frame_statistics *statistics, const struct profile *profile,
                           const struct frame_row *frame)
 {
     if (frame->flags & TASK_UNENDED)
         return;
-    const char *name = annotation_name(profile, frame->domain);
-    uint32_t id = interner_add_string(&statistics->names, name);
-    if (id > statistics->domains.count)
-        VEC_PUSH(&statistics->domains, (struct domain_frames){.name = name});
-    struct domain_frames *domain = &statistics->domains.items[id - 1];
+    struct domain_frames *domain = find_domain(statistics, profile, frame->domain);
     if (frame->duration_ns >= domain->durations.max_ns)
         domain->slowest_number = frame->number;
     durations_add(&domain->durations, frame->duration_ns);

@@ -16,7 +16,13 @@ struct domain_frames {
 struct frame_statistics {
     struct interner names;
     VEC(struct domain_frames) domains;
+    uint32_t latest_string, latest_id;
 };
+
+/* What the next reads. */
+#define FRAME_STATISTICS_COLUMNS                                                           \
+    (COLUMN_OF(frame, duration_ns) | COLUMN_OF(frame, number) | COLUMN_OF(frame, domain) | \
+     COLUMN_OF(frame, flags))
 
 /* A frame that never ended has no duration, and is left out. */
 void frame_statistics_add(struct frame_statistics *statistics, const struct profile *profile,

@@ -6,9 +6,10 @@
 #include "query/view.h"
 
 enum {
-    /* With fewer of both, a summary takes about 10 ms. */
+    /* With less of all three, a summary takes about 10 ms. */
     LEAST_SAMPLE_COUNT = 1 << 18,
     LEAST_STACK_COUNT = 1 << 16,
+    LEAST_BYTES = 16 << 20,
     TOP_LIMIT = 100,
 };
 
@@ -85,7 +86,8 @@ static struct error *write_top(const struct summary *summary, enum top_list list
 struct error *digest_add(const char *path, struct store_writer *writer)
 {
     if (store_writer_row_count(writer, TABLE_SAMPLES) < LEAST_SAMPLE_COUNT &&
-        store_writer_row_count(writer, TABLE_STACKS) < LEAST_STACK_COUNT)
+        store_writer_row_count(writer, TABLE_STACKS) < LEAST_STACK_COUNT &&
+        store_writer_final_size_bytes(writer) < LEAST_BYTES)
         return NULL;
     CLEANUP(profile_cleanup) struct profile *profile = NULL;
     TRY(profile_open(&path, 1, &profile));
@@ -155,7 +157,7 @@ static void read_top(const struct digest_top_row *row, struct summary *summary)
 /* False if the block is damaged, out of date or no part of a digest. */
 static bool read_block(const struct store_block *block, uint64_t basis, struct summary *summary)
 {
-    enum table table = schema_find_table(block->name);
+    enum table table = block->table;
     if (table != TABLE_DIGEST && table != TABLE_DIGEST_ADDRESSES && table != TABLE_DIGEST_TOPS)
         return false;
     CLEANUP(store_scratch_release) struct store_scratch scratch = {0};
@@ -194,7 +196,7 @@ bool summary_read_digest(struct summary *summary)
     size_t end = layout->blocks.count - 1, first = end; /* Of the last commit. */
     while (first > 0 && !block_is(&blocks[first - 1], BLOCK_COMMIT))
         first--;
-    if (!can_answer(summary) || !block_is(&blocks[first], schema_tables[TABLE_DIGEST].name))
+    if (!can_answer(summary) || blocks[first].table != TABLE_DIGEST)
         return false;
     struct summary filled = *summary;
     filled.selection = selection_of_nothing(summary->profile, &summary->query);
