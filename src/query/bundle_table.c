@@ -10,6 +10,7 @@
  * before the first is used. */
 enum {
     BATCH_COUNT = 32,
+    AHEAD_COUNT = 96,
     LEAST_CAPACITY = 4 * BATCH_COUNT,
     LINE_SLOT_COUNT = 4,
     WEIGHT_BITS = 40,
@@ -150,6 +151,14 @@ static inline bool add_to_word(uint64_t *word, uint64_t added)
     return true;
 }
 
+/* Not 0 if the row has any trait but its context. */
+static inline uint32_t rare_bits(const struct sample_row *row, const struct sample_mark *mark,
+                                 uint32_t usual_event, uint32_t least_stack)
+{
+    return (row->stack < least_stack) | (row->event ^ usual_event) | row->flags | mark->drawn_skid |
+           mark->kernel_class;
+}
+
 static void add_rows(struct bundle_table *table, const struct sample_run *run)
 {
     struct batch batch = {0};
@@ -157,28 +166,30 @@ static void add_rows(struct bundle_table *table, const struct sample_run *run)
     const uint32_t usual_event = bundle_usual_event(run->part);
     /* Stack 0 belongs to every result, but only the first one's event can be told from it. */
     const uint32_t least_stack = run->table != TABLE_SAMPLES ? UINT32_MAX : usual_event != 1;
-    const struct sample_row *rows = run->rows;
-    const struct sample_mark *marks = run->marks;
-    for (size_t i = 0, count = run->count; i < count; i++) {
-        if (words && i + BATCH_COUNT < count)
-            __builtin_prefetch(&words[rows[i + BATCH_COUNT].stack], true);
-        struct tally tally = {rows[i].stack, rows[i].weight, 1, marks[i].context};
-        if (tally.kind == SAMPLE_DROPPED)
-            continue;
-        if ((tally.stack < least_stack) | (rows[i].event ^ usual_event) | rows[i].flags |
-            marks[i].drawn_skid | marks[i].kernel_class | (tally.kind & KIND_IS_RARE)) {
-            tally.kind = rare_kind(table, traits_of(run, i));
-        } else if (words && !(tally.kind >> (64 - WORD_CONTEXT_SHIFT) |
-                              tally.weight >> (WORD_COUNT_SHIFT - 1))) {
+    const struct sample_row *row = run->rows, *end = row + run->count;
+    const struct sample_row *prefetch_end =
+        words ? end - MIN(run->count, (size_t)AHEAD_COUNT) : row;
+    for (const struct sample_mark *mark = run->marks; row < end; row++, mark++) {
+        if (row < prefetch_end)
+            __builtin_prefetch(&words[row[AHEAD_COUNT].stack], true);
+        struct tally tally = {row->stack, row->weight, 1, mark->context};
+        uint32_t rare = rare_bits(row, mark, usual_event, least_stack);
+        if (__builtin_expect(words && !(rare | tally.kind >> (64 - WORD_CONTEXT_SHIFT) |
+                                        tally.weight >> (WORD_COUNT_SHIFT - 1)),
+                             true)) {
             uint64_t *word = &words[tally.stack];
             uint64_t added = (uint64_t)tally.kind << WORD_CONTEXT_SHIFT |
                              UINT64_C(1) << WORD_COUNT_SHIFT | tally.weight;
-            if (add_to_word(word, added))
+            if (__builtin_expect(add_to_word(word, added), true))
                 continue;
             if (*word & WORD_FULL_BITS) {
-                tally = bundle_word_tally(*word, rows[i].stack);
+                tally = bundle_word_tally(*word, row->stack);
                 *word = added;
             }
+        } else if (tally.kind == SAMPLE_DROPPED) {
+            continue;
+        } else if (rare || tally.kind & KIND_IS_RARE) {
+            tally.kind = rare_kind(table, traits_of(run, (size_t)(row - run->rows)));
         }
         add_to_slots(table, &batch, tally);
     }

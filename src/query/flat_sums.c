@@ -7,6 +7,10 @@
 #include "base/memory.h"
 #include "base/os_thread.h"
 
+enum {
+    BATCH_COUNT = 64
+};
+
 struct sweep {
     struct flat_sums sums;
     struct site_labels *labels;
@@ -33,10 +37,14 @@ static uint32_t add_sum(struct sweep *sweep, uint32_t label)
     return sweep->latest_by_label.items[label] = (uint32_t)sweep->sums.list.count;
 }
 
+static inline uint32_t latest_number(const struct sweep *sweep, uint32_t label)
+{
+    return label < sweep->latest_by_label.count ? sweep->latest_by_label.items[label] : 0;
+}
+
 static inline uint32_t find_sum(struct sweep *sweep, uint32_t label)
 {
-    uint32_t number =
-        label < sweep->latest_by_label.count ? sweep->latest_by_label.items[label] : 0;
+    uint32_t number = latest_number(sweep, label);
     return (number < sweep->first_of_context ? add_sum(sweep, label) : number) - 1;
 }
 
@@ -105,11 +113,26 @@ static inline void add_bundle(struct sweep *sweep, const struct bundle *bundle)
     sweep->added_ns += bundle->time_ns;
 }
 
+/* With many functions, the way from a bundle to its sum is a chain of cache misses. Those of
+ * several bundles overlap only in a loop of their own, which has no surprising branches. */
+static inline void add_batch(struct sweep *sweep, const struct bundle *bundles, size_t count)
+{
+    const struct site_labels *labels = sweep->labels;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t first = labels->firsts_by_address[sweep->trail.rows[bundles[i].place].address];
+        uint32_t number = latest_number(sweep, labels->steps.items[first].label);
+        if (number)
+            __builtin_prefetch(&sweep->sums.list.items[number - 1], true);
+    }
+    for (size_t i = 0; i < count; i++)
+        add_bundle(sweep, &bundles[i]);
+}
+
 struct sharing {
     const struct selection *selection;
     struct site_labels labels;
     size_t count;
-    struct flat_sums sums[SITE_LABELS_THREAD_LIMIT];
+    struct sweep sweeps[SITE_LABELS_THREAD_LIMIT];
 };
 
 static void sweep_share(void *context, size_t share, unsigned worker)
@@ -117,7 +140,6 @@ static void sweep_share(void *context, size_t share, unsigned worker)
     (void)worker;
     struct sharing *sharing = context;
     const struct selection *selection = sharing->selection;
-    CLEANUP(sweep_release)
     struct sweep sweep = {
         .labels = &sharing->labels,
         .trail = stack_trail_in(selection->order),
@@ -125,10 +147,10 @@ static void sweep_share(void *context, size_t share, unsigned worker)
     };
     VEC_RESERVE(&sweep.open, (size_t)selection->order->highest_depth + 1);
     size_t count = selection->bundles.count, end = count * (share + 1) / sharing->count;
-    for (size_t i = count * share / sharing->count; i < end; i++)
-        add_bundle(&sweep, &selection->bundles.items[i]);
+    for (size_t i = count * share / sharing->count; i < end; i += BATCH_COUNT)
+        add_batch(&sweep, &selection->bundles.items[i], MIN(end - i, (size_t)BATCH_COUNT));
     leave_to(&sweep, 0);
-    sharing->sums[share] = sweep.sums;
+    sharing->sweeps[share] = sweep;
 }
 
 static void join_sum(struct sweep *joined, const struct flat_sum *part)
@@ -151,14 +173,16 @@ void flat_sums_find(const struct selection *selection, struct call_labeller labe
         selection, .labels = site_labels_for(selection->profile, selection->query, labeller)};
     sharing.count = site_labels_share(&sharing.labels, selection);
     os_thread_for_each(sharing.count, sweep_share, &sharing);
-    CLEANUP(sweep_release) struct sweep joined = {0};
-    for (size_t share = 0; share < sharing.count; share++) {
-        VEC_EACH(sum, &sharing.sums[share].list)
-            join_sum(&joined, sum);
-        flat_sums_release(&sharing.sums[share]);
+    struct sweep *joined = &sharing.sweeps[0];
+    for (struct sweep *other = joined + 1; other < sharing.sweeps + sharing.count; other++) {
+        VEC_EACH(sum, &other->sums.list)
+            join_sum(joined, sum);
+        flat_sums_release(&other->sums);
+        sweep_release(other);
     }
+    *out = joined->sums;
+    sweep_release(joined);
     site_labels_release(&sharing.labels);
-    *out = joined.sums;
 }
 
 void flat_sums_release(struct flat_sums *sums)

@@ -35,13 +35,14 @@ static void ranking_release(struct ranking *ranking)
     vec_release(&ranking->list);
 }
 
-/* By self time, then by total time, and then as they were met. */
-static void rank(const struct selection *selection, struct grouping *grouping, struct ranking *out)
+/* Lists the sums of at least that self time: by it, then by total time, and then as they were met.
+ */
+static void rank(uint64_t least_ns, struct ranking *out)
 {
-    flat_sums_find(selection, call_labeller_of(grouping), &out->sums);
-    VEC_RESERVE(&out->list, out->sums.list.count);
-    VEC_EACH(sum, &out->sums.list)
-        VEC_PUSH(&out->list, (struct ranked_sum){~sum->total_ns, sum});
+    VEC_EACH(sum, &out->sums.list) {
+        if (sum->self_ns >= least_ns)
+            VEC_PUSH(&out->list, (struct ranked_sum){~sum->total_ns, sum});
+    }
     VEC_SORT_BY_KEY(&out->list);
     VEC_EACH(ranked, &out->list)
         ranked->lightness = ~ranked->sum->self_ns;
@@ -118,21 +119,24 @@ void hotspots_tabulate(const struct selection *selection, struct grouping *group
                        struct report *report)
 {
     CLEANUP(ranking_release) struct ranking ranking = {0};
-    rank(selection, grouping, &ranking);
+    flat_sums_find(selection, call_labeller_of(grouping), &ranking.sums);
+    rank(0, &ranking);
     add_rows(&ranking, limit, grouping, report);
 }
 
-/* In the usual order the small rows come last, so they need never be made. */
-static void add_largest_rows(const struct query *query, const struct ranking *ranking,
+/* In the usual order the small rows come last, so they need never be ranked or made. */
+static void add_largest_rows(const struct query *query, struct ranking *ranking,
                              struct grouping *grouping, struct report *report)
 {
     struct largest_rows largest = {0};
-    for (size_t i = 0; i < MIN(ranking->list.count, (size_t)SMALL_ROWS_PAGE_COUNT); i++)
-        largest_rows_add(&largest, ~ranking->list.items[i].lightness);
+    VEC_EACH(sum, &ranking->sums.list)
+        largest_rows_add(&largest, sum->self_ns);
     struct small_rows small = small_rows_for(query, report, &largest);
+    rank(MIN(small.least_ns, largest.times_ns[SMALL_ROWS_PAGE_COUNT - 1]), ranking);
     for (size_t i = small_rows_always_shown(query); i < ranking->list.count; i++)
         small_rows_drop(&small, ~ranking->list.items[i].lightness);
     size_t count = ranking->list.count - small.count;
+    small.count += ranking->sums.list.count - ranking->list.count;
     /* One row past the limit tells query_run() that there are more. */
     add_rows(ranking, query->has_limit && query->limit < count ? query->limit + 1 : count, grouping,
              report);
@@ -140,9 +144,10 @@ static void add_largest_rows(const struct query *query, const struct ranking *ra
 }
 
 /* A row's size is its total time where the rows are sorted by that, and else its self time. */
-static struct error *add_sorted_rows(const struct query *query, const struct ranking *ranking,
+static struct error *add_sorted_rows(const struct query *query, struct ranking *ranking,
                                      struct grouping *grouping, struct report *report)
 {
+    rank(0, ranking);
     add_rows(ranking, SIZE_MAX, grouping, report);
     struct report_order order;
     TRY(report_parse_order(report, query->sort, &order));
@@ -162,7 +167,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     CLEANUP(selection_release) struct selection selection = {0};
     TRY(selection_make(profile, query, &grouping, report, &selection));
     CLEANUP(ranking_release) struct ranking ranking = {0};
-    rank(&selection, &grouping, &ranking);
+    flat_sums_find(&selection, call_labeller_of(&grouping), &ranking.sums);
     if (query->sort)
         TRY(add_sorted_rows(query, &ranking, &grouping, report));
     else

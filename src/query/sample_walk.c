@@ -62,13 +62,14 @@ struct walker {
     VEC(uint64_t) raws;      /* For each row, the raw value of each key. */
     VEC(uint32_t) undecided; /* The rows that wait for this thread's turn. */
     struct verdict_cache contexts;
+    uint32_t *contexts_by_thread; /* In place of those two, if the keys go by threads alone. */
 };
 
 struct walking {
     struct sample_walk *walk;
     const struct row_source *source;
     const struct sample_taker *taker;
-    bool follows_calls;
+    bool follows_calls, goes_by_thread;
     struct walker walkers[BLOCK_PASS_WORKER_LIMIT];
 };
 
@@ -81,6 +82,7 @@ static void walking_release(struct walking *walking)
         vec_release(&walker->raws);
         vec_release(&walker->undecided);
         verdict_cache_release(&walker->contexts);
+        free(walker->contexts_by_thread);
     }
 }
 
@@ -142,6 +144,25 @@ static void recall_contexts(const struct sample_walk *walk, struct walker *walke
     }
 }
 
+/* The commonest grouping, at a quarter of the cost. */
+static void recall_contexts_by_thread(const struct sample_walk *walk, struct walker *walker)
+{
+    if (!walker->contexts_by_thread) {
+        size_t count = (size_t)profile_count(walk->profile, TABLE_THREADS) + 1;
+        walker->contexts_by_thread = memory_alloc(count, sizeof(uint32_t));
+        for (size_t thread = 0; thread < count; thread++)
+            walker->contexts_by_thread[thread] = VERDICT_UNKNOWN;
+    }
+    const uint32_t *known = walker->contexts_by_thread;
+    const struct sample_row *rows = walker->rows;
+    struct sample_mark *marks = walker->marks.items;
+    for (size_t i = 0, count = walker->count; i < count; i++) {
+        if (marks[i].context != SAMPLE_DROPPED &&
+            (marks[i].context = known[rows[i].thread]) == VERDICT_UNKNOWN)
+            VEC_PUSH(&walker->undecided, (uint32_t)i);
+    }
+}
+
 static void mark_block(void *context, const struct pass_block *block)
 {
     struct walking *walking = context;
@@ -157,7 +178,9 @@ static void mark_block(void *context, const struct pass_block *block)
     }
     if (!walking->source->as_samples && (!block->is_inside || walking->follows_calls))
         drop_outside_range(walk->query, walker);
-    if (walk->uses.count > 0 && !walk->has_slow_key)
+    if (walking->goes_by_thread)
+        recall_contexts_by_thread(walk, walker);
+    else if (walk->uses.count > 0 && !walk->has_slow_key)
         recall_contexts(walk, walker);
 }
 
@@ -166,6 +189,20 @@ static uint32_t decide(struct sample_walk *walk, const struct sample_row *sample
     if (!sample_tests_keep(&walk->tests, sample))
         return SAMPLE_DROPPED;
     return walk->grouping ? grouping_context(walk->grouping, sample) : 0;
+}
+
+static uint32_t decide_once(struct sample_walk *walk, struct walker *walker, size_t row)
+{
+    const struct sample_row *sample = &walker->rows[row];
+    if (walker->contexts_by_thread) {
+        uint32_t *known = &walker->contexts_by_thread[sample->thread];
+        return *known == VERDICT_UNKNOWN ? *known = decide(walk, sample) : *known;
+    }
+    const uint64_t *raws = &walker->raws.items[row * walk->uses.count];
+    uint32_t context = verdict_cache_get(&walker->contexts, raws);
+    if (context == VERDICT_UNKNOWN)
+        verdict_cache_put(&walker->contexts, raws, context = decide(walk, sample));
+    return context;
 }
 
 static void hand_over(void *context, const struct pass_block *block)
@@ -196,14 +233,8 @@ static void decide_block(void *context, const struct pass_block *block)
         if (marks[i].context != SAMPLE_DROPPED)
             marks[i].context = decide(walk, &walker->rows[i]);
     }
-    VEC_EACH(row, &walker->undecided) {
-        const uint64_t *raws = &walker->raws.items[*row * walk->uses.count];
-        marks[*row].context = verdict_cache_get(&walker->contexts, raws);
-        if (marks[*row].context == VERDICT_UNKNOWN) {
-            marks[*row].context = decide(walk, &walker->rows[*row]);
-            verdict_cache_put(&walker->contexts, raws, marks[*row].context);
-        }
-    }
+    VEC_EACH(row, &walker->undecided)
+        marks[*row].context = decide_once(walk, walker, *row);
     if (walking->taker->needs_order)
         hand_over(context, block);
 }
@@ -219,12 +250,22 @@ static column_set columns_to_read(const struct walking *walking)
     return columns;
 }
 
+static bool goes_by_thread(const struct sample_walk *walk)
+{
+    VEC_EACH(use, &walk->uses) {
+        if ((*use)->sample_columns != COLUMN_OF(sample, thread))
+            return false;
+    }
+    return walk->uses.count > 0 && !walk->has_slow_key;
+}
+
 void sample_walk_run(struct sample_walk *walk, const struct row_source *source,
                      const struct sample_taker *taker)
 {
     CLEANUP(walking_release)
     struct walking walking = {walk, source, taker,
-                              .follows_calls = !source->as_samples && walk->classes.latest_calls};
+                              .follows_calls = !source->as_samples && walk->classes.latest_calls,
+                              .goes_by_thread = goes_by_thread(walk)};
     uint64_t from_ns = walk->query->from_ns;
     if (walking.follows_calls)
         from_ns -= MIN(from_ns, SYSTEM_CALL_MEMORY_NS);

@@ -5,6 +5,10 @@
 #include "base/memory.h"
 #include "profile/frame.h"
 
+enum {
+    AHEAD_COUNT = 16
+};
+
 /* An address is nearly always reached in the state in which it was last reached. */
 struct address_memo {
     struct code_state before, after;
@@ -95,8 +99,10 @@ static struct stack_classes *classify_stacks(const struct profile *profile,
 
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     const struct wait_site_row *sites = profile_rows(profile, TABLE_WAIT_SITES);
-    CLEANUP(memory_cleanup) struct code_state *states = memory_alloc(count + 1, sizeof *states);
+    CLEANUP(memory_cleanup)
+    struct code_state *states = memory_alloc_touched(count + 1, sizeof *states);
     for (size_t id = 1; id <= count; id++) {
+        __builtin_prefetch(&states[stacks[MIN(id + AHEAD_COUNT, count)].parent]);
         states[id] = enter(&classifier, states[stacks[id].parent], stacks[id].address);
         bool ends_call = sites[stacks[id].address].flags & WAIT_SITE_SYSTEM_CALL;
         classes->by_stack[id] =

@@ -191,8 +191,10 @@ static void store_bytes(struct column_source *source, struct tile tile)
         struct bytes value = cursor_bytes(&source->in, cursor_uleb(&source->in));
         if (cursor_u8(&source->in) != 0)
             cursor_fail(&source->in);
-        if (value.size_bytes && !source->in.failed)
-            schema_set_bytes(source->column, tile.rows + i * tile.row_bytes, value);
+        if (!value.size_bytes || source->in.failed)
+            value = (struct bytes){
+                source->column->type == COLUMN_TYPE_TEXT ? (const uint8_t *)"" : NULL, 0};
+        schema_set_bytes(source->column, tile.rows + i * tile.row_bytes, value);
     }
 }
 
@@ -246,8 +248,14 @@ bool column_reader_decode(struct column_reader *reader, const struct column_requ
     for (size_t first = 0; first < request->row_count; first += TILE_ROW_COUNT) {
         struct tile tile = {(char *)rows_out + first * row_bytes, row_bytes,
                             MIN(request->row_count - first, (size_t)TILE_ROW_COUNT)};
-        schema_clear_rows(request->table, tile.rows, tile.row_count);
+        /* The tile before has the constant columns, and the empty ones. */
+        if (first)
+            memcpy(tile.rows, tile.rows - TILE_ROW_COUNT * row_bytes, tile.row_count * row_bytes);
+        else
+            schema_clear_rows(request->table, tile.rows, tile.row_count);
         VEC_EACH(source, &reader->sources) {
+            if (first && source->encoding == ENCODING_CONSTANT)
+                continue;
             store_column(source, tile);
             if (request->first_id && source->column->target == request->table &&
                 !refers_backwards(source->column, tile, request->first_id + first))
