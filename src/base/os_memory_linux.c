@@ -1,5 +1,6 @@
 #include "base/os_memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,4 +11,11 @@ void os_memory_prefer_large_pages(void *block, size_t size_bytes)
 {
     size_t lead_bytes = (uintptr_t)block % (size_t)getpagesize();
     madvise((char *)block - lead_bytes, lead_bytes + size_bytes, MADV_HUGEPAGE);
+}
+
+/* Once glibc has freed a large block, it keeps later ones of up to that size in its heap. */
+void os_memory_keep_little(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    malloc_trim(0);
 }

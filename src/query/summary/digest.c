@@ -1,6 +1,7 @@
 #include "query/summary/digest.h"
 
 #include "analysis/built_in_rules.h"
+#include "base/os_memory.h"
 #include "query/events/event_list.h"
 #include "query/summary/state.h"
 #include "query/view.h"
@@ -89,6 +90,7 @@ struct error *digest_add(const char *path, struct store_writer *writer)
         store_writer_row_count(writer, TABLE_STACKS) < LEAST_STACK_COUNT &&
         store_writer_final_size_bytes(writer) < LEAST_BYTES)
         return NULL;
+    os_memory_keep_little(); /* With many stacks, this is the recorder's peak. */
     CLEANUP(profile_cleanup) struct profile *profile = NULL;
     TRY(profile_open(&path, 1, &profile));
     if (event_list_has_counts(profile))
