@@ -14,14 +14,14 @@ enum {
 
 struct durations {
     uint64_t count, total_ns, min_ns, max_ns;
-    /* Each duration, or beyond the limit the count in each bucket of a histogram. */
+    VEC(uint32_t) short_ns; /* Up to the limit: each duration that fits. */
+    /* Each of the others, or beyond the limit the count in each bucket of a histogram. */
     VEC(uint64_t) values;
-    bool is_sorted;
 };
 
 void durations_add(struct durations *durations, uint64_t duration_ns);
 /* The least duration that `percent` of all do not exceed. 0 for an empty set. */
-uint64_t durations_percentile_ns(struct durations *durations, unsigned percent);
+uint64_t durations_percentile_ns(const struct durations *durations, unsigned percent);
 void durations_release(struct durations *durations);
 
 static inline bool durations_are_exact(const struct durations *durations)

@@ -8,6 +8,12 @@ uint32_t *dense_map_add_page(struct dense_map *map, uint64_t key)
     return dense_map_find(map, key);
 }
 
+void dense_map_clear(struct dense_map *map)
+{
+    id_map_clear(&map->pages);
+    map->ids.count = map->latest_page = 0;
+}
+
 void dense_map_release(struct dense_map *map)
 {
     id_map_release(&map->pages);

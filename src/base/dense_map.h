@@ -49,4 +49,6 @@ static inline uint32_t *dense_map_place(struct dense_map *map, uint64_t key)
     return place ? place : dense_map_add_page(map, key);
 }
 
+/* Empties it, and keeps its memory. */
+void dense_map_clear(struct dense_map *map);
 void dense_map_release(struct dense_map *map);

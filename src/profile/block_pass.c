@@ -102,7 +102,8 @@ static void work(void *context, size_t worker, unsigned thread)
                                .to_ns = pass->scan->to_ns};
     struct pass_block block = {&own, .worker = (unsigned)worker};
     for (size_t turn = pass->next_taken++; turn < pass->numbers.count; turn = pass->next_taken++) {
-        long_work_tell("reading", schema_tables[own.table].name, turn, pass->numbers.count);
+        if (!steps->is_quiet)
+            long_work_tell("reading", schema_tables[own.table].name, turn, pass->numbers.count);
         bool is_read = read_block(pass, turn, &own, &block);
         if (is_read && steps->before)
             steps->before(steps->context, &block);
@@ -115,7 +116,8 @@ static void work(void *context, size_t worker, unsigned thread)
 
 void block_pass_run(struct profile_scan *scan, const struct block_steps *steps)
 {
-    struct pass pass = {scan, steps, find_time_columns(scan->table), .first_damaged = SIZE_MAX,
+    struct pass pass = {scan, steps, find_time_columns(scan->table),
+                        .first_damaged = scan->first_damage ? 0 : SIZE_MAX,
                         .monitor = os_monitor_create()};
     uint64_t worker_count = 1 + list_blocks(&pass) / ROWS_WORTH_A_THREAD;
     worker_count = MIN(worker_count, MIN(os_thread_cpu_count(), BLOCK_PASS_WORKER_LIMIT));

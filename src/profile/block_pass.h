@@ -24,6 +24,7 @@ struct block_steps {
     void *context;
     bool goes_back;        /* From the last block to the first. */
     const bool *is_wanted; /* By number. NULL for all. */
+    bool is_quiet;         /* It is a step of another pass, which tells the progress. */
 };
 
 /* `scan` says what to read, and gets the count of damaged rows. */

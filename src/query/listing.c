@@ -47,6 +47,13 @@ static void make_room(struct listing *listing)
     }
 }
 
+/* Whether a row with that value in the order's column can still be shown. */
+static bool may_show(const struct listing *listing, const struct cell *place)
+{
+    return !listing->has_last_place ||
+           report_order_compare(listing->order, place, &listing->last_place) < 0;
+}
+
 struct report_row *listing_add(struct listing *listing)
 {
     struct report *report = listing->report;
@@ -55,7 +62,7 @@ struct report_row *listing_add(struct listing *listing)
     struct report_row *row = NULL;
     listing->offered_count++;
     make_room(listing);
-    if (listing_may_show(listing, place)) {
+    if (may_show(listing, place)) {
         row = report->rows.count < listing->made_count ? &report->rows.items[report->rows.count++]
                                                        : report_add_row(report);
         listing->made_count = MAX(listing->made_count, report->rows.count);

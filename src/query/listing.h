@@ -20,13 +20,6 @@ struct listing {
  * given. A reader who gave no --limit gets `reading_limit` rows. */
 struct error *listing_start(const struct query *query, const char *order, uint64_t reading_limit,
                             struct report *report, struct listing *out);
-/* Whether a row with that value in the order's column can still be shown. */
-static inline bool listing_may_show(const struct listing *listing, const struct cell *place)
-{
-    return !listing->has_last_place ||
-           report_order_compare(listing->order, place, &listing->last_place) < 0;
-}
-
 /* Copies listing->cells, and empties them. Gives the new row, or NULL if it cannot be shown. */
 struct report_row *listing_add(struct listing *listing);
 void listing_finish(struct listing *listing);

@@ -386,6 +386,18 @@ static void percentiles_beyond_the_exact_limit_keep_their_bound(void **state)
     }
 }
 
+static void percentiles_below_the_limit_are_exact_at_any_length(void **state)
+{
+    (void)state;
+    for (uint64_t step_ns = 1; step_ns < UINT64_MAX / 100 / 3; step_ns *= 3) {
+        CLEANUP(durations_release) struct durations durations = {0};
+        for (uint64_t i = 0; i < 100; i++)
+            durations_add(&durations, (i * 37 % 100 + 1) * step_ns);
+        for (unsigned percent = 1; percent <= 100; percent++)
+            assert_int_equal(durations_percentile_ns(&durations, percent), percent * step_ns);
+    }
+}
+
 static void a_group_given_as_a_task_gets_its_key(void **state)
 {
     (void)state;
@@ -432,6 +444,7 @@ int main(void)
         cmocka_unit_test(the_summary_tells_what_was_odd),
         cmocka_unit_test(wild_numbers_crash_no_view),
         cmocka_unit_test(percentiles_beyond_the_exact_limit_keep_their_bound),
+        cmocka_unit_test(percentiles_below_the_limit_are_exact_at_any_length),
         cmocka_unit_test(a_group_given_as_a_task_gets_its_key),
         cmocka_unit_test(hitches_warn_of_the_samples_as_a_whole),
     };

@@ -136,3 +136,15 @@ void annotation_facts_warn_of_oddities(const struct profile *profile, struct rep
                     annotation_facts_unserved_list(profile, &report->arena));
     warn_of_pauses(profile, report);
 }
+
+const struct task_block_row *annotation_facts_task_blocks(const struct profile *profile)
+{
+    size_t part_count = 0, block_count = 0;
+    const struct profile_part *parts = profile_parts(profile, &part_count);
+    for (size_t i = 0; i < part_count; i++) {
+        store_reader_blocks(parts[i].reader, TABLE_TASKS, &block_count);
+        if (block_count != store_reader_count(parts[i].reader, TABLE_TASK_BLOCKS))
+            return NULL;
+    }
+    return (const struct task_block_row *)profile_rows(profile, TABLE_TASK_BLOCKS) + 1;
+}

@@ -17,3 +17,6 @@ void annotation_facts_warn_of_oddities(const struct profile *profile, struct rep
 uint64_t annotation_facts_unserved_count(const struct profile *profile);
 /* Such as "__itt_heap_record (12), __itt_sync_prepare (3)". */
 const char *annotation_facts_unserved_list(const struct profile *profile, struct arena *arena);
+
+/* A row for each block of TASKS, from block 0 on. NULL if a part lacks them. */
+const struct task_block_row *annotation_facts_task_blocks(const struct profile *profile);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "query/annotations/annotation_facts.h"
+#include "query/grouping.h"
 #include "query/trust.h"
 #include "query/view.h"
 
@@ -17,14 +18,14 @@ static bool describe_task(struct annotation_scan *scan)
 {
     const struct task_row *row = scan->row;
     const struct task_type_row *type = &scan->types.rows[row->type];
-    uint32_t parents = annotation_scan_find(scan, row->parent)->lineage;
+    task_types_meet_parent(&scan->types, scan->parents);
     scan->at = (struct annotation){
         .where = {.time_ns = row->start_ns, .thread = row->thread, .fiber = row->fiber},
         .id = annotation_scan_id(scan, row->id),
         .domain = type->domain,
         .group = row->group,
         .track = row->track,
-        .lineage = task_types_extend(&scan->types, parents, row->type),
+        .lineage = task_types_extend(&scan->types, scan->parents, row->type),
     };
     return type->kind != TASK_KIND_GROUP;
 }
@@ -88,6 +89,7 @@ static bool describe_relation(struct annotation_scan *scan)
     if (scan->blocks.table == TABLE_TASKS) {
         if (!task_parent_relation(scan->row, &scan->parent_relation))
             return false;
+        scan->parents = annotation_scan_find(scan, scan->parent_relation.tail)->lineage;
         describe_task(scan);
         scan->row = &scan->parent_relation;
         return true;
@@ -119,8 +121,7 @@ static const struct annotation_source sources[TABLE_COUNT] = {
     [TABLE_RELATIONS] = {"relation", OF_A_TASK, describe_relation},
 };
 
-struct error *annotation_scan_check_key(const struct annotation_scan *scan,
-                                        const struct key_use *use)
+static struct error *check_key(const struct annotation_scan *scan, const struct key_use *use)
 {
     if (use->key->facet & scan->source->facets)
         return NULL;
@@ -132,6 +133,15 @@ struct error *annotation_scan_check_key(const struct annotation_scan *scan,
     }
     return error_new(ERROR_USAGE, "a %s has no %s; the %s view takes the keys %s",
                      scan->source->noun, use->name, scan->query->view->name, text_string(&usable));
+}
+
+struct error *annotation_scan_start_grouping(const struct annotation_scan *scan,
+                                             struct grouping *out)
+{
+    TRY(grouping_start(scan->blocks.profile, scan->query, NULL, scan->report, out));
+    for (size_t i = 0; i < out->count; i++)
+        TRY(check_key(scan, &out->uses[i]));
+    return NULL;
 }
 
 static struct error *start_filters(struct annotation_scan *scan)
@@ -149,7 +159,7 @@ static struct error *start_filters(struct annotation_scan *scan)
             continue;
         struct filter *filter = VEC_PUSH(&scan->filters, (struct filter){0});
         TRY(filter_start(scan->blocks.profile, query, *typed, scan->report, filter));
-        TRY(annotation_scan_check_key(scan, &filter->use));
+        TRY(check_key(scan, &filter->use));
         if (filter->use.key == &task_key)
             scan->options |= SCAN_WITH_INDEX;
     }
@@ -219,7 +229,7 @@ static bool describe(struct annotation_scan *scan, const void *row)
     return true;
 }
 
-static bool passes_filters(struct annotation_scan *scan)
+bool annotation_scan_passes_filters(struct annotation_scan *scan)
 {
     VEC_EACH(filter, &scan->filters) {
         if (!filter_keeps(filter, key_use_annotation(&filter->use, &scan->at)))
@@ -228,11 +238,35 @@ static bool passes_filters(struct annotation_scan *scan)
     return true;
 }
 
-bool annotation_scan_offer(struct annotation_scan *scan, const struct profile_part *part,
-                           const void *row)
+bool annotation_scan_move_to_task(struct annotation_scan *scan, const struct profile_part *part,
+                                  const struct task_row *task, uint32_t parents)
 {
     scan->blocks.part = part;
-    return describe(scan, row) && passes_filters(scan);
+    scan->parents = parents;
+    return describe(scan, task);
+}
+
+static void find_parents(struct annotation_scan *scan, const struct profile_scan *block,
+                         const void *row)
+{
+    if (scan->source != &sources[TABLE_TASKS] || !(scan->options & SCAN_WITH_INDEX))
+        return;
+    if (scan->traced_block != block->block) {
+        scan->traced_block = block->block;
+        block_lineages_start(&scan->lineages, block);
+        block_lineages_trace(&scan->lineages, &scan->index, &scan->types);
+    }
+    const struct task_row *task = row, *tasks = block->rows;
+    scan->parents = scan->lineages.of_parents.items[task - tasks];
+}
+
+bool annotation_scan_offer(struct annotation_scan *scan, const struct profile_scan *block,
+                           const void *row)
+{
+    scan->blocks.part = block->part;
+    scan->blocks.table = block->table; /* A relation may be a row of tasks. */
+    find_parents(scan, block, row);
+    return describe(scan, row) && annotation_scan_passes_filters(scan);
 }
 
 void annotation_scan_finish(const struct annotation_scan *scan)
@@ -253,8 +287,10 @@ bool annotation_scan_next(struct annotation_scan *scan)
         if (scan->blocks.row_count == 0)
             continue;
         size_t row_bytes = schema_tables[scan->blocks.table].row_bytes;
-        if (describe(scan, (const char *)scan->blocks.rows + scan->next_row++ * row_bytes) &&
-            annotation_scan_is_in_range(scan, scan->at.where.time_ns) && passes_filters(scan)) {
+        const void *row = (const char *)scan->blocks.rows + scan->next_row++ * row_bytes;
+        find_parents(scan, &scan->blocks, row);
+        if (describe(scan, row) && annotation_scan_is_in_range(scan, scan->at.where.time_ns) &&
+            annotation_scan_passes_filters(scan)) {
             scan->kept_count++;
             return true;
         }
@@ -269,6 +305,7 @@ void annotation_scan_release(struct annotation_scan *scan)
         filter_release(filter);
     vec_release(&scan->filters);
     instance_index_release(&scan->index);
+    block_lineages_release(&scan->lineages);
     task_types_release(&scan->types);
     profile_scan_release(&scan->blocks);
 }

@@ -2,8 +2,10 @@
  * An annotation is in the time range if it starts there. */
 #pragma once
 
-#include "query/annotations/instance_index.h"
+#include "query/annotations/block_lineages.h"
 #include "query/filter.h"
+
+struct grouping;
 
 struct annotation_scan {
     /* The current annotation, and its row, which is valid until the next. */
@@ -23,6 +25,9 @@ struct annotation_scan {
     uint64_t kept_count;
     unsigned options;
     struct relation_row parent_relation;
+    uint32_t parents; /* The lineage of the parent of the current row of TASKS. */
+    struct block_lineages lineages;
+    const struct store_block *traced_block;
 };
 
 enum annotation_scan_option {
@@ -39,16 +44,21 @@ struct error *annotation_scan_start(const struct profile *profile, const struct 
                                     struct annotation_scan *out);
 /* False at the end, where it adds its warnings to the report. */
 bool annotation_scan_next(struct annotation_scan *scan);
-/* For those who read the blocks themselves, in place of annotation_scan_next(). The first makes a
- * row the current one, and says whether the filters keep it; the caller tests the range. */
-bool annotation_scan_offer(struct annotation_scan *scan, const struct profile_part *part,
+/* For those who read the blocks themselves, in place of annotation_scan_next(). It makes a row of
+ * the block the current one, and says whether the filters keep it; the caller tests the range. */
+bool annotation_scan_offer(struct annotation_scan *scan, const struct profile_scan *block,
                            const void *row);
+/* The same in two steps, for a task whose parent has the lineage `parents`. False for a group. */
+bool annotation_scan_move_to_task(struct annotation_scan *scan, const struct profile_part *part,
+                                  const struct task_row *task, uint32_t parents);
+bool annotation_scan_passes_filters(struct annotation_scan *scan);
 void annotation_scan_finish(const struct annotation_scan *scan);
 void annotation_scan_release(struct annotation_scan *scan);
 
-/* Fails, with a list of those that would do, unless the key means something for the table. */
-struct error *annotation_scan_check_key(const struct annotation_scan *scan,
-                                        const struct key_use *use);
+/* Groups by the query's keys. Fails, with a list of those that would do, unless each means
+ * something for the table. */
+struct error *annotation_scan_start_grouping(const struct annotation_scan *scan,
+                                             struct grouping *out);
 /* Titles the report with the count so far and the query's filters. */
 void annotation_scan_set_title(const struct annotation_scan *scan);
 

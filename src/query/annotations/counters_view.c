@@ -43,11 +43,8 @@ static bool has_several_processes(const struct profile *profile)
 }
 
 /* The values of different counters never share a row. */
-static struct error *start_grouping(const struct annotation_scan *scan, struct grouping *out)
+static struct error *keep_counters_apart(const struct annotation_scan *scan, struct grouping *out)
 {
-    TRY(grouping_start(scan->blocks.profile, scan->query, NULL, scan->report, out));
-    for (size_t i = 0; i < out->count; i++)
-        TRY(annotation_scan_check_key(scan, &out->uses[i]));
     TRY(grouping_add_needed(out, scan->query->view->default_keys));
     if (!scan->query->group_by && has_several_processes(scan->blocks.profile))
         TRY(grouping_add_needed(out, "process"));
@@ -69,7 +66,8 @@ static struct error *run(const struct profile *profile, const struct query *quer
     CLEANUP(annotation_scan_release) struct annotation_scan scan = {0};
     TRY(annotation_scan_start(profile, query, TABLE_COUNTER_VALUES, 0, report, &scan));
     CLEANUP(grouping_release) struct grouping grouping = {0};
-    TRY(start_grouping(&scan, &grouping));
+    TRY(annotation_scan_start_grouping(&scan, &grouping));
+    TRY(keep_counters_apart(&scan, &grouping));
     struct listing listing;
     TRY(listing_start(query, "counter", LISTING_READING_LIMIT, report, &listing));
 

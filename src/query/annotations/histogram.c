@@ -51,9 +51,9 @@ static void collect_frames(struct annotation_scan *scan, const struct collector 
     }
 }
 
-static void collect_tasks(void *collector, const struct profile_scan *block,
-                          const uint32_t *classes)
+static void collect_tasks(void *collector, const struct pass_block *pass, const uint32_t *classes)
 {
+    const struct profile_scan *block = pass->scan;
     const struct task_row *tasks = block->rows;
     uint64_t id_base = annotation_id_base(block->profile, block->part);
     for (size_t i = 0; i < block->row_count; i++) {

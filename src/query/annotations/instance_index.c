@@ -29,14 +29,21 @@ static inline uint32_t want(struct visit visit, uint64_t id)
     return *position;
 }
 
-static inline void offer(struct visit visit, uint64_t id, struct instance instance)
+/* Gives the instance's position if it was wanted and is still missing, or else 0. */
+static inline uint32_t find_missing(struct visit visit, uint64_t id)
 {
     struct instance_index *index = visit.index;
     uint32_t position = id ? dense_map_get(&index->positions, visit.id_base + id) : 0;
-    if (position && index->instances.items[position].table == TABLE_NONE) {
+    return position && index->instances.items[position].table == TABLE_NONE ? position : 0;
+}
+
+static void offer(struct visit visit, uint64_t id, struct instance instance)
+{
+    uint32_t position = find_missing(visit, id);
+    if (position) {
         instance.table = visit.block->table;
-        index->instances.items[position] = instance;
-        index->missing_count--;
+        visit.index->instances.items[position] = instance;
+        visit.index->missing_count--;
     }
 }
 
@@ -69,12 +76,7 @@ static void offer_rows(void *index, const struct pass_block *block)
     const struct visit visit = visit_of(index, block);
     const struct profile_scan *scan = block->scan;
     for (size_t i = 0, count = scan->row_count; i < count; i++) {
-        if (scan->table == TABLE_TASKS) {
-            const struct task_row *row = (const struct task_row *)scan->rows + i;
-            uint32_t parent = want(visit, row->parent);
-            offer(visit, row->id,
-                  (struct instance){.label = row->type, .parent = parent, .thread = row->thread});
-        } else if (scan->table == TABLE_FRAMES) {
+        if (scan->table == TABLE_FRAMES) {
             const struct frame_row *row = (const struct frame_row *)scan->rows + i;
             offer(visit, row->id, (struct instance){.label = (uint32_t)row->number});
         } else {
@@ -90,18 +92,86 @@ static void visit_rows(struct instance_index *index, struct profile_scan range, 
 {
     CLEANUP(profile_scan_release) struct profile_scan scan = range;
     scan.table = table;
-    if (table == TABLE_TASKS)
-        scan.columns = COLUMN_OF(task, id) | COLUMN_OF(task, parent) | COLUMN_OF(task, type) |
-                       COLUMN_OF(task, thread);
     block_pass_run(&scan, &(struct block_steps){.in_turn = visit, .context = index});
+}
+
+void instance_index_block(const struct profile_scan *block, struct dense_map *out)
+{
+    const struct task_row *tasks = block->rows;
+    struct dense_map map = *out;
+    dense_map_clear(&map);
+    for (size_t i = block->row_count; i-- > 0;)
+        *dense_map_place(&map, tasks[i].id) = (uint32_t)i + 1;
+    *out = map;
+}
+
+struct task_search {
+    struct instance_index *index;
+    struct searcher {
+        struct dense_map rows_by_id;
+        VEC(uint64_t) parents;
+    } searchers[BLOCK_PASS_WORKER_LIMIT];
+};
+
+static void list_parents(void *context, const struct pass_block *block)
+{
+    struct searcher *shared = &((struct task_search *)context)->searchers[block->worker];
+    struct searcher own = *shared; /* Its neighbours in memory belong to other threads. */
+    instance_index_block(block->scan, &own.rows_by_id);
+    own.parents.count = 0;
+    const struct task_row *tasks = block->scan->rows, *end = tasks + block->scan->row_count;
+    for (const struct task_row *task = tasks; task < end; task++) {
+        if (task->flags & TASK_NAMED_PARENT ||
+            (task->parent && !dense_map_get(&own.rows_by_id, task->parent)))
+            VEC_PUSH(&own.parents, task->parent);
+    }
+    *shared = own;
+}
+
+/* A task that is wanted comes with its ancestors in the block. */
+static void offer_tasks(void *context, const struct pass_block *block)
+{
+    struct task_search *search = context;
+    struct searcher *searcher = &search->searchers[block->worker];
+    const struct visit visit = visit_of(search->index, block);
+    VEC_EACH(parent, &searcher->parents)
+        want(visit, *parent);
+    const struct task_row *tasks = block->scan->rows;
+    for (size_t i = 0; i < block->scan->row_count && visit.index->missing_count > 0; i++) {
+        for (size_t at = i + 1; at && find_missing(visit, tasks[at - 1].id);) {
+            const struct task_row *task = &tasks[at - 1];
+            offer(visit, task->id,
+                  (struct instance){.label = task->type,
+                                    .parent = want(visit, task->parent),
+                                    .thread = task->thread});
+            at = dense_map_get(&searcher->rows_by_id, task->parent);
+        }
+    }
+}
+
+static void visit_tasks(struct instance_index *index, struct profile_scan range, enum table served)
+{
+    CLEANUP(profile_scan_release) struct profile_scan scan = range;
+    scan.table = TABLE_TASKS;
+    scan.columns = COLUMN_OF(task, id) | COLUMN_OF(task, parent) | COLUMN_OF(task, type);
+    /* A relation has the thread of its head, and a named parent is the tail of one. */
+    if (served == TABLE_RELATIONS)
+        scan.columns |= COLUMN_OF(task, thread) | COLUMN_OF(task, flags);
+    struct task_search search = {.index = index};
+    block_pass_run(&scan, &(struct block_steps){list_parents, offer_tasks, .context = &search});
+    for (size_t i = 0; i < COUNT_OF(search.searchers); i++) {
+        dense_map_release(&search.searchers[i].rows_by_id);
+        vec_release(&search.searchers[i].parents);
+    }
 }
 
 /* A task ends after those nested in it, so one pass finds all such parents. A parent that was named
  * may have ended before its child, or outside the range. */
-static void find_instances(struct instance_index *index, struct profile_scan range)
+static void find_instances(struct instance_index *index, struct profile_scan range,
+                           enum table served)
 {
     const struct profile_scan whole = {.profile = range.profile, .to_ns = UINT64_MAX};
-    visit_rows(index, range, TABLE_TASKS, offer_rows);
+    visit_tasks(index, range, served);
     if (index->missing_count > 0)
         visit_rows(index, whole, TABLE_FRAMES, offer_rows);
     if (index->missing_count > 0)
@@ -109,7 +179,7 @@ static void find_instances(struct instance_index *index, struct profile_scan ran
     for (size_t wanted_count = 0;
          index->missing_count > 0 && wanted_count < index->instances.count;) {
         wanted_count = index->instances.count;
-        visit_rows(index, whole, TABLE_TASKS, offer_rows);
+        visit_tasks(index, whole, served);
     }
 }
 
@@ -145,7 +215,7 @@ void instance_index_build(const struct profile *profile, const struct query *que
         visit_rows(out, range, table, want_references);
     /* Tasks name their parents, and those are relations too. */
     if (table == TABLE_TASKS || table == TABLE_RELATIONS || out->missing_count > 0)
-        find_instances(out, range);
+        find_instances(out, range, table);
     trace_lineages(out, types);
 }
 

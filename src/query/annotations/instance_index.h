@@ -1,5 +1,6 @@
-/* instance_index.h: what is known of the instances that others refer to: parents, the owners of
- * metadata and markers, and the ends of relations. Other instances take no memory. */
+/* instance_index.h: what is known of the instances that others refer to: parents in another
+ * block, the owners of metadata and markers, the ends of relations, and the ancestors of all those.
+ * Other instances take no memory. */
 #pragma once
 
 #include "base/dense_map.h"
@@ -11,7 +12,7 @@ struct instance {
         table;       /* TABLE_TASKS, TABLE_FRAMES, TABLE_MARKERS, or TABLE_NONE if it has no row. */
     uint32_t label;  /* A task's type, a frame's number or a marker's name. */
     uint32_t parent; /* In the index. */
-    uint32_t thread;
+    uint32_t thread; /* That of a task only in an index for relations. */
     uint32_t lineage; /* 0 unless it is a task. */
 };
 
@@ -25,6 +26,9 @@ struct instance_index {
 void instance_index_build(const struct profile *profile, const struct query *query,
                           enum table table, struct task_types *types, struct instance_index *out);
 void instance_index_release(struct instance_index *index);
+
+/* Replaces `out` with the position, from 1, of each id as stored in a block of tasks. */
+void instance_index_block(const struct profile_scan *block, struct dense_map *out);
 
 extern const struct instance instance_unknown;
 

@@ -77,7 +77,7 @@ static struct error *prepare_meta(struct key_use *use)
 {
     struct meta_values *values = use->state = ARENA_ARRAY(use->arena, struct meta_values, 1);
     const char *name = use->name + strlen(use->key->column.id);
-    task_metadata_load(use->profile, name, use->report, &values->metadata);
+    task_metadata_load(use->profile, name, NULL, use->report, &values->metadata);
     if (!use->query->view->lists_annotations)
         values->by_task_stack = meta_by_task_stack(use);
     if (values->metadata.entries.count == 1)

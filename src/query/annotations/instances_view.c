@@ -1,6 +1,8 @@
 /* instances_view.c: one row for each task, with its metadata. */
+#include "base/key_sort.h"
 #include "query/annotations/annotation_list.h"
 #include "query/annotations/task_metadata.h"
+#include "query/annotations/task_picks.h"
 #include "query/annotations/task_walk.h"
 #include "query/view.h"
 
@@ -47,11 +49,13 @@ static const struct column columns[] = {
     {0},
 };
 
-static void add_metadata_columns(const struct task_metadata *metadata, struct report *report)
+static void add_metadata_columns(const struct profile *profile, struct report *report)
 {
-    size_t key_count = metadata->keys.count - 1;
+    CLEANUP(task_metadata_release) struct task_metadata metadata;
+    task_metadata_load(profile, NULL, &(struct id_map){0}, report, &metadata);
+    size_t key_count = metadata.keys.count - 1;
     for (size_t key = 1; key <= MIN(key_count, METADATA_COLUMN_LIMIT); key++) {
-        const char *name = metadata->keys.items[key];
+        const char *name = metadata.keys.items[key];
         VEC_PUSH(&report->columns,
                  (struct column){.id = arena_printf(&report->arena, "meta.%s", name),
                                  .title = name,
@@ -74,15 +78,24 @@ static void fill_metadata(struct task_metadata *metadata, uint64_t id, struct ce
     }
 }
 
+/* A task that may be among those shown. */
+struct leader {
+    uint64_t key; /* The least comes first. */
+    uint64_t place;
+};
+
 struct instances {
     struct task_metadata metadata;
     struct annotation_list list;
+    VEC(struct leader) leaders;
+    uint64_t last_key; /* No task with a higher one is shown. */
 };
 
 static void instances_release(struct instances *instances)
 {
     annotation_list_release(&instances->list);
     task_metadata_release(&instances->metadata);
+    vec_release(&instances->leaders);
 }
 
 static void show_if_unended(const struct task_row *task, struct report *report)
@@ -106,36 +119,87 @@ static void add_current(struct instances *instances, struct cell *cells)
     show_if_unended(task, list->listing.report);
 }
 
-/* In the usual orders, the task's own row tells that. */
-static bool may_show(const struct listing *listing, const struct profile_part *part,
-                     const struct task_row *task)
+static void add_task(void *context, const struct profile_scan *block, const struct task_row *task,
+                     uint64_t tag)
 {
-    size_t column = listing->order.column;
-    if (column != AT_START_S && column != AT_DURATION_S && column != AT_SELF_S)
-        return true;
-    const struct cell place =
-        cell_duration(column == AT_START_S      ? profile_part_time(part, task->start_ns)
-                      : column == AT_DURATION_S ? task->duration_ns
-                                                : task_self_ns(task));
-    return listing_may_show(listing, &place);
+    (void)tag;
+    struct instances *instances = context;
+    /* No cell depends on the task's parents. */
+    annotation_scan_move_to_task(&instances->list.scan, block->part, task, 0);
+    add_current(instances, annotation_list_fill(&instances->list));
 }
 
-static void add_block(void *context, const struct profile_scan *block, const uint32_t *classes)
+static void add_block(void *instances, const struct pass_block *block, const uint32_t *classes)
+{
+    for (size_t i = 0; i < block->scan->row_count; i++) {
+        if (classes[i])
+            add_task(instances, block->scan, (const struct task_row *)block->scan->rows + i, 0);
+    }
+}
+
+static void keep_leaders(struct instances *instances)
+{
+    VEC_SORT_BY_KEY(&instances->leaders);
+    instances->leaders.count = MIN(instances->leaders.count, instances->list.listing.limit);
+}
+
+static void rank_block(void *context, const struct pass_block *block, const uint32_t *classes)
 {
     struct instances *instances = context;
-    struct annotation_list *list = &instances->list;
-    const struct task_row *tasks = block->rows;
-    for (size_t i = 0; i < block->row_count; i++) {
+    const struct listing *listing = &instances->list.listing;
+    const size_t column = listing->order.column;
+    const uint64_t flip = listing->order.is_descending ? UINT64_MAX : 0;
+    const struct task_row *tasks = block->scan->rows;
+    for (size_t i = 0, count = block->scan->row_count; i < count; i++) {
         if (!classes[i])
             continue;
-        if (may_show(&list->listing, block->part, &tasks[i])) {
-            annotation_scan_offer(&list->scan, block->part, &tasks[i]);
-            add_current(instances, annotation_list_fill(list));
-        } else {
-            list->listing.offered_count++;
-            show_if_unended(&tasks[i], list->listing.report);
-        }
+        show_if_unended(&tasks[i], listing->report);
+        uint64_t key = flip ^ (column == AT_DURATION_S ? tasks[i].duration_ns
+                               : column == AT_SELF_S
+                                   ? task_self_ns(&tasks[i])
+                                   : profile_part_time(block->scan->part, tasks[i].start_ns));
+        if (key <= instances->last_key)
+            VEC_PUSH(&instances->leaders, (struct leader){key, task_place(block, i)});
     }
+    if (instances->leaders.count / 2 > listing->limit) {
+        keep_leaders(instances);
+        instances->last_key = instances->leaders.items[listing->limit].key;
+    }
+}
+
+static void note_id(void *ids, const struct profile_scan *block, const struct task_row *task,
+                    uint64_t tag)
+{
+    (void)tag;
+    id_map_intern(ids, annotation_id(block->profile, block->part, task->id));
+}
+
+/* In the usual orders, a few columns tell which tasks are shown, and only their blocks are read
+ * whole. */
+static void add_by_rank(struct instances *instances, column_set ranked)
+{
+    struct annotation_scan *scan = &instances->list.scan;
+    instances->last_key = UINT64_MAX;
+    task_walk_run(scan, (struct task_classifier){0},
+                  (struct task_taker){rank_block, instances, ranked | COLUMN_OF(task, flags)});
+    keep_leaders(instances);
+    CLEANUP(vec_release) task_picks picks = {0};
+    VEC_EACH(leader, &instances->leaders)
+        VEC_PUSH(&picks, (struct task_pick){.place = leader->place});
+    CLEANUP(id_map_release) struct id_map ids = {0};
+    task_picks_read(scan, &picks, COLUMN_OF(task, id), note_id, &ids);
+    task_metadata_load(scan->blocks.profile, NULL, &ids, scan->report, &instances->metadata);
+    task_picks_read(scan, &picks, EVERY_COLUMN, add_task, instances);
+    instances->list.listing.offered_count = scan->kept_count;
+}
+
+/* 0 unless the order is one of those. */
+static column_set find_ranked_columns(size_t order)
+{
+    return order == AT_START_S      ? COLUMN_OF(task, start_ns)
+           : order == AT_DURATION_S ? COLUMN_OF(task, duration_ns)
+           : order == AT_SELF_S     ? COLUMN_OF(task, duration_ns) | COLUMN_OF(task, nested_ns)
+                                    : 0;
 }
 
 static struct error *run(const struct profile *profile, const struct query *query,
@@ -143,13 +207,19 @@ static struct error *run(const struct profile *profile, const struct query *quer
 {
     CLEANUP(instances_release) struct instances instances = {0};
     struct annotation_list *list = &instances.list;
-    task_metadata_load(profile, NULL, report, &instances.metadata);
     report_add_columns(report, columns);
-    add_metadata_columns(&instances.metadata, report);
+    add_metadata_columns(profile, report);
     const struct annotation_list_plan plan = {
         TABLE_TASKS, 0, query->is_for_reading ? "duration_s" : "start_s", READING_LIMIT};
     TRY(annotation_list_start(profile, query, plan, report, list));
 
+    column_set ranked = find_ranked_columns(list->listing.order.column);
+    if (ranked && list->listing.limit != UINT64_MAX) {
+        add_by_rank(&instances, ranked);
+        annotation_list_finish(list);
+        return NULL;
+    }
+    task_metadata_load(profile, NULL, NULL, report, &instances.metadata);
     /* Without a limit, rows are written as they come. That stays on the caller's thread, which a
      * closed pipe can end. */
     if (list->listing.limit == UINT64_MAX) {

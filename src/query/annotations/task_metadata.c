@@ -56,6 +56,7 @@ long double counter_magnitude(const struct counter_value_row *value)
 
 struct loader {
     struct task_metadata *metadata;
+    const struct id_map *owners;
     struct arena *arena;
     struct interner keys, values;
     struct text spelling;
@@ -87,19 +88,21 @@ static void add_entry(struct loader *loader, uint64_t owner, const char *name,
     uint32_t key = interner_add_string(&loader->keys, name);
     if (key == metadata->keys.count)
         VEC_PUSH(&metadata->keys, name);
+    if (loader->owners && !id_map_get(loader->owners, owner))
+        return;
     uint32_t *latest = dense_map_place(&metadata->latest_entries, owner);
     VEC_PUSH(&metadata->entries, (struct metadata_entry){key, add_value(loader, row), *latest});
     *latest = (uint32_t)metadata->entries.count - 1;
 }
 
-void task_metadata_load(const struct profile *profile, const char *key, struct report *report,
-                        struct task_metadata *out)
+void task_metadata_load(const struct profile *profile, const char *key, const struct id_map *owners,
+                        struct report *report, struct task_metadata *out)
 {
     *out = (struct task_metadata){0};
     VEC_EXTEND(&out->entries, 1);
     VEC_EXTEND(&out->keys, 1);
     VEC_EXTEND(&out->values, 1);
-    CLEANUP(loader_release) struct loader loader = {.metadata = out, .arena = &report->arena};
+    CLEANUP(loader_release) struct loader loader = {out, owners, .arena = &report->arena};
     /* Metadata may be added at any time before or after its owner's. */
     CLEANUP(profile_scan_release)
     struct profile_scan scan = {.profile = profile, .table = TABLE_METADATA, .to_ns = UINT64_MAX};

@@ -18,9 +18,10 @@ struct task_metadata {
     VEC(struct cell) values;            /* Value 0 is empty. */
 };
 
-/* Loads the values of one key, or of all if `key` is NULL. Texts live in the report's arena. */
-void task_metadata_load(const struct profile *profile, const char *key, struct report *report,
-                        struct task_metadata *out);
+/* Loads the values of one key, or of all if `key` is NULL. Unless `owners` is NULL, other
+ * instances add only their keys. Texts live in the report's arena. */
+void task_metadata_load(const struct profile *profile, const char *key, const struct id_map *owners,
+                        struct report *report, struct task_metadata *out);
 void task_metadata_release(struct task_metadata *metadata);
 
 /* Entry 0, which is zeroed, if the instance has none. */

@@ -25,7 +25,7 @@
 struct task_total {
     struct durations durations;
     uint64_t self_ns, cpu_ns;
-    uint64_t slowest_id, slowest_start_ns;
+    uint64_t slowest_place, slowest_id, slowest_start_ns;
     uint64_t unended_count;
 };
 
@@ -39,4 +39,4 @@ void task_totals_collect(struct annotation_scan *scan, struct task_classifier cl
 void task_totals_release(struct task_totals *totals);
 
 /* Fills the cells of TASK_TOTAL_COLUMNS. */
-void task_total_fill(struct task_total *total, struct cell *cells);
+void task_total_fill(const struct task_total *total, struct cell *cells);

@@ -1,5 +1,6 @@
 /* task_tree_view.c: tasks under the tasks and groups that they are nested in, or name as parents.
  */
+#include "base/key_sort.h"
 #include "base/memory.h"
 #include "query/annotations/task_totals.h"
 #include "query/view.h"
@@ -57,6 +58,23 @@ static void add_rows(const struct annotation_scan *scan, struct task_totals *tot
     }
 }
 
+struct tie {
+    uint64_t key;
+    struct report_row row;
+};
+
+/* Of siblings that the order cannot tell apart, those without children come first, and then those
+ * that the scan met later. */
+static void break_ties(const struct task_types *types, struct report *report)
+{
+    CLEANUP(vec_release) VEC(struct tie) ties = {0};
+    VEC_EACH(row, &report->rows)
+        VEC_PUSH(&ties, (struct tie){0 - types->lineages.items[row->depth].parent_rank, *row});
+    VEC_SORT_BY_KEY(&ties);
+    for (size_t i = 0; i < ties.count; i++)
+        report->rows.items[i] = ties.items[i].row;
+}
+
 struct family {
     struct report_row row;
     uint32_t first_child, next_sibling;
@@ -98,6 +116,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
     CLEANUP(task_totals_release) struct task_totals totals = {0};
     task_totals_collect(&scan, (struct task_classifier){.classify = lineage_of}, &totals);
     add_rows(&scan, &totals, report);
+    break_ties(&scan.types, report);
     report_sort(report, order);
     arrange(&scan.types, report);
     return NULL;

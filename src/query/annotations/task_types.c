@@ -56,8 +56,9 @@ uint32_t task_types_extend(struct task_types *types, uint32_t lineage, uint32_t 
         return *latest;
     uint32_t id = id_map_intern(&types->lineage_ids, id_map_pair(lineage, type));
     if (id == types->lineages.count)
-        VEC_PUSH(&types->lineages,
-                 (struct lineage){lineage, type, types->lineages.items[lineage].depth + 1});
+        VEC_PUSH(
+            &types->lineages,
+            (struct lineage){lineage, type, .depth = types->lineages.items[lineage].depth + 1});
     return *latest = id;
 }
 

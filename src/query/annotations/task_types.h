@@ -11,9 +11,10 @@ enum {
 };
 
 struct lineage {
-    uint32_t parent; /* Below its own id. */
-    uint32_t type;   /* The first of the types that are shown alike. */
-    uint32_t depth;  /* 1 for a task without a parent. */
+    uint32_t parent;      /* Below its own id. */
+    uint32_t type;        /* The first of the types that are shown alike. */
+    uint32_t depth;       /* 1 for a task without a parent. */
+    uint32_t parent_rank; /* From 1, in the order in which a scan met them as parents, or 0. */
 };
 
 struct task_types {
@@ -23,6 +24,7 @@ struct task_types {
     VEC(struct lineage) lineages; /* Lineage 0 is that of no task. */
     struct id_map lineage_ids;
     uint32_t *latest_lineages; /* By type. A type nearly always has the parent that it last had. */
+    uint32_t parent_count;
 };
 
 /* The names live in the arena. */
@@ -31,6 +33,14 @@ void task_types_release(struct task_types *types);
 
 /* The lineage of a child of that type. */
 uint32_t task_types_extend(struct task_types *types, uint32_t lineage, uint32_t type);
+
+/* Ranks the lineage and its ancestors. */
+static inline void task_types_meet_parent(struct task_types *types, uint32_t lineage)
+{
+    struct lineage *lineages = types->lineages.items;
+    for (; lineage && !lineages[lineage].parent_rank; lineage = lineages[lineage].parent)
+        lineages[lineage].parent_rank = ++types->parent_count;
+}
 
 /* By path: the lineage of its regions, or else of its tasks and events. */
 uint32_t *task_types_trace_paths(struct task_types *types, const struct task_paths *paths,

@@ -2,6 +2,7 @@
  * filters and the classifier are asked about only one of the tasks that are alike. */
 #pragma once
 
+#include "profile/block_pass.h"
 #include "query/annotations/annotation_scan.h"
 
 struct task_classifier {
@@ -15,7 +16,7 @@ struct task_classifier {
 struct task_taker {
     /* Gets one block at a time, in order, with the class of each row: 0 for one that is not kept.
      */
-    void (*take)(void *context, const struct profile_scan *block, const uint32_t *classes);
+    void (*take)(void *context, const struct pass_block *block, const uint32_t *classes);
     void *context;
     column_set columns;
 };

@@ -24,12 +24,10 @@ static uint32_t context_of(void *grouping, const struct annotation *task)
 }
 
 /* An event and a task of one name stay apart. */
-static struct error *start_grouping(const struct annotation_scan *scan, struct grouping *out)
+static struct error *keep_kinds_apart(const struct annotation_scan *scan, struct grouping *out)
 {
     const struct profile *profile = scan->blocks.profile;
-    TRY(grouping_start(profile, scan->query, NULL, scan->report, out));
     for (size_t i = 0; i < out->count; i++) {
-        TRY(annotation_scan_check_key(scan, &out->uses[i]));
         if (out->uses[i].key == &task_key || out->uses[i].key == &own_task_key)
             TRY(grouping_add_needed(out, "kind"));
     }
@@ -49,7 +47,8 @@ static struct error *add_rows(const struct profile *profile, const struct query 
     CLEANUP(annotation_scan_release) struct annotation_scan scan = {0};
     TRY(annotation_scan_start(profile, query, TABLE_TASKS, 0, report, &scan));
     CLEANUP(grouping_release) struct grouping grouping = {0};
-    TRY(start_grouping(&scan, &grouping));
+    TRY(annotation_scan_start_grouping(&scan, &grouping));
+    TRY(keep_kinds_apart(&scan, &grouping));
     struct listing listing;
     TRY(listing_start(query, "total_s", LISTING_READING_LIMIT, report, &listing));
 

@@ -119,11 +119,7 @@ bool dataset_keeps(struct dataset *data, enum table table, const struct profile_
 {
     if (time_ns < scan->from_ns || time_ns >= scan->to_ns)
         return false;
-    struct annotation_scan *filters = data->filters[table];
-    if (!filters)
-        return true;
-    filters->blocks.table = scan->table; /* A relation may be a row of tasks. */
-    return annotation_scan_offer(filters, scan->part, row);
+    return !data->filters[table] || annotation_scan_offer(data->filters[table], scan, row);
 }
 
 uint64_t dataset_task_of(const struct dataset *data, uint32_t task_stack)

@@ -3,6 +3,7 @@
 #include "base/key_sort.h"
 #include "profile/block_pass.h"
 #include "query/annotations/annotation.h"
+#include "query/annotations/annotation_facts.h"
 #include "query/timeline/task_tracks.h"
 
 enum {
@@ -23,29 +24,19 @@ static void loader_release(struct loader *loader)
     memory_cleanup(&loader->lacks_runs);
 }
 
-static bool has_rows_for_each_block(const struct profile *profile)
-{
-    size_t part_count = 0, block_count = 0;
-    const struct profile_part *parts = profile_parts(profile, &part_count);
-    for (size_t i = 0; i < part_count; i++) {
-        store_reader_blocks(parts[i].reader, TABLE_TASKS, &block_count);
-        if (block_count != store_reader_count(parts[i].reader, TABLE_TASK_BLOCKS))
-            return false;
-    }
-    return true;
-}
-
 /* False if too many tasks have no run. */
 static bool survey_blocks(struct loader *loader)
 {
     const struct profile *profile = loader->timeline->profile;
-    const struct task_block_row *rows = profile_rows(profile, TABLE_TASK_BLOCKS);
+    const struct task_block_row *rows = annotation_facts_task_blocks(profile);
+    if (!rows)
+        return false;
     size_t count = profile_count(profile, TABLE_TASK_BLOCKS);
     loader->lacks_runs = memory_alloc(count, sizeof(bool));
     struct profile_scan scan = {profile, TABLE_TASKS, .to_ns = UINT64_MAX};
     uint64_t task_count = 0, loose_count = 0;
     for (size_t number = 0; number < count; number++) {
-        const struct task_block_row *row = &rows[number + 1];
+        const struct task_block_row *row = &rows[number];
         profile_scan_peek(&scan, number);
         uint64_t id_base = annotation_id_base(profile, scan.part);
         id_ranges_set(&loader->timeline->id_ranges, TABLE_TASKS, number, id_base + row->lowest_id,
@@ -147,7 +138,7 @@ bool outline_load(struct timeline *timeline)
 {
     CLEANUP(loader_release)
     struct loader loader = {timeline, task_tracks_for(timeline), .must_be_in_order = true};
-    if (!has_rows_for_each_block(timeline->profile) || !survey_blocks(&loader))
+    if (!survey_blocks(&loader))
         return false;
     read_table(&loader, TABLE_TASK_RUNS, (struct block_steps){.in_turn = add_runs});
     loader.must_be_in_order = false;
