@@ -11,8 +11,10 @@
 #include "record/resolve/resolve_file.h"
 #include "record/transcriber.h"
 
-/* Commits start small, so that even for a short recording the committer works while we read. */
-#define FIRST_COMMIT_BYTES (64 * KIB)
+/* Commits start small, so that even for a short recording the committer works while we read. After
+ * the first it has symbol tables to load. */
+#define FIRST_COMMIT_BYTES (16 * KIB)
+#define SECOND_COMMIT_BYTES (192 * KIB)
 #define LARGEST_COMMIT_BYTES (2 * MIB)
 /* No target runs meanwhile, so reading pages again costs only a little of our own time. */
 #define PAGE_LIMIT_BYTES (32 * MIB)
@@ -80,7 +82,8 @@ static void receive(void *context, const struct capture_event *event)
     capture_emit(&sink, event);
     if (event->kind == CAPTURE_SAMPLE &&
         store_batch_size_bytes(transcriber->batch) >= importer->commit_bytes) {
-        importer->commit_bytes = MIN(importer->commit_bytes * 5 / 4, LARGEST_COMMIT_BYTES);
+        importer->commit_bytes = MAX(importer->commit_bytes * 5 / 4, SECOND_COMMIT_BYTES);
+        importer->commit_bytes = MIN(importer->commit_bytes, LARGEST_COMMIT_BYTES);
         transcriber_mark_progress(transcriber, transcriber->latest_ns);
         submit(importer);
     }
