@@ -12,7 +12,7 @@ ANEW = ("--min-percent", "0")
 
 
 def record(hotspur, workloads, *options):
-    """The workload has 65,536 stacks after about 300 samples."""
+    """The workload has 131,072 stacks after about 600 samples."""
     program = workloads.build("thicket.c", f"-I{ROOT / 'include'}")
     options = ["--collector", "perf", "--frequency", 5000, *options]
     return hotspur.record(program, 600_000, 0.5, options=options)

@@ -7,9 +7,9 @@
 #include "query/view.h"
 
 enum {
-    /* With less of all three, a summary takes about 10 ms. */
+    /* With less of all three, a summary takes a few tens of ms, as would the digest. */
     LEAST_SAMPLE_COUNT = 1 << 18,
-    LEAST_STACK_COUNT = 1 << 16,
+    LEAST_STACK_COUNT = 1 << 17,
     LEAST_BYTES = 16 << 20,
     TOP_LIMIT = 100,
 };
