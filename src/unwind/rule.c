@@ -1,7 +1,5 @@
 #include "unwind/rule.h"
 
-#include <string.h>
-
 #include "unwind/expression.h"
 
 const uint8_t unwind_saved_registers[UNWIND_SAVED_COUNT] = {
@@ -13,15 +11,6 @@ const struct unwind_rule unwind_rule_pushed_rbp = {
     .kind = RULE_SIMPLE, .cfa_register = REGISTER_RSP, .cfa_offset = 16};
 const struct unwind_rule unwind_rule_frame_pointer = {
     .kind = RULE_SIMPLE, .cfa_register = REGISTER_RBP, .cfa_offset = 16, .saved_words = {2}};
-
-bool unwind_memory_read(const struct unwind_memory *memory, uint64_t vaddr, uint64_t *out)
-{
-    uint64_t offset = vaddr - memory->start_vaddr;
-    if (offset >= memory->bytes.size_bytes || memory->bytes.size_bytes - offset < sizeof *out)
-        return false;
-    memcpy(out, memory->bytes.data + offset, sizeof *out);
-    return true;
-}
 
 static enum unwind_step step_simple(const struct unwind_rule *rule,
                                     const struct unwind_memory *memory,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "base/arena.h"
 #include "base/bytes.h"
@@ -89,7 +90,15 @@ struct unwind_memory {
     struct bytes bytes;
 };
 
-bool unwind_memory_read(const struct unwind_memory *memory, uint64_t vaddr, uint64_t *out);
+static inline bool unwind_memory_read(const struct unwind_memory *memory, uint64_t vaddr,
+                                      uint64_t *out)
+{
+    uint64_t offset = vaddr - memory->start_vaddr;
+    if (offset >= memory->bytes.size_bytes || memory->bytes.size_bytes - offset < sizeof *out)
+        return false;
+    memcpy(out, memory->bytes.data + offset, sizeof *out);
+    return true;
+}
 
 struct unwind_registers {
     uint64_t values[REGISTER_COUNT];

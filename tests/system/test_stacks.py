@@ -108,6 +108,14 @@ def test_a_frame_that_the_copy_does_not_hold(record, expected):
     assert_whole_or_marked(record(expected[1]), expected, least_whole=0.8)
 
 
+@pytest.mark.parametrize("flags", [(), FRAME_POINTERS])
+def test_a_stack_takes_no_callers_from_a_like_one_before_it(record, flags):
+    result = record("twins", *flags, options=["--frequency", 2000])
+    for colour in ["red", "blue"]:
+        expected = ("main", "twins", f"{colour}_twin", *["relay"] * 8, f"{colour}_work")
+        assert_whole_or_marked(result, expected, 0.9)
+
+
 def test_a_realigned_frame(record):
     expected = ("main", "realigned_frame", "realigned", "bottom")
     assert_whole_or_marked(record("realigned_frame"), expected, least_whole=1)

@@ -220,6 +220,36 @@ KEEP static void blue_work(void)
     SPIN(20000);
 }
 
+KEEP static void relay(int depth, void (*work)(void))
+{
+    if (depth > 1)
+        relay(depth - 1, work);
+    else
+        work();
+    BARRIER();
+}
+
+KEEP static void red_twin(void)
+{
+    relay(8, red_work);
+    BARRIER();
+}
+
+KEEP static void blue_twin(void)
+{
+    relay(8, blue_work);
+    BARRIER();
+}
+
+/* The two stacks have the same frames at the same addresses, between one's work and its twin. */
+KEEP static void twins(void)
+{
+    while (thread_seconds() < 0.1) {
+        red_twin();
+        blue_twin();
+    }
+}
+
 KEEP static void red_fiber(void)
 {
     for (int i = 0; i < 10000; i++) {
@@ -280,6 +310,7 @@ int main(int argc, char **argv)
     SCENARIO(on_signal_stack);
     SCENARIO(read_clock);
     SCENARIO(ends_in_call);
+    SCENARIO(twins);
     SCENARIO(two_fibers);
     SCENARIO(without_rules);
     return 0;

@@ -29,7 +29,7 @@ static void add_frame(struct frame_walk *walk, struct site *site)
 {
     const struct unwind_registers *at = &walk->registers;
     VEC_PUSH(&walk->frames, (struct frame){site, at->values[REGISTER_RIP], at->values[REGISTER_RSP],
-                                           at->rip_slot_vaddr});
+                                           at->rip_slot_vaddr, at->values[REGISTER_RBP]});
 }
 
 bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint64_t time_ns,
@@ -38,7 +38,7 @@ bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint
     walk->process = thread->process;
     walk->tid = thread->row.tid;
     walk->time_ns = time_ns;
-    walk->frames.count = walk->hint_count = 0;
+    walk->frames.count = walk->hint_count = walk->standing_count = 0;
     walk->used_frame_pointer = false;
     walk->stored_sp_vaddr = 0;
     walk->registers.rip_slot_vaddr = 0;
@@ -46,6 +46,57 @@ bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint
     struct site *site = frame_walk_site(walk, registers[REGISTER_RIP], false);
     add_frame(walk, site ? site : anonymous_site(walk, registers[REGISTER_RIP], false));
     return site != NULL;
+}
+
+static bool is_entry(const struct site *site)
+{
+    return site->rule.kind == RULE_THREAD_ENTRY || site->rule.kind == RULE_FIBER_ENTRY;
+}
+
+/* Whether a step from `callee` gives `caller` again, whatever the other registers hold. */
+static bool leads_to(const struct frame *callee, const struct frame *caller,
+                     const struct unwind_memory *copy)
+{
+    const struct unwind_rule *rule = &callee->site->rule;
+    bool is_by_rbp = rule->cfa_register == REGISTER_RBP;
+    if (rule->kind != RULE_SIMPLE || rule->is_signal_frame ||
+        (!is_by_rbp && rule->cfa_register != REGISTER_RSP))
+        return false;
+    uint64_t cfa = (is_by_rbp ? callee->rbp : callee->sp_vaddr) + (uint64_t)rule->cfa_offset;
+    uint64_t pc_vaddr = 0, rbp = callee->rbp;
+    if (rule->saved_words[0])
+        unwind_memory_read(copy, cfa - (uint64_t)rule->saved_words[0] * UNWIND_WORD_BYTES, &rbp);
+    return unwind_memory_read(copy, cfa - UNWIND_WORD_BYTES, &pc_vaddr) &&
+           pc_vaddr == caller->pc_vaddr && cfa == caller->sp_vaddr && rbp == caller->rbp;
+}
+
+/* Each step of a walk waits for the cache misses of the last. These tests can all overlap. */
+void frame_walk_take_hints(struct frame_walk *walk, const struct past_frame *hints, size_t count,
+                           const struct unwind_memory *copy)
+{
+    size_t standing = count && is_entry(hints[0].frame.site);
+    while (standing && standing < count &&
+           leads_to(&hints[standing].frame, &hints[standing - 1].frame, copy))
+        standing++;
+    walk->hints = hints;
+    walk->hint_count = count;
+    walk->standing_count = standing;
+}
+
+/* If the outermost frame so far is one of the standing hints, adds the rest of them. */
+static void join_hints(struct frame_walk *walk)
+{
+    if (walk->hint_count < 2 || walk->hint_count > walk->standing_count ||
+        walk->frames.count + walk->hint_count > FRAME_LIMIT)
+        return;
+    const struct frame *reached = &walk->frames.items[walk->frames.count - 1];
+    const struct frame *hint = &walk->hints[walk->hint_count - 1].frame;
+    if (!frame_walk_is_same_frame(reached, hint) || reached->pc_vaddr != hint->pc_vaddr ||
+        reached->rbp != hint->rbp)
+        return;
+    while (--walk->hint_count)
+        VEC_PUSH(&walk->frames, walk->hints[walk->hint_count - 1].frame);
+    walk->registers.values[REGISTER_RSP] = walk->hints[0].frame.sp_vaddr;
 }
 
 /* The offset that the call before a site names, or 0. */
@@ -198,11 +249,11 @@ static struct site *find_return_site(struct frame_walk *walk, const struct frame
 static struct site *return_site(struct frame_walk *walk, const struct frame *callee)
 {
     const uint64_t *values = walk->registers.values;
-    if (callee->pc_vaddr == values[REGISTER_RIP] && callee->site->is_return)
-        return callee->site;
     while (walk->hint_count &&
            walk->hints[walk->hint_count - 1].frame.sp_vaddr < values[REGISTER_RSP])
         walk->hint_count--;
+    if (callee->pc_vaddr == values[REGISTER_RIP] && callee->site->is_return)
+        return callee->site;
     const struct frame *hint = walk->hint_count ? &walk->hints[walk->hint_count - 1].frame : NULL;
     /* JIT code, which has no rules, can change without a new mapping. */
     bool is_same = hint && hint->pc_vaddr == values[REGISTER_RIP] && hint->site->is_return &&
@@ -249,7 +300,7 @@ enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_m
     while (walk->frames.count < FRAME_LIMIT) {
         const struct frame *callee = &walk->frames.items[walk->frames.count - 1];
         enum rule_kind kind = callee->site->rule.kind;
-        if (kind == RULE_THREAD_ENTRY || kind == RULE_FIBER_ENTRY)
+        if (is_entry(callee->site))
             return kind == RULE_THREAD_ENTRY ? WALK_THREAD_ENTRY : WALK_FIBER_ENTRY;
         if (kind == RULE_MISSING && is_new_thread(walk, callee->site))
             return WALK_THREAD_ENTRY;
@@ -263,6 +314,7 @@ enum walk_end frame_walk_continue(struct frame_walk *walk, const struct unwind_m
         if (!caller || !caller->is_plausible)
             return ends_in_null(walk) ? WALK_FIBER_ENTRY : WALK_BROKEN;
         add_frame(walk, caller);
+        join_hints(walk);
     }
     return WALK_BROKEN;
 }

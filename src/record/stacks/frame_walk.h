@@ -14,6 +14,7 @@ struct frame {
     struct site *site;
     uint64_t pc_vaddr, sp_vaddr;
     uint64_t pc_slot_vaddr; /* Where pc_vaddr was read from; 0 for the innermost frame. */
+    uint64_t rbp;
 };
 
 struct past_frame {
@@ -35,10 +36,10 @@ struct frame_walk {
     uint64_t time_ns;
     VEC(struct frame) frames;          /* Innermost first. */
     struct unwind_registers registers; /* Of the outermost frame so far. */
-    /* Optional: an earlier stack under the same mappings, outermost first. Its sites save look-ups.
-     */
+    /* An earlier stack under the same mappings, outermost first. Its sites save look-ups. */
     const struct past_frame *hints;
     size_t hint_count;
+    size_t standing_count;   /* From any of the first so many hints, the stack goes on as it did. */
     bool is_on_fiber;        /* As in capture_sample. */
     bool used_frame_pointer; /* In the last step. */
     /* Where the stack goes on, if it needs memory because JIT code has left it for a buffer. */
@@ -50,6 +51,10 @@ struct frame_walk {
  * frame is then taken for code without a file. */
 bool frame_walk_start(struct frame_walk *walk, const struct thread *thread, uint64_t time_ns,
                       const uint64_t *registers);
+/* Optional, after the start. Compares an earlier stack with the copy, so that the walk need not go
+ * through the outer frames that are still there. */
+void frame_walk_take_hints(struct frame_walk *walk, const struct past_frame *hints, size_t count,
+                           const struct unwind_memory *copy);
 /* What is at an address of the walk's process, or NULL if no code is mapped there. */
 struct site *frame_walk_site(struct frame_walk *walk, uint64_t vaddr, bool is_return);
 /* Adds frames for as long as it can. After WALK_NEEDS_MEMORY it can go on in other memory. */

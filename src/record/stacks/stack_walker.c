@@ -8,9 +8,7 @@
 _Static_assert((int)CAPTURE_REGISTER_COUNT == (int)REGISTER_COUNT, "both follow DWARF's order");
 
 enum {
-    PREFETCH_BYTES = 2048,
-    PREFETCH_FRAME_COUNT = 128,
-    SAVED_BYTES = UNWIND_SAVED_COUNT * UNWIND_WORD_BYTES, /* Pushed after a return address. */
+    PREFETCH_BYTES = 2048
 };
 
 void stack_walker_release(struct stack_walker *walker)
@@ -81,22 +79,13 @@ static uint32_t add_kernel_frames(struct stack_walker *walker, uint32_t id, stru
 }
 
 /* Another core wrote the copy, and each step of a walk would wait for a cache miss in turn. The
- * innermost frames are near its start, and the others are mostly where they were last time. */
+ * innermost frames are near its start. */
 static void prefetch_frames(const struct unwind_memory *copy, const struct past_stack *before)
 {
     size_t count = before->frames.count;
     uint64_t depth_bytes =
         count ? before->frames.items[0].frame.sp_vaddr - copy->start_vaddr : copy->bytes.size_bytes;
     x86_prefetch(copy->bytes.data, MIN(depth_bytes, (uint64_t)PREFETCH_BYTES));
-    for (size_t i = count; i-- > count - MIN(count, PREFETCH_FRAME_COUNT);) {
-        const struct frame *past = &before->frames.items[i].frame;
-        uint64_t offset = past->pc_slot_vaddr - copy->start_vaddr;
-        if (offset < copy->bytes.size_bytes) {
-            __builtin_prefetch(copy->bytes.data + offset);
-            __builtin_prefetch(copy->bytes.data + offset - MIN(offset, (uint64_t)SAVED_BYTES));
-            __builtin_prefetch(past->site);
-        }
-    }
 }
 
 /* A broken stack counts as far as it was followed. The kernel's copy is empty while the stack's
@@ -132,8 +121,8 @@ static struct walked_stack walk_user_frames(struct stack_walker *walker, struct 
     const struct past_stack *last = thread->history.stacks;
     uint32_t change_count = thread->process->space.change_count;
     prefetch_frames(&copy, last);
-    walk->hints = last->frames.items;
-    walk->hint_count = last->space_change_count == change_count ? last->frames.count : 0;
+    if (last->space_change_count == change_count)
+        frame_walk_take_hints(walk, last->frames.items, last->frames.count, &copy);
     struct walked_stack stack = {.end = WALK_BROKEN};
     if (!sample->has_registers)
         stack.end = chain_walk_continue(walk, sample);
