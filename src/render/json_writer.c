@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/leb.h"
 #include "base/utf8.h"
 #include "render/data_text.h"
 
@@ -88,6 +89,34 @@ void json_close_array(struct json *json)
     close_with(json, ']');
 }
 
+void json_open_packed(struct json *json, const char *name)
+{
+    open_with(json, name, '"');
+}
+
+void json_pack(struct json *json, const uint64_t *record, uint64_t *latest, size_t count)
+{
+    enum {
+        DIGIT_BITS = 5,
+        BASE = 1 << DIGIT_BITS,
+        DIGIT_LIMIT = 64 / DIGIT_BITS + 1
+    };
+    char *at = text_reserve(&json->text, count * DIGIT_LIMIT);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t code = leb_zigzag(record[i] - latest[i]);
+        latest[i] = record[i];
+        for (; code >= BASE; code >>= DIGIT_BITS)
+            *at++ = (char)(']' + code % BASE);
+        *at++ = (char)('0' + code);
+    }
+    text_set_length(&json->text, (size_t)(at - json->text.data));
+}
+
+void json_close_packed(struct json *json)
+{
+    close_with(json, '"');
+}
+
 void json_cell(struct json *json, const char *name, struct cell cell)
 {
     json_append_cell(start_value(json, name), cell);
@@ -117,7 +146,7 @@ void json_percent(struct json *json, const char *name, uint64_t part, uint64_t w
 
 void json_tenths(struct json *json, const char *name, double tenths)
 {
-    int64_t rounded = (int64_t)(MIN(tenths, 1e18) + 0.5);
+    int64_t rounded = (int64_t)json_round_tenths(tenths);
     bool is_whole = rounded % 10 == 0;
     data_text_append_decimal(start_value(json, name), is_whole ? rounded / 10 : rounded, !is_whole);
 }

@@ -8,6 +8,7 @@
 struct json {
     struct text text;
     bool needs_comma;
+    bool packs_lists; /* The reader asked for that. It is for the callers to see. */
 };
 
 void json_release(struct json *json);
@@ -29,7 +30,19 @@ void json_decimal(struct json *json, const char *name, int64_t number, size_t de
 void json_start_line(struct json *json);
 
 /* A count of tenths, which is rounded, and must not be negative. */
+static inline uint64_t json_round_tenths(double tenths)
+{
+    return (uint64_t)(int64_t)(MIN(tenths, 1e18) + 0.5);
+}
+
 void json_tenths(struct json *json, const char *name, double tenths);
+
+/* A long list of whole numbers as one text, which docs/api.md describes. It is several times
+ * shorter than an array, and far quicker to write and to read. Between these two, each call of
+ * json_pack() adds a record of `count` numbers. `latest` starts as zeros, and holds the last. */
+void json_open_packed(struct json *json, const char *name);
+void json_pack(struct json *json, const uint64_t *record, uint64_t *latest, size_t count);
+void json_close_packed(struct json *json);
 
 static inline void json_null(struct json *json, const char *name)
 {

@@ -33,16 +33,24 @@ void api_destroy(struct api *api)
     free(api);
 }
 
-static void make_timeline(void *api)
+static void fill_cache(void *context, size_t index, unsigned worker)
 {
+    (void)worker;
+    struct api *api = context;
     CLEANUP(cache_loan_release) struct cache_loan loan = {0};
-    error_destroy(cache_borrow(((struct api *)api)->timelines, &(struct parameters){0}, &loan));
+    error_destroy(cache_borrow(index ? api->cpu_uses : api->timelines,
+                               &(struct parameters){.setup = api->setup}, &loan));
+}
+
+static void prepare_timeline(void *api)
+{
+    os_thread_for_each(2, fill_cache, api);
 }
 
 /* If this fails, the first request that needs the timeline makes it. */
 void api_warm_up(struct api *api)
 {
-    error_destroy(os_thread_start(make_timeline, api, &api->warmer));
+    error_destroy(os_thread_start(prepare_timeline, api, &api->warmer));
 }
 
 struct error *api_answer(struct api *api, const char *path, struct parameters *parameters,
@@ -90,8 +98,17 @@ void api_write_percents(struct json *out, const char *name, const double *times_
     double to_tenths = 1000 / viewport_pixel_ns(viewport);
     while (first_used < width && times_ns[first_used] == 0)
         first_used++;
+    width = first_used < width ? width : 0;
+    if (out->packs_lists) {
+        uint64_t latest = 0;
+        json_open_packed(out, name);
+        for (size_t pixel = 0; pixel < width; pixel++)
+            json_pack(out, &(uint64_t){json_round_tenths(times_ns[pixel] * to_tenths)}, &latest, 1);
+        json_close_packed(out);
+        return;
+    }
     json_open_array(out, name);
-    for (size_t pixel = 0; first_used < width && pixel < width; pixel++)
+    for (size_t pixel = 0; pixel < width; pixel++)
         json_tenths(out, NULL, times_ns[pixel] * to_tenths);
     json_close_array(out);
 }

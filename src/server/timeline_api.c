@@ -77,7 +77,6 @@ static void scene_release(struct scene *scene)
     arena_release(&scene->arena);
 }
 
-/* The CPU use comes first, because the timeline is being made meanwhile. */
 static struct error *scene_start(struct api *api, const struct parameters *parameters,
                                  struct scene *out)
 {
@@ -176,25 +175,48 @@ static void write_cpu(struct json *out, const double *row_ns, const struct viewp
     json_close_object(out);
 }
 
-static void write_runs(struct json *out, struct scene *scene, const struct lane *lane,
-                       bool of_frames)
+/* The numbers of an item. The first two are times, and only a frame has the last. */
+enum {
+    ITEM_TIME_COUNT = 2,
+    ITEM_NUMBER_COUNT = 7
+};
+
+static void write_item(struct json *out, const uint64_t *numbers, size_t count)
 {
-    close_up_draw(&scene->close_up, lane, &scene->runs);
+    json_open_array(out, NULL);
+    for (size_t i = 0; i < count; i++)
+        (i < ITEM_TIME_COUNT ? json_seconds : json_count)(out, NULL, numbers[i]);
+    json_close_array(out);
+}
+
+/* `lane` may be NULL. */
+static void write_lane(struct json *out, const char *name, struct scene *scene,
+                       const struct lane *lane, bool of_frames)
+{
+    scene->runs.list.count = 0;
+    if (lane)
+        close_up_draw(&scene->close_up, lane, &scene->runs);
+    uint64_t latest[ITEM_NUMBER_COUNT] = {0};
+    (out->packs_lists ? json_open_packed : json_open_array)(out, name);
     VEC_EACH(run, &scene->runs.list) {
         uint64_t label = run->span.label, duration_ns = run->span.end_ns - run->span.start_ns;
-        json_open_array(out, NULL);
-        json_seconds(out, NULL, run->span.start_ns);
-        json_seconds(out, NULL, duration_ns);
-        json_count(out, NULL, of_frames ? label >> 1 : label);
-        json_count(out, NULL, run->span.id);
-        json_count(out, NULL, run->count);
-        json_count(out, NULL, (uint64_t)(report_percent(run->busy_ns, duration_ns) + 0.5));
-        if (of_frames)
-            json_count(out, NULL, label & 1);
-        else if (id_map_intern(&scene->labels, label) > scene->label_list.count)
+        const uint64_t numbers[ITEM_NUMBER_COUNT] = {
+            run->span.start_ns,
+            duration_ns,
+            of_frames ? label >> 1 : label,
+            run->span.id,
+            run->count,
+            (uint64_t)(report_percent(run->busy_ns, duration_ns) + 0.5),
+            of_frames && label & 1,
+        };
+        if (out->packs_lists)
+            json_pack(out, numbers, latest, ITEM_NUMBER_COUNT);
+        else
+            write_item(out, numbers, ITEM_NUMBER_COUNT - !of_frames);
+        if (!of_frames && id_map_intern(&scene->labels, label) > scene->label_list.count)
             VEC_PUSH(&scene->label_list, label);
-        json_close_array(out);
     }
+    (out->packs_lists ? json_close_packed : json_close_array)(out);
 }
 
 static void write_plot(struct json *out, struct scene *scene, const struct plot *plot)
@@ -232,16 +254,12 @@ static void write_drawing(struct json *out, struct scene *scene, uint32_t id, co
     else
         json_null(out, "states");
     json_open_array(out, "lanes");
-    VEC_EACH(lane, &track->spans.lanes) {
-        json_open_array(out, NULL);
-        write_runs(out, scene, lane, track->owner.kind == TRACK_FRAMES);
-        json_close_array(out);
-    }
+    VEC_EACH(lane, &track->spans.lanes)
+        write_lane(out, NULL, scene, lane, track->owner.kind == TRACK_FRAMES);
     json_close_array(out);
-    json_open_array(out, "markers");
-    VEC_EACH(lane, &track->markers.lanes) /* They take no time, so one lane has room for all. */
-        write_runs(out, scene, lane, false);
-    json_close_array(out);
+    /* They take no time, so one lane has room for all. */
+    write_lane(out, "markers", scene,
+               track->markers.lanes.count ? track->markers.lanes.items : NULL, false);
     if (track->owner.kind == TRACK_COUNTER)
         write_plot(out, scene, &track->plot);
     else
@@ -298,6 +316,9 @@ struct error *api_answer_timeline(struct api *api, struct parameters *parameters
     CLEANUP(scene_release) struct scene scene = {0};
     TRY(take_viewport(parameters, trust_run_ns(api->profile), &scene.viewport));
     const char *list = parameters_take(parameters, "tracks");
+    unsigned is_packed = false;
+    TRY(parameters_take_choice(parameters, "packed", "off|on", &is_packed));
+    out->packs_lists = is_packed;
     TRY(scene_start(api, parameters, &scene));
     if (wait_rows_exist(api->profile))
         TRY(cache_borrow(api->thread_states, &(struct parameters){0}, &scene.states_loan));

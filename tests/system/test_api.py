@@ -319,3 +319,27 @@ def test_one_busy_thread_is_one_core_at_any_zoom(hotspur):
         span = {"from_": child["start_s"] + quarter_s, "to": child["end_s"] - quarter_s}
         # The shell's own kernel time is spread thinly over its wait.
         assert draw(server, "all", width=4000, **span)["cpu"]["peak"] < 120
+
+
+def unpack(text, width):
+    """As docs/api.md says."""
+    numbers, code, scale = [0] * width, 0, 1
+    for character in text.encode():
+        code, scale = code + (character - (93 if character >= 93 else 48)) * scale, scale * 32
+        if character < 93:
+            numbers.append(numbers[-width] + (-(code + 1) // 2 if code % 2 else code // 2))
+            code, scale = 0, 1
+    return [numbers[at : at + width] for at in range(width, len(numbers), width)]
+
+
+def test_a_packed_timeline_has_the_same_numbers(server):
+    ids = ",".join(str(track["id"]) for track in server.ask("tracks")["tracks"])
+    plain, packed = (server.ask("timeline", tracks=ids, packed=on) for on in ["off", "on"])
+    assert packed["names"] == plain["names"] != {}
+    for track, other in zip(plain["tracks"], packed["tracks"], strict=True):
+        for name in ["effective", "spin", "overhead"] if track["cpu"] else []:
+            assert [one / 10 for [one] in unpack(other["cpu"][name], 1)] == track["cpu"][name]
+        lanes = zip([track["markers"], *track["lanes"]], [other["markers"], *other["lanes"]])
+        for items, text in lanes:
+            whole = [[round(a * 1e9), round(b * 1e9), *rest, 0][:7] for a, b, *rest in items]
+            assert unpack(text, 7) == whole

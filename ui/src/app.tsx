@@ -1,6 +1,6 @@
 // The viewer's entry.
 import { render } from "preact";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { InfoContext, infoRequest } from "./api/info";
 import { useAnswer } from "./api/useAnswer";
 import { Loaded } from "./common/Loaded";
@@ -12,13 +12,20 @@ import { useTheme } from "./state/theme";
 
 function App() {
   const theme = useTheme();
+  const answer = useAnswer(infoRequest);
+  const [hasFont, setHasFont] = useState(false);
+  // A canvas that was drawn before the font had loaded would keep the wrong one.
+  useLayoutEffect(() => {
+    void Promise.allSettled([document.fonts.load("12px Inter")]).then(() => setHasFont(true));
+  }, []);
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);
+  if (!hasFont) return null;
   return (
     <>
       <ConnectionNotice />
-      <Loaded answer={useAnswer(infoRequest)}>
+      <Loaded answer={answer}>
         {(info) => (
           <InfoContext.Provider value={info}>
             <Header />
@@ -31,7 +38,4 @@ function App() {
   );
 }
 
-// A canvas that was drawn before the font had loaded would keep the wrong one.
-void Promise.allSettled([document.fonts.load("12px Inter")]).then(() =>
-  render(<App />, document.body),
-);
+render(<App />, document.body);

@@ -16,12 +16,17 @@ struct block_drawing {
 static bool mark_blocks(const struct lane *lane, const struct viewport *viewport, bool *is_wanted)
 {
     const struct lane_painter painter = lane_painter_for(viewport, NULL);
+    /* In a wide view, only the chunks at its edges can be cut. */
+    const bool is_wide = lane->widest_ns <= painter.run_ns && lane->longest_ns < painter.narrow_ns;
     bool wants_any = false;
+    const size_t earliest = lane_find_chunk(lane, viewport->from_ns);
     size_t end = 0;
     for (size_t i = lane_find_chunks(lane, viewport, &end); i < end; i++) {
         const struct lane_chunk *chunk = &lane->chunks.items[i];
         if (chunk->whole.count > 1 && !lane_painter_takes_whole(&painter, &chunk->whole))
             wants_any = is_wanted[chunk->block] = true;
+        if (is_wide && chunk->whole.span.end_ns <= viewport->to_ns && i + 1 < earliest)
+            i = earliest - 1;
     }
     return wants_any;
 }

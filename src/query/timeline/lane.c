@@ -55,20 +55,19 @@ static void unpack(const struct lane *lane, const struct lane_chunk *chunk,
     }
 }
 
-/* The latest chunk that starts no later than that, or the count of chunks. */
-static size_t find_chunk(const struct lane *lane, uint64_t time_ns)
+size_t lane_find_chunk(const struct lane *lane, uint64_t time_ns)
 {
     return BISECT(i, lane->chunks.count, lane->chunks.items[i].whole.span.start_ns > time_ns);
 }
 
 size_t lane_find_chunks(const struct lane *lane, const struct viewport *viewport, size_t *end_out)
 {
-    size_t end = find_chunk(lane, viewport->from_ns);
+    size_t end = lane_find_chunk(lane, viewport->from_ns);
     while (end < lane->chunks.count &&
            lane->chunks.items[end].whole.span.end_ns >= viewport->from_ns)
         end++;
     *end_out = end;
-    return find_chunk(lane, viewport->to_ns);
+    return lane_find_chunk(lane, viewport->to_ns);
 }
 
 struct lane_painter lane_painter_for(const struct viewport *viewport, struct lane_runs *out)
@@ -118,7 +117,7 @@ void lane_runs_release(struct lane_runs *runs)
 
 bool lane_holds(const struct lane *lane, uint64_t id, uint64_t start_ns)
 {
-    for (size_t i = find_chunk(lane, start_ns); i < lane->chunks.count; i++) {
+    for (size_t i = lane_find_chunk(lane, start_ns); i < lane->chunks.count; i++) {
         const struct lane_chunk *chunk = &lane->chunks.items[i];
         if (chunk->whole.span.end_ns < start_ns)
             break;

@@ -36,6 +36,7 @@ struct lane {
     VEC(struct lane_chunk) chunks; /* The latest comes first. */
     struct text packed;
     bool is_outline; /* See outline.h. Nothing is packed, so it cannot grow or be drawn alone. */
+    uint64_t widest_ns, longest_ns; /* In an outline: of its chunks of several spans. */
 };
 
 static inline bool lane_has_room(const struct lane *lane, const struct lane_span *span)
@@ -52,6 +53,8 @@ void lane_release(struct lane *lane);
 void lane_draw(const struct lane *lane, const struct viewport *viewport, struct lane_runs *out);
 void lane_runs_release(struct lane_runs *runs);
 bool lane_holds(const struct lane *lane, uint64_t id, uint64_t start_ns);
+/* The latest chunk that starts no later than that, or the count of chunks. */
+size_t lane_find_chunk(const struct lane *lane, uint64_t time_ns);
 /* The chunks that reach into the view: gives the first, and the one after the last. */
 size_t lane_find_chunks(const struct lane *lane, const struct viewport *viewport, size_t *end_out);
 

@@ -64,6 +64,11 @@ static void add_chunk(struct loader *loader, struct lane_stack *stack, size_t de
         loader->must_be_in_order && count > 0 &&
         chunk->whole.span.start_ns < lane->chunks.items[count - 1].whole.span.end_ns;
     lane->is_outline = true;
+    if (chunk->whole.count > 1) {
+        lane->widest_ns =
+            MAX(lane->widest_ns, chunk->whole.span.end_ns - chunk->whole.span.start_ns);
+        lane->longest_ns = MAX(lane->longest_ns, chunk->whole.longest_ns);
+    }
     VEC_PUSH(&lane->chunks, *chunk);
     stack->count += chunk->whole.count;
 }

@@ -24,7 +24,7 @@ export function list<T>(check: Check<T>): Check<T[]> {
   return (value) => (Array.isArray(value) ? value.map(check) : refuse(value, "a list"));
 }
 
-/** As list(number), without the copy: a drawing holds tens of thousands. */
+/** As list(number), without the copy. */
 export const numbers: Check<number[]> = (value) => {
   if (!Array.isArray(value)) refuse(value, "a list");
   // An iterator would box each fraction.

@@ -1,7 +1,8 @@
 // Tracks, what they hold in a span of time, and single tasks.
-import { dictionary, flag, list, number, numbers, object, or, text } from "./check";
+import { dictionary, flag, list, number, object, or, text } from "./check";
 import type { Check, Checked } from "./check";
 import { request, type Parameters } from "./client";
+import { unpack } from "./packed";
 
 const optionalNumber = or(number, null);
 const optionalText = or(text, null);
@@ -41,28 +42,39 @@ export interface Item {
   isSlow: boolean;
 }
 
-const item: Check<Item> = (value) => {
-  const given = numbers(value);
-  return {
-    startS: given[0] ?? 0,
-    durationS: given[1] ?? 0,
-    name: given[2] ?? 0,
-    id: given[3] ?? 0,
-    count: given[4] ?? 1,
-    busyPercent: given[5] ?? 100,
-    isSlow: given[6] === 1,
-  };
+const ITEM_NUMBER_COUNT = 7;
+const NS_PER_S = 1e9;
+
+/** A lane stays packed: to keep its thousands of items would make work for the collector. */
+export function eachItem(lane: string, visit: (item: Item) => void): void {
+  unpack(lane, ITEM_NUMBER_COUNT, (given) =>
+    visit({
+      startS: (given[0] ?? 0) / NS_PER_S,
+      durationS: (given[1] ?? 0) / NS_PER_S,
+      name: given[2] ?? 0,
+      id: given[3] ?? 0,
+      count: given[4] ?? 1,
+      busyPercent: given[5] ?? 100,
+      isSlow: given[6] === 1,
+    }),
+  );
+}
+
+const percents: Check<number[]> = (value) => {
+  const all: number[] = [];
+  unpack(text(value), 1, (tenths) => all.push((tenths[0] ?? 0) / 10));
+  return all;
 };
-const cpu = object({ effective: numbers, spin: numbers, overhead: numbers, peak: number });
-const states = object({ running: numbers, ready: numbers, mutex: numbers, blocked: numbers });
+const cpu = object({ effective: percents, spin: percents, overhead: percents, peak: number });
+const states = object({ running: percents, ready: percents, mutex: percents, blocked: percents });
 const plot = list(optionalNumber);
 const counter = object({ min: plot, max: plot, last: plot });
 const content = object({
   id: number,
   cpu: or(cpu, null),
   states: or(states, null),
-  lanes: list(list(item)),
-  markers: list(item),
+  lanes: list(text),
+  markers: text,
   counter: or(counter, null),
 });
 const timeline = object({
@@ -123,6 +135,7 @@ export const ALL_TRACK = 1;
 export const TRACK_LIMIT = 256;
 
 export const tracksRequest = request("tracks", tracks);
-export const timelineRequest = (options: Parameters) => request("timeline", timeline, options);
+export const timelineRequest = (options: Parameters) =>
+  request("timeline", timeline, { ...options, packed: "on" });
 export const instanceRequest = (id: number | string) => request("instance", instance, { id });
 export const histogramRequest = (options: Parameters) => request("histogram", histogram, options);

@@ -18,7 +18,8 @@ export function useSize(ref: RefObject<HTMLElement>): Size {
     };
     const observer = new ResizeObserver(measure);
     observer.observe(element);
-    measure();
+    // This forces a layout, which should not hold up the requests of other components.
+    queueMicrotask(measure);
     return () => observer.disconnect();
   }, [ref]);
   return size;

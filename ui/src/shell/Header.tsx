@@ -4,6 +4,7 @@ import { Button, Select, type Option } from "../common/controls";
 import { capitalised } from "../common/format";
 import { useKeys } from "../common/keys";
 import { Link } from "../common/Link";
+import { useLasting } from "../common/useLasting";
 import { amend, navigate, useRoute } from "../state/route";
 import { useStore } from "../state/store";
 import { useTheme } from "../state/theme";
@@ -12,8 +13,13 @@ import { PAGES } from "./pages";
 
 const hasPage = (view: string) => PAGES.some((page) => page.view === view);
 
+const PROGRESS_DELAY_MS = 200;
+
+/** A delay in the style sheet would have the browser paint the page again for every request. */
 function Progress() {
-  return <div class="progress" aria-busy={useStore(pendingCount) > 0} />;
+  const isBusy = useStore(pendingCount) > 0;
+  const isShown = useLasting(isBusy, PROGRESS_DELAY_MS);
+  return <div class={isShown ? "progress sweeps" : "progress"} aria-busy={isBusy} />;
 }
 
 function Tabs() {

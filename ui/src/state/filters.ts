@@ -1,21 +1,22 @@
 // The part of the route that chooses samples, as the options of a query.
-import { currentRoute, type Route, type RouteChange } from "./route";
+import { currentRoute, unusual, type Route, type RouteChange } from "./route";
 
 export const hasFilters = ({ filter, under, from, to }: Route): boolean =>
   filter.length > 0 || under.length > 0 || from !== "" || to !== "";
 
+/** The usual values are left out, so that the server finds the answers that it has prepared. */
 export function queryOptions(route: Route) {
-  const { filter, under, from, to, time, inline, attribution, event } = route;
+  const { filter, under, from, to, event } = route;
   return {
     filter,
     under,
     from,
     to,
-    time,
-    inline,
-    attribution,
+    time: unusual(route, "time"),
+    inline: unusual(route, "inline"),
+    attribution: unusual(route, "attribution"),
     event,
-    "stack-mode": route["stack-mode"],
+    "stack-mode": unusual(route, "stack-mode"),
   };
 }
 

@@ -45,6 +45,10 @@ const DEFAULTS = {
 export type Route = Readonly<typeof DEFAULTS>;
 export type RouteChange = Partial<Route>;
 
+/** Empty where the route has the usual value. */
+export const unusual = (route: Route, name: "time" | "inline" | "attribution" | "stack-mode") =>
+  route[name] === DEFAULTS[name] ? "" : route[name];
+
 function parse(fragment: string): Route {
   const given = new URLSearchParams(fragment.slice(1));
   const entries = Object.entries(DEFAULTS).map(([name, usual]): [string, string | string[]] => [
@@ -91,6 +95,11 @@ function writeSoon(): void {
   isUrlBehind = writeTimer !== undefined;
   if (isUrlBehind) return;
   history.replaceState(null, "", fragmentOf(store.value));
+  startInterval();
+}
+
+function startInterval(): void {
+  clearTimeout(writeTimer);
   writeTimer = window.setTimeout(() => {
     writeTimer = undefined;
     calmStore.set(store.value);
@@ -119,10 +128,11 @@ export function amend(change: RouteChange): void {
   writeSoon();
 }
 
-/** One of many quick steps on the timeline. */
+/** One of many quick steps on the timeline. The URL and the other views wait until they end. */
 export function move(change: Pick<RouteChange, "zoom" | "range">): void {
   store.set(changed(change));
-  writeSoon();
+  isUrlBehind = true;
+  startInterval();
 }
 
 export const linkTo = (change: RouteChange): string => fragmentOf(changed(change));

@@ -1,6 +1,6 @@
 // Draws the tasks and frames of a track. Filling thousands of slivers one by one is slow, so each
 // lane is painted as one row of pixels, which is then stretched to the lane's height.
-import type { Item } from "../api/timeline";
+import { eachItem, type Item } from "../api/timeline";
 import type { Surface } from "../canvas/Canvas";
 import { colourOf } from "../canvas/palette";
 import { labelBox, LEAST_LABEL_PX, nameBox, type Box } from "../canvas/shapes";
@@ -10,11 +10,10 @@ import { contentOf, isInView, nameOf, spanBox, type Scene } from "./scene";
 
 const GAPPED_PX = 3;
 const LEAST_FRAME_LABEL_PX = 56;
-const CHANNEL_COUNT = 4;
 
 interface Lane {
   row: TrackRow;
-  items: readonly Item[];
+  items: string;
   y: number;
 }
 
@@ -34,40 +33,35 @@ function lanesInView(scene: Scene, rows: readonly TrackRow[], height: number): L
     .filter(({ y }) => y > -LANE_PX && y < height);
 }
 
-/** Gives each item's colour as 0xRRGGBB. */
+/** Gives each item's colour as 0xBBGGRR, which is the order of a pixel's bytes. */
 function colourPicker({ palette }: Surface, scene: Scene) {
-  const valueOf = (colour: string) => parseInt(colour.slice(1), 16);
+  const valueOf = (colour: string) =>
+    parseInt(colour.slice(5, 7) + colour.slice(3, 5) + colour.slice(1, 3), 16);
   const [slow, usual] = [valueOf(palette.slow), valueOf(palette.neutral)];
-  const known = new Map<number, number>();
+  const known: number[] = [];
   return (row: TrackRow, item: Item): number => {
     if (row.track.kind === "frames") return item.isSlow ? slow : usual;
-    const colour = known.get(item.name) ?? valueOf(colourOf(nameOf(scene, row, item), palette));
-    known.set(item.name, colour);
-    return colour;
+    return (known[item.name] ??= valueOf(colourOf(nameOf(scene, row, item), palette)));
   };
 }
 
 /** One row of the image for each lane. Gives the items that have room for a label. */
 function paint(surface: Surface, scene: Scene, lanes: readonly Lane[], image: ImageData): Label[] {
-  const { data, width } = image;
+  const { width } = image;
+  const pixels = new Int32Array(image.data.buffer);
   const colourOfItem = colourPicker(surface, scene);
   const labels: Label[] = [];
   lanes.forEach(({ row, items, y }, index) => {
-    for (const item of items) {
-      if (!isInView(scene, item)) continue;
+    eachItem(items, (item) => {
+      if (!isInView(scene, item)) return;
       const box = spanBox(scene, item.startS, item.durationS, y, LANE_PX - 1);
       if (item.count === 1 && box.width > GAPPED_PX) box.width--;
       if (item.count === 1 && box.width >= LEAST_LABEL_PX) labels.push({ row, item, box });
-      const colour = colourOfItem(row, item);
       const alpha = item.isSlow ? 255 : 255 * (0.35 + (0.65 * item.busyPercent) / 100);
-      for (let x = Math.max(0, box.x); x < Math.min(width, box.x + box.width); x++) {
-        const at = (index * width + x) * CHANNEL_COUNT;
-        data[at] = colour >> 16;
-        data[at + 1] = (colour >> 8) & 255;
-        data[at + 2] = colour & 255;
-        data[at + 3] = alpha;
-      }
-    }
+      const pixel = (Math.round(alpha) << 24) | colourOfItem(row, item);
+      const end = Math.min(width, box.x + box.width);
+      for (let x = Math.max(0, box.x); x < end; x++) pixels[index * width + x] = pixel;
+    });
   });
   return labels;
 }
@@ -79,13 +73,17 @@ function drawLabel(surface: Surface, scene: Scene, { row, item, box }: Label): v
     labelBox(surface, box, `${item.isSlow ? "▲ " : ""}${formatDuration(item.durationS)}`, onFill);
 }
 
+/** To make a canvas takes as long as to paint it. */
+const strips = new OffscreenCanvas(0, 0);
+
 export function drawLanes(surface: Surface, scene: Scene, rows: readonly TrackRow[]): void {
   const { context, width } = surface;
   const lanes = lanesInView(scene, rows, surface.height);
   if (lanes.length === 0) return;
   const image = new ImageData(width, lanes.length);
   const labels = paint(surface, scene, lanes, image);
-  const strips = new OffscreenCanvas(width, lanes.length);
+  if (strips.width < width || strips.height < lanes.length)
+    [strips.width, strips.height] = [width, lanes.length];
   strips.getContext("2d")?.putImageData(image, 0, 0);
   context.imageSmoothingEnabled = false;
   lanes.forEach(({ y }, index) =>

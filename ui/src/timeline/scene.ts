@@ -1,4 +1,5 @@
 // What is on screen, shared by drawing and by finding what the pointer is on.
+import { eachItem } from "../api/timeline";
 import type { Instance, Item, Place, Timeline, Tracks } from "../api/timeline";
 import type { Wait } from "../api/wait";
 import { contains, type Box, type Point } from "../canvas/shapes";
@@ -86,17 +87,15 @@ export const nameOf = (scene: Scene, row: TrackRow, item: Item): string =>
 export function marksOf(scene: Scene, row: TrackRow, laneCount = row.laneCount): Mark[] {
   const content = contentOf(scene, row);
   const lanes = content ? [content.markers, ...content.lanes.slice(0, laneCount)] : [];
-  return lanes.flatMap((items, index) =>
-    items
-      .filter((item) => isInView(scene, item))
-      .map((item) => ({
-        item,
-        row,
-        lane: index - 1,
-        name: nameOf(scene, row, item),
-        box: boxOf(scene, row, index - 1, item.startS, item.durationS),
-      })),
+  const marks: Mark[] = [];
+  lanes.forEach((items, index) =>
+    eachItem(items, (item) => {
+      if (!isInView(scene, item)) return;
+      const box = boxOf(scene, row, index - 1, item.startS, item.durationS);
+      marks.push({ item, row, lane: index - 1, name: nameOf(scene, row, item), box });
+    }),
   );
+  return marks;
 }
 
 export const rowAt = (scene: Scene, y: number) =>

@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
+import { useLasting } from "../common/useLasting";
 import type { Span } from "../state/span";
 
 const PATIENCE_MS = 50;
@@ -8,12 +9,7 @@ const PATIENCE_MS = 50;
  * the old data meanwhile would only hold it up. Once one is late, the drawing follows every move.
  */
 export function useDrawnView(view: Span, hasItsAnswer: boolean): Span {
-  const [isLate, setLate] = useState(false);
-  useLayoutEffect(() => {
-    const timer = hasItsAnswer ? undefined : setTimeout(() => setLate(true), PATIENCE_MS);
-    if (hasItsAnswer) setLate(false);
-    return () => clearTimeout(timer);
-  }, [hasItsAnswer]);
+  const isLate = useLasting(!hasItsAnswer, PATIENCE_MS);
   const drawn = useRef(view);
   if (hasItsAnswer || isLate) drawn.current = view;
   return drawn.current;
