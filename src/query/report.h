@@ -138,6 +138,7 @@ struct report {
     double period_ns;    /* How much of the whole one sample stands for, in a view of samples. */
     const char *subject; /* The function that a view of code chose by itself, or NULL. */
     bool is_tree;
+    bool repeats_chains;      /* Its branches share long chains, which text shows once. */
     bool is_told_in_sections; /* Text leaves the table out. */
     bool shows_every_row;     /* The user chose the rows, so ROW_FOCUS cuts none. */
     VEC(const char *) notes;  /* Below the table. */

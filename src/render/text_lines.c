@@ -1,11 +1,13 @@
 #include "render/text_lines.h"
 
+#include "base/interner.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 enum {
     PERIOD_LIMIT = 8, /* Of a recursion that is folded. */
     LEAST_FOLDED_COUNT = 4,
+    ALWAYS_SHOWN_DEPTH = 2, /* Of a chain that was shown before. */
     LEVEL_LIMIT = 24,
     COLUMNS_PER_LEVEL = 10, /* So branches take a fifth of the width at most. */
     /* For the title, the column names, the notes and the next prompt. */
@@ -25,6 +27,8 @@ struct drawing {
     VEC(bool) levels;         /* Whether a line runs down each level of the current row. */
     VEC(size_t) level_counts; /* By depth, on the path to the current row. */
     struct text_lines *lines;
+    struct interner names;
+    struct id_map first_rows; /* By the names of the row before and of the row. */
 };
 
 static void drawing_release(struct drawing *drawing)
@@ -32,6 +36,8 @@ static void drawing_release(struct drawing *drawing)
     memory_cleanup(&drawing->kin);
     vec_release(&drawing->levels);
     vec_release(&drawing->level_counts);
+    interner_release(&drawing->names);
+    id_map_release(&drawing->first_rows);
 }
 
 static struct kinship *find_kinship(const struct report *report, size_t *depth_out)
@@ -69,6 +75,58 @@ static size_t count_repeats(const struct drawing *drawing, size_t first)
     return 0;
 }
 
+/* Whether two rows show the same, but for their shares. */
+static bool are_alike(const struct report *report, size_t one, size_t other)
+{
+    const struct report_row *rows = report->rows.items;
+    for (size_t i = 0; i < report->columns.count; i++) {
+        const struct column *column = &report->columns.items[i];
+        if (column->style != STYLE_SHARE && !(column->flags & COLUMN_DATA_ONLY) &&
+            cell_compare(&rows[one].cells[i], &rows[other].cells[i]) != 0)
+            return false;
+    }
+    return true;
+}
+
+static uint32_t name_id(struct drawing *drawing, size_t row)
+{
+    const struct cell *name = &drawing->report->rows.items[row].cells[drawing->name_column];
+    return interner_add_string(&drawing->names, name->type == CELL_TEXT ? name->text : "");
+}
+
+/* How many rows from `first` on follow their parent as they did further up. The last stays in
+ * view. */
+static size_t count_known(struct drawing *drawing, size_t first)
+{
+    const struct report *report = drawing->report;
+    const struct report_row *rows = report->rows.items;
+    if (!report->repeats_chains || first == 0 || rows[first].depth <= rows[first - 1].depth)
+        return 0;
+    uint64_t link = id_map_pair(name_id(drawing, first - 1), name_id(drawing, first));
+    size_t known = id_map_get(&drawing->first_rows, link), count = 0;
+    if (!known)
+        id_map_put(&drawing->first_rows, link, (uint32_t)first);
+    if (!known || rows[first].depth <= ALWAYS_SHOWN_DEPTH)
+        return 0;
+    while (first + count < report->rows.count && known + count < first &&
+           drawing->kin[first + count].is_only_child &&
+           rows[known + count].depth > rows[known + count - 1].depth &&
+           are_alike(report, known + count, first + count))
+        count++;
+    return count >= LEAST_FOLDED_COUNT ? count - 1 : 0;
+}
+
+/* What stands for the rows from `first` on, or NULL if that row is shown. */
+static const char *find_fold(struct drawing *drawing, size_t first, size_t *count_out)
+{
+    struct arena *arena = &drawing->lines->arena;
+    if ((*count_out = count_repeats(drawing, first)))
+        return arena_printf(arena, "[%zu more frames of this recursion]", *count_out);
+    if ((*count_out = count_known(drawing, first)))
+        return arena_printf(arena, "[%zu callers, as above]", *count_out);
+    return NULL;
+}
+
 static const char *draw_branches(const struct drawing *drawing, bool forks)
 {
     static const char *const pieces[2][2][2] = {
@@ -87,7 +145,8 @@ static const char *draw_branches(const struct drawing *drawing, bool forks)
     return arena_copy_string(&drawing->lines->arena, text_string(&text));
 }
 
-static void add_tree_line(struct drawing *drawing, size_t index, size_t folded_count)
+static void add_tree_line(struct drawing *drawing, size_t index, size_t folded_count,
+                          const char *fold)
 {
     const struct report_row *row = &drawing->report->rows.items[index];
     size_t last_depth = row->depth + (folded_count ? folded_count - 1 : 0);
@@ -98,8 +157,8 @@ static void add_tree_line(struct drawing *drawing, size_t index, size_t folded_c
     if (forks)
         VEC_PUSH(&drawing->levels, drawing->kin[index].has_next_sibling);
     drawing->level_counts.items[last_depth] = drawing->levels.count;
-    VEC_PUSH(&drawing->lines->list, (struct text_line){folded_count ? NULL : row, folded_count,
-                                                       draw_branches(drawing, forks)});
+    VEC_PUSH(&drawing->lines->list,
+             (struct text_line){fold ? NULL : row, fold, draw_branches(drawing, forks)});
 }
 
 static void plan_tree(const struct report *report, size_t name_column,
@@ -117,8 +176,9 @@ static void plan_tree(const struct report *report, size_t name_column,
     };
     out->aligns_only_children = depth > drawing.level_limit;
     for (size_t i = 0; i < report->rows.count;) {
-        size_t folded_count = report->shows_every_row ? 0 : count_repeats(&drawing, i);
-        add_tree_line(&drawing, i, folded_count);
+        size_t folded_count = 0;
+        const char *fold = report->shows_every_row ? NULL : find_fold(&drawing, i, &folded_count);
+        add_tree_line(&drawing, i, folded_count, fold);
         i += MAX(folded_count, 1);
     }
 }

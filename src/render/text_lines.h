@@ -5,9 +5,9 @@
 #include "query/report.h"
 
 struct text_line {
-    const struct report_row *row; /* NULL where the line stands for frames of a recursion. */
-    size_t folded_count;
-    const char *branches; /* What stands before the name. */
+    const struct report_row *row; /* NULL where the line stands for several rows. */
+    const char *fold;             /* What it says then. */
+    const char *branches;         /* What stands before the name. */
 };
 
 struct text_lines {

@@ -124,8 +124,7 @@ static void put_name(struct table_writer *writer, const struct field *field,
     size_t limit = width_limit(writer, field);
     size_t taken = put(writer, line->branches, STYLE_TEXT, limit, INK_FAINT);
     if (!line->row) {
-        text_printf(&writer->whole, "[%zu more frames of this recursion]", line->folded_count);
-        put(writer, writer->whole.data, STYLE_TEXT, SIZE_MAX, INK_FAINT);
+        put(writer, line->fold, STYLE_TEXT, SIZE_MAX, INK_FAINT);
         return;
     }
     const char *name = text_string(&writer->whole),

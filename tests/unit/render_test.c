@@ -174,6 +174,33 @@ static void text_folds_a_long_recursion(void **state)
     assert_true(strlen(text) < 1000);
 }
 
+static size_t count_in(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static void bottom_up_text_shows_a_chain_of_callers_once(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+    result_fixture_add(fixture, "start;c1;c2;c3;c4;shared;near;first", 3 * NS_PER_S);
+    result_fixture_add(fixture, "start;c1;c2;c3;c4;shared;near;second", 2 * NS_PER_S);
+    result_fixture_add(fixture, "start;c1;c2;other;c4;shared;near;third", NS_PER_S);
+    CLEANUP(profile_cleanup) struct profile *profile = result_fixture_open(fixture);
+    CLEANUP(report_cleanup) struct report *report = ASK(profile, "text:bottom-up");
+    OUTPUT(text, render_text(report, &(struct os_terminal){0}, out));
+    assert_int_equal(count_in(text, "[4 callers, as above]"), 1);
+    assert_int_equal(count_in(text, "c2"), 2); /* The third function's chain differs. */
+    assert_int_equal(count_in(text, "shared"), 3);
+    assert_int_equal(count_in(text, "start"), 3);
+    CLEANUP(report_cleanup) struct report *all = ASK(profile, "text:bottom-up", "limit", "all");
+    OUTPUT(whole, render_text(all, &(struct os_terminal){0}, out));
+    assert_int_equal(count_in(whole, "c2"), 3);
+}
+
 static void a_terminal_opens_a_long_table_at_its_focus(void **state)
 {
     (void)state;
@@ -212,6 +239,7 @@ int main(void)
         cmocka_unit_test(text_fits_every_width_and_holds_no_escapes),
         cmocka_unit_test(text_draws_the_tree_and_marks_inlines),
         cmocka_unit_test(text_folds_a_long_recursion),
+        cmocka_unit_test(bottom_up_text_shows_a_chain_of_callers_once),
         cmocka_unit_test(a_terminal_opens_a_long_table_at_its_focus),
         cmocka_unit_test(the_inline_mark_stands_beside_the_function),
     };

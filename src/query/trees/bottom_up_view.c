@@ -16,6 +16,7 @@ static struct error *run(const struct profile *profile, const struct query *quer
 {
     CLEANUP(tree_rows_release) struct tree_rows rows = {0};
     TRY(tree_rows_start(profile, query, true, report, &rows));
+    report->repeats_chains = true;
     CLEANUP(recursions_release) struct recursions recursions = recursions_of(&rows.tree);
     CLEANUP(inversion_release) struct inversion inversion = inversion_of(&rows.tree, &recursions);
     tree_rows_add(&rows, inversion_expand, &inversion, report);
