@@ -84,6 +84,18 @@ static void classifier_start(const struct profile *profile, const struct code_ru
         out->modules[id] = code_rules_for_module(rules, modules[id].path, &out->arena);
 }
 
+/* Whether every stack is effective, as no address takes it out of the state that it starts in. */
+static bool is_all_plain(struct classifier *classifier)
+{
+    const struct code_state plain = {0};
+    for (uint32_t id = profile_count(classifier->profile, TABLE_ADDRESSES); id > 0; id--) {
+        struct code_state state = enter(classifier, plain, id);
+        if (memcmp(&state, &plain, sizeof state) != 0)
+            return false;
+    }
+    return true;
+}
+
 struct stack_classes {
     bool has_wasteful_calls;
     uint8_t by_stack[];
@@ -96,6 +108,8 @@ static struct stack_classes *classify_stacks(const struct profile *profile,
     struct stack_classes *classes = memory_alloc(sizeof *classes + count + 1, 1);
     CLEANUP(classifier_release) struct classifier classifier = {0};
     classifier_start(profile, rules, &classifier);
+    if (is_all_plain(&classifier))
+        return classes;
 
     const struct stack_row *stacks = profile_rows(profile, TABLE_STACKS);
     const struct wait_site_row *sites = profile_rows(profile, TABLE_WAIT_SITES);
