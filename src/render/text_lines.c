@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#define SEVERAL UINT32_MAX
+
 enum {
     PERIOD_LIMIT = 8, /* Of a recursion that is folded. */
     LEAST_FOLDED_COUNT = 4,
@@ -28,7 +30,7 @@ struct drawing {
     VEC(size_t) level_counts; /* By depth, on the path to the current row. */
     struct text_lines *lines;
     struct interner names;
-    struct id_map first_rows; /* By the names of the row before and of the row. */
+    struct id_map next_rows; /* By name: a row that has followed it, or SEVERAL if they differ. */
 };
 
 static void drawing_release(struct drawing *drawing)
@@ -37,7 +39,7 @@ static void drawing_release(struct drawing *drawing)
     vec_release(&drawing->levels);
     vec_release(&drawing->level_counts);
     interner_release(&drawing->names);
-    id_map_release(&drawing->first_rows);
+    id_map_release(&drawing->next_rows);
 }
 
 static struct kinship *find_kinship(const struct report *report, size_t *depth_out)
@@ -94,24 +96,36 @@ static uint32_t name_id(struct drawing *drawing, size_t row)
     return interner_add_string(&drawing->names, name->type == CELL_TEXT ? name->text : "");
 }
 
-/* How many rows from `first` on follow their parent as they did further up. The last stays in
- * view. */
+static bool follows_its_parent(const struct report *report, size_t row)
+{
+    return row > 0 && report->rows.items[row].depth > report->rows.items[row - 1].depth;
+}
+
+/* Whether its parent's name has had this one caller wherever it was shown. */
+static bool is_known(struct drawing *drawing, size_t row)
+{
+    if (!follows_its_parent(drawing->report, row) || !drawing->kin[row].is_only_child)
+        return false;
+    uint32_t shown = id_map_get(&drawing->next_rows, name_id(drawing, row - 1));
+    return shown && shown != SEVERAL && are_alike(drawing->report, shown, row);
+}
+
+static void note_shown(struct drawing *drawing, size_t row)
+{
+    if (!follows_its_parent(drawing->report, row) || is_known(drawing, row))
+        return;
+    uint32_t parent = name_id(drawing, row - 1);
+    bool is_first = !id_map_get(&drawing->next_rows, parent) && drawing->kin[row].is_only_child;
+    id_map_put(&drawing->next_rows, parent, is_first ? (uint32_t)row : SEVERAL);
+}
+
+/* How many rows from `first` on can be read off further up, in one way. The last stays in view. */
 static size_t count_known(struct drawing *drawing, size_t first)
 {
     const struct report *report = drawing->report;
-    const struct report_row *rows = report->rows.items;
-    if (!report->repeats_chains || first == 0 || rows[first].depth <= rows[first - 1].depth)
-        return 0;
-    uint64_t link = id_map_pair(name_id(drawing, first - 1), name_id(drawing, first));
-    size_t known = id_map_get(&drawing->first_rows, link), count = 0;
-    if (!known)
-        id_map_put(&drawing->first_rows, link, (uint32_t)first);
-    if (!known || rows[first].depth <= ALWAYS_SHOWN_DEPTH)
-        return 0;
-    while (first + count < report->rows.count && known + count < first &&
-           drawing->kin[first + count].is_only_child &&
-           rows[known + count].depth > rows[known + count - 1].depth &&
-           are_alike(report, known + count, first + count))
+    size_t count = 0;
+    while (report->rows.items[first].depth > ALWAYS_SHOWN_DEPTH &&
+           first + count < report->rows.count && is_known(drawing, first + count))
         count++;
     return count >= LEAST_FOLDED_COUNT ? count - 1 : 0;
 }
@@ -179,6 +193,8 @@ static void plan_tree(const struct report *report, size_t name_column,
         size_t folded_count = 0;
         const char *fold = report->shows_every_row ? NULL : find_fold(&drawing, i, &folded_count);
         add_tree_line(&drawing, i, folded_count, fold);
+        if (report->repeats_chains && !fold)
+            note_shown(&drawing, i);
         i += MAX(folded_count, 1);
     }
 }

@@ -201,6 +201,20 @@ static void bottom_up_text_shows_a_chain_of_callers_once(void **state)
     assert_int_equal(count_in(whole, "c2"), 3);
 }
 
+static void bottom_up_text_shows_a_caller_that_has_differed(void **state)
+{
+    (void)state;
+    struct result_fixture *fixture = result_fixture_create();
+    result_fixture_add(fixture, "main;a1;a2;a3;a4;load;pool;run;call;one", 3 * NS_PER_S);
+    result_fixture_add(fixture, "main;b1;b2;b3;b4;save;pool;run;call;two", 2 * NS_PER_S);
+    result_fixture_add(fixture, "main;a1;a2;a3;a4;load;pool;run;call;three", NS_PER_S);
+    CLEANUP(profile_cleanup) struct profile *profile = result_fixture_open(fixture);
+    CLEANUP(report_cleanup) struct report *report = ASK(profile, "text:bottom-up");
+    OUTPUT(text, render_text(report, &(struct os_terminal){0}, out));
+    assert_int_equal(count_in(text, "load"), 2);
+    assert_int_equal(count_in(text, "[4 callers, as above]"), 1);
+}
+
 static void a_terminal_opens_a_long_table_at_its_focus(void **state)
 {
     (void)state;
@@ -240,6 +254,7 @@ int main(void)
         cmocka_unit_test(text_draws_the_tree_and_marks_inlines),
         cmocka_unit_test(text_folds_a_long_recursion),
         cmocka_unit_test(bottom_up_text_shows_a_chain_of_callers_once),
+        cmocka_unit_test(bottom_up_text_shows_a_caller_that_has_differed),
         cmocka_unit_test(a_terminal_opens_a_long_table_at_its_focus),
         cmocka_unit_test(the_inline_mark_stands_beside_the_function),
     };
