@@ -12,6 +12,10 @@ void os_interrupt_release(void);
 /* While this is set, the first Ctrl-C is dropped. */
 void os_interrupt_let_pass(bool lets_pass);
 
+/* Instead of those: the next Ctrl-C only writes this line to standard error. It must last for good.
+ * NULL ends that. */
+void os_interrupt_warn_first(const char *line);
+
 /* Returns at an interrupt, at os_interrupt_wake(), or at the latest after that time. */
 void os_interrupt_wait(uint64_t limit_ns);
 void os_interrupt_wake(void);

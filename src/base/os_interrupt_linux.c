@@ -5,7 +5,9 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/cleanup.h"
 #include "base/os_clock.h"
@@ -16,6 +18,7 @@ static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 static sem_t news;
 static atomic_int caught_signal;
 static atomic_bool lets_one_pass;
+static const char *_Atomic warning;
 
 static void note(int number)
 {
@@ -27,13 +30,17 @@ static void note(int number)
     errno = saved_errno;
 }
 
+static void replace_handler(int number, void (*old)(int), void (*new)(int))
+{
+    struct sigaction before, after = {.sa_handler = new, .sa_flags = SA_RESTART};
+    if (sigaction(number, NULL, &before) == 0 && before.sa_handler == old)
+        sigaction(number, &after, NULL);
+}
+
 static void replace_handlers(void (*old)(int), void (*new)(int))
 {
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        struct sigaction before, after = {.sa_handler = new, .sa_flags = SA_RESTART};
-        if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler == old)
-            sigaction(signals[i], &after, NULL);
-    }
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        replace_handler(signals[i], old, new);
 }
 
 void os_interrupt_catch(void)
@@ -50,6 +57,25 @@ void os_interrupt_release(void)
 void os_interrupt_let_pass(bool lets_pass)
 {
     lets_one_pass = lets_pass;
+}
+
+static void write_warning(int number)
+{
+    int saved_errno = errno;
+    replace_handler(number, write_warning, SIG_DFL);
+    const char *line = warning;
+    __attribute__((unused)) ssize_t written = write(STDERR_FILENO, line, strlen(line));
+    errno = saved_errno;
+}
+
+void os_interrupt_warn_first(const char *line)
+{
+    if (!line) {
+        replace_handler(SIGINT, write_warning, SIG_DFL);
+        return;
+    }
+    warning = line;
+    replace_handler(SIGINT, SIG_DFL, write_warning);
 }
 
 void os_interrupt_wait(uint64_t limit_ns)

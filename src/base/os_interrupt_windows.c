@@ -1,12 +1,14 @@
 #include "base/os_interrupt.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "base/os_windows.h"
 #include "base/units.h"
 
 static HANDLE news;
 static atomic_bool has_come, lets_one_pass;
+static const char *_Atomic warning;
 
 static BOOL WINAPI note(DWORD kind)
 {
@@ -34,6 +36,20 @@ void os_interrupt_release(void)
 void os_interrupt_let_pass(bool lets_pass)
 {
     lets_one_pass = lets_pass;
+}
+
+static BOOL WINAPI write_warning(DWORD kind)
+{
+    const char *line = kind == CTRL_C_EVENT ? atomic_exchange(&warning, NULL) : NULL;
+    if (line)
+        fputs(line, stderr);
+    return line != NULL;
+}
+
+void os_interrupt_warn_first(const char *line)
+{
+    warning = line;
+    SetConsoleCtrlHandler(write_warning, line != NULL);
 }
 
 void os_interrupt_wait(uint64_t limit_ns)

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os_clock.h"
+#include "base/os_interrupt.h"
 #include "base/os_thread.h"
 #include "base/units.h"
 #include "capture/machine.h"
@@ -303,12 +304,18 @@ int recorder_wait(struct recorder *recorder)
     else if (is_running)
         wait_out_duration(recorder);
     recorder->has_exited = true;
-    /* From here on, Ctrl-C ends us, and the result stays as it was last committed. */
+    /* From here on, signals end us, and the result stays as it was last committed. */
     target_destroy(TAKE(recorder->target));
     return recorder->exit.status;
 }
 
 struct error *recorder_finish(struct recorder *recorder, const char *path)
 {
-    return delivery_finish(&recorder->delivery, path);
+    os_interrupt_warn_first(
+        recorder->delivery.window
+            ? "\nhotspur: writing the final seconds; another Ctrl-C may lose them\n"
+            : "\nhotspur: finishing the result; another Ctrl-C leaves that to 'hotspur resolve'\n");
+    struct error *error = delivery_finish(&recorder->delivery, path);
+    os_interrupt_warn_first(NULL);
+    return error;
 }

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import termios
 import time
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +125,44 @@ def test_a_request_to_end_reaches_the_target_and_the_result_is_finished(hotspur,
         recorder.send_signal(number)
         assert recorder.wait(TIMEOUT_S) == 128 + number
     hotspur.run("verify", "r000.hsp")
+
+
+def catches_ctrl_c(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    caught = int(status.split("SigCgt:")[1].split()[0], 16)
+    return caught >> (signal.SIGINT - 1) & 1
+
+
+def stop_while_finishing(recorder):
+    """False if the recorder was quicker."""
+    while recorder.poll() is None and not catches_ctrl_c(recorder):
+        pass
+    if recorder.poll() is not None:
+        return False
+    os.kill(recorder.pid, signal.SIGSTOP)
+    os.waitid(os.P_PID, recorder.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    return catches_ctrl_c(recorder)
+
+
+@pytest.mark.parametrize("options", [[], ["--last", "5"]])
+def test_one_ctrl_c_lets_the_result_be_finished(hotspur, worker, options):
+    arguments = ["record", "-F", "10000", "--force", "-o", "r.hsp", *options, *worker]
+    for _ in range(20):
+        with hotspur.start(
+            *arguments, stdin=subprocess.PIPE, prefix=["env", "--default-signal"]
+        ) as recorder:
+            recorder.stdout.readline()
+            time.sleep(0.05)
+            recorder.stdin.close()
+            is_stopped = stop_while_finishing(recorder)
+            if is_stopped:
+                recorder.send_signal(signal.SIGINT)
+            recorder.send_signal(signal.SIGCONT)
+            said = recorder.stderr.read()
+        if is_stopped:
+            break
+    assert "another Ctrl-C" in said and recorder.returncode == 0
+    hotspur.run("verify", "r.hsp")
 
 
 def test_a_target_that_ignores_ctrl_c_is_terminated(hotspur):
