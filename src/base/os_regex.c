@@ -8,13 +8,24 @@
 #include "base/regex_cost.h"
 #include "base/units.h"
 
+/* malloc() asks the system for about this much more than it needs. */
+#define HEAP_STEP_BYTES (256 * KIB)
+
 struct os_regex {
     regex_t compiled;
 };
 
+static void require_room(size_t size_bytes)
+{
+    free(memory_resize(NULL, size_bytes, 1));
+}
+
 struct error *os_regex_create(const char *pattern, struct os_regex **out)
 {
-    TRY(regex_cost_check(pattern));
+    size_t needed_bytes = 0;
+    TRY(regex_cost_check(pattern, &needed_bytes));
+    /* glibc frees a block twice if memory runs out while its table of nodes grows. */
+    require_room(needed_bytes + HEAP_STEP_BYTES);
     CLEANUP(memory_cleanup) struct os_regex *regex = MEMORY_NEW(struct os_regex);
     int code = regcomp(&regex->compiled, pattern, REG_EXTENDED | REG_NOSUB);
     if (code == REG_ESPACE)
@@ -44,6 +55,6 @@ bool os_regex_finds(const struct os_regex *regex, const char *text)
     int code = regexec(&regex->compiled, text, 0, NULL, 0);
     /* glibc gives REG_NOMATCH for every failure, and a malloc() that succeeds may set errno. */
     if (code != 0 && errno == ENOMEM)
-        free(memory_alloc(16, MIB));
+        require_room(16 * MIB);
     return code == 0;
 }

@@ -12,6 +12,9 @@ enum {
     /* With back-references the matcher backtracks, and can recurse without end. */
     REFERENCE_LIMIT = 2,
     GAP_LIMIT_WITH_REFERENCES = 4,
+    /* What glibc allocates for each byte of the expanded pattern, and each pair of gaps. */
+    NODE_BYTES = 512,
+    GAP_PAIR_BYTES = 8,
 };
 
 /* Doubles, because counts multiply. */
@@ -132,7 +135,7 @@ static struct cost scan_alternatives(struct scan *scan)
     return all;
 }
 
-struct error *regex_cost_check(const char *pattern)
+struct error *regex_cost_check(const char *pattern, size_t *needed_bytes_out)
 {
     if (strlen(pattern) > PATTERN_LIMIT_BYTES)
         return error_new(ERROR_USAGE,
@@ -152,5 +155,7 @@ struct error *regex_cost_check(const char *pattern)
     double gap_count = cost.gap_count * (1 + cost.knot_count);
     if (!(cost.size_bytes <= EXPANDED_LIMIT_BYTES && gap_count <= GAP_LIMIT))
         return error_new(ERROR_USAGE, "the regular expression repeats too much; use lower counts");
+    *needed_bytes_out =
+        (size_t)(cost.size_bytes * NODE_BYTES + gap_count * gap_count * GAP_PAIR_BYTES);
     return NULL;
 }
