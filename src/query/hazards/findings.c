@@ -49,18 +49,37 @@ const char *finding_kind_name(enum hazard_kind kind)
     return names[kind];
 }
 
+/* The listing that holds the instruction, or NULL, and its block there. */
+static const struct listing *listing_of(struct evidence *evidence,
+                                        const struct met_instruction *instruction,
+                                        uint32_t *block_out)
+{
+    struct frame frame =
+        frame_at(evidence->profile, (struct site){.address = instruction->address}, false);
+    const struct listing *listing = listings_at(&evidence->listings, &frame, frame.offset);
+    if (listing)
+        *block_out =
+            listing->graph.block_of[flow_graph_instruction_around(&listing->graph, frame.offset)];
+    return listing;
+}
+
+static bool may_be_in_loop(struct evidence *evidence, const struct met_instruction *instruction)
+{
+    uint32_t block = 0;
+    const struct listing *listing = listing_of(evidence, instruction, &block);
+    return !listing || listing->forest.loop_of[block] != FLOW_NONE;
+}
+
 static bool has_run(struct evidence *evidence, uint32_t position)
 {
     const struct met_instruction *instruction = &evidence->instructions.items[position];
     if (instruction->has_run || !instruction->address)
         return true;
-    struct frame frame =
-        frame_at(evidence->profile, (struct site){.address = instruction->address}, false);
-    const struct listing *listing = listings_at(&evidence->listings, &frame, frame.offset);
+    uint32_t block_index = 0;
+    const struct listing *listing = listing_of(evidence, instruction, &block_index);
     if (!listing)
         return false;
-    uint32_t index = flow_graph_instruction_around(&listing->graph, frame.offset);
-    const struct flow_block *block = &listing->graph.blocks.items[listing->graph.block_of[index]];
+    const struct flow_block *block = &listing->graph.blocks.items[block_index];
     for (uint32_t i = block->first; i <= block->last; i++) {
         const struct met_instruction *neighbour = evidence_in_listing(evidence, listing, i);
         if (neighbour && neighbour->has_run)
@@ -85,15 +104,17 @@ static bool is_chance(const struct evidence *evidence, const struct met_pattern 
     return pattern->kind == HAZARD_4K_ALIAS && (passes(load, store) || passes(store, load));
 }
 
-/* Bursts also run through the cold code between two hot loops. */
-static bool is_hot(const struct findings *findings, uint32_t position)
+/* Bursts also run through the cold code between two hot loops, where the loads of a loop's
+ * constants look like copies of one. */
+static bool is_hot(struct findings *findings, uint32_t position)
 {
-    const struct evidence *evidence = &findings->evidence;
+    struct evidence *evidence = &findings->evidence;
     const struct met_instruction *instruction = &evidence->instructions.items[position];
     const struct copy_group *group =
         &findings->copies.groups.items[findings->copies.group_of.items[position]];
     return instruction->count >= LEAST_REPEAT_COUNT * instruction->burst_count ||
-           group->count >= LEAST_COPIES_REPEAT_COUNT * group->burst_count ||
+           (group->count >= LEAST_COPIES_REPEAT_COUNT * group->burst_count &&
+            may_be_in_loop(evidence, instruction)) ||
            group->self_ns >= MAX(LEAST_TIME_NS, evidence->subject->selection.time_ns / HOT_DIVISOR);
 }
 
