@@ -60,11 +60,13 @@ def test_equal_threads_get_equal_time(hotspur, lifecycle):
 
 
 @both_collectors
-def test_work_that_follows_the_clock_does_not_fool_the_timer(hotspur, lifecycle):
-    result = hotspur.record(lifecycle, "lockstep", options=["-F", "1000"])
+@pytest.mark.parametrize("scenario", ["lockstep", "lockstep_in_turns"])
+def test_work_that_follows_the_clock_does_not_fool_the_timer(hotspur, lifecycle, scenario):
+    result = hotspur.record(lifecycle, scenario, options=["-F", "1000"])
     totals = result.times(column="total_s")
     share = totals["first_quarter"] / (totals["first_quarter"] + totals["other_quarters"])
-    assert share == pytest.approx(0.25, abs=margin(0.25, result.summary()["samples"]))
+    truth = result.truth()["first_share"]
+    assert share == pytest.approx(truth, abs=margin(0.25, sample_count=1000))
 
 
 @both_collectors

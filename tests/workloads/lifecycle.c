@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -177,32 +178,50 @@ static void half_in_kernel(void)
     print_usage();
 }
 
-KEEP static void spin_until(double wall_until)
+/* Gives the number of equal steps that it took. */
+KEEP static long spin_until(double wall_until)
 {
-    while (wall_seconds() < wall_until)
+    long step_count = 0;
+    for (; wall_seconds() < wall_until; step_count++)
         SPIN(300);
+    return step_count;
 }
 
-KEEP static void first_quarter(double wall_until)
+KEEP static void first_quarter(double wall_until, long *step_count)
 {
-    spin_until(wall_until);
-    BARRIER();
+    *step_count += spin_until(wall_until);
 }
 
-KEEP static void other_quarters(double wall_until)
+KEEP static void other_quarters(double wall_until, long *step_count)
 {
-    spin_until(wall_until);
-    BARRIER();
+    *step_count += spin_until(wall_until);
 }
 
-/* One cycle a millisecond, by the wall clock. */
+/* One cycle a millisecond, by the wall clock. The kernel's tick keeps step with it too, and takes
+ * the CPU away at the same point of each, so the true share is counted. */
 static void lockstep(void)
 {
+    long first_count = 0, other_count = 0;
     while (thread_seconds() < 1) {
         double cycle = (double)(long long)(wall_seconds() * 1000);
-        first_quarter((cycle + 0.25) / 1000);
-        other_quarters((cycle + 1) / 1000);
+        first_quarter((cycle + 0.25) / 1000, &first_count);
+        other_quarters((cycle + 1) / 1000, &other_count);
     }
+    printf("first_share %f\n", (double)first_count / (double)(first_count + other_count));
+}
+
+/* The same, in time slices that start and end on the kernel's ticks. */
+static void lockstep_in_turns(void)
+{
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    if (fork() == 0) {
+        child_work(1);
+        _exit(0);
+    }
+    lockstep();
+    wait(NULL);
 }
 
 /* Prints its pid and works; once its input ends, it works a little more and says so. */
@@ -230,6 +249,7 @@ int main(int argc, char **argv)
     SCENARIO(delete_self);
     SCENARIO(half_in_kernel);
     SCENARIO(lockstep);
+    SCENARIO(lockstep_in_turns);
     SCENARIO(until_input_ends);
     return 0;
 }

@@ -17,8 +17,10 @@
 #include "capture/waits/wait_watch_linux.h"
 
 /* The kernel cannot vary the period of a child's timer, and a round one would keep step with
- * programs that work by the clock. Off by this much, samples sweep any round cycle in 60 steps. */
-#define PERIOD_DETUNING 0.983820
+ * programs that work by the clock. Off by this much, samples sweep any round cycle in 60 steps.
+ * It errs on the long side: on a shared CPU, switches make each time slice a little shorter than
+ * round, and a short period would keep step with that. */
+#define PERIOD_DETUNING 1.016180
 
 /* How long after its tick a sample may still be on its way into the ring. */
 #define SAMPLE_DELAY_NS (50 * NS_PER_US)
