@@ -54,12 +54,25 @@ struct wait_watch {
     size_t finding_count, emitted_count;
 };
 
+static void recognize_join(struct wait_watch *watch, const struct watched *thread,
+                           struct blocked_thread *look)
+{
+    look->wait.joined_tid = watched_outer_tid(&watch->threads, thread->tid, look->joined_id);
+    if (look->wait.joined_tid) {
+        look->wait.kind = CAPTURE_WAIT_JOIN;
+        look->wait.object_vaddr = 0;
+        look->may_be_mutex = false;
+    }
+}
+
 static void emit_wait(struct wait_watch *watch, struct watched *thread, struct finding *finding)
 {
     struct blocked_thread *look = &finding->look;
     struct capture_event *event = &finding->event;
     if (thread->changed_ns > look->asked_ns && look->answered_ns - look->asked_ns > PROMPT_NS)
         return;
+    if (!look->wait.joined_tid) /* A look is ahead of the stream, and so of a new thread's start. */
+        recognize_join(watch, thread, look);
     if (!thread->has_state) { /* It has been blocked since before we came. */
         watched_change_state(&watch->threads, thread, THREAD_BLOCKED, event->time_ns);
         event->kind = CAPTURE_STATE;
@@ -148,12 +161,7 @@ static void look_at(struct wait_watch *watch, struct watched *thread)
     bool repeats = look->signature == thread->signature && !look->may_be_mutex;
     thread->repeat_count = repeats ? thread->repeat_count + 1 : 0;
     thread->signature = look->signature;
-    look->wait.joined_tid = watched_outer_tid(&watch->threads, thread->tid, look->joined_id);
-    if (look->wait.joined_tid) {
-        look->wait.kind = CAPTURE_WAIT_JOIN;
-        look->wait.object_vaddr = 0;
-        look->may_be_mutex = false;
-    }
+    recognize_join(watch, thread, look);
     struct contended mutex = {thread->pid, thread->tid, 0, look->wait.object_vaddr,
                               look->names_owner_in_word};
     if (look->may_be_mutex && find_holder(watch, &mutex).tid)
