@@ -106,6 +106,13 @@ def test_many_threads_lose_nothing(hotspur, program):
     assert counts(result) == {"flood": 450000, "short life": 42000}
 
 
+def test_a_thread_whose_start_was_lost_keeps_its_tasks(hotspur, program):
+    result = hotspur.record(program, "unseen_threads")
+    summary = result.summary()
+    assert summary["lost_records"] > 0 and summary["lost_annotations"] == 0
+    assert (counts(result)["short life"], summary["threads"]) == (60000, 6001)
+
+
 def test_a_full_ring_drops_counts_and_keeps_the_nesting(hotspur, program):
     result = hotspur.record(program, "outrun", "stop")
     assert result.truth() == {"errno_kept": 1}

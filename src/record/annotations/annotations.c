@@ -126,11 +126,24 @@ static const struct {
     [WIRE_JIT_METHOD] = {jit_events_apply, true},
 };
 
-/* A ring may claim any thread, so only one that the collector has seen in its process counts. */
+/* A thread's start may be among the collector's lost records, so its own introduction will do. */
+static struct thread *find_thread(struct processes *processes, const struct annotation_ring *ring)
+{
+    const struct wire_record *record = &ring->reader.current.record;
+    struct capture_event introduction = {
+        .pid = ring->source->memory.pid, .tid = ring->tid, .time_ns = record->time_ns};
+    struct thread *thread = processes_find_thread(processes, ring->tid);
+    if (!thread && ring->tid && record->kind == WIRE_THREAD &&
+        processes_find(processes, introduction.pid))
+        return processes_thread(processes, &introduction);
+    return thread;
+}
+
+/* A ring may claim any thread, so only one of its own process counts. */
 static struct annotated_thread *find_sender(struct annotations *annotations,
                                             const struct annotation_ring *ring)
 {
-    struct thread *thread = processes_find_thread(annotations->processes, ring->tid);
+    struct thread *thread = find_thread(annotations->processes, ring);
     if (!thread || thread->process->row.pid != ring->source->memory.pid)
         return NULL;
     struct annotated_thread *sender = owners_thread(thread);

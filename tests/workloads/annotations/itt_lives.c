@@ -113,6 +113,16 @@ static void threads(void)
         pthread_join(flooders[i], NULL);
 }
 
+/* The starts of these threads overflow the kernel's ring, while the recorder is stopped. */
+static void unseen_threads(void)
+{
+    early_task();
+    kill(getppid(), SIGSTOP);
+    for (int i = 0; i < 6000; i++)
+        in_thread(short_life);
+    kill(getppid(), SIGCONT);
+}
+
 /* Outruns a recorder that it has stopped, or killed. */
 static void outrun(void)
 {
@@ -203,6 +213,7 @@ int main(int argc, char **argv)
     SCENARIO(daemonized);
     SCENARIO(environment);
     SCENARIO(threads);
+    SCENARIO(unseen_threads);
     SCENARIO(outrun);
     SCENARIO(signals);
     SCENARIO(skewed_counter);
