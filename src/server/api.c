@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os_thread.h"
+#include "query/annotations/task_paths.h"
 
 #define AS_ROUTE(name) {"/api/" #name, api_answer_##name},
 static const struct {
@@ -42,15 +43,18 @@ static void fill_cache(void *context, size_t index, unsigned worker)
                                &(struct parameters){.setup = api->setup}, &loan));
 }
 
-static void prepare_timeline(void *api)
+/* The first screen needs the timeline. The first grouping by task comes later, if at all. */
+static void warm_up(void *context)
 {
+    struct api *api = context;
     os_thread_for_each(2, fill_cache, api);
+    task_paths_prepare(api->profile);
 }
 
-/* If this fails, the first request that needs the timeline makes it. */
+/* If this fails, the first request that needs a part makes it. */
 void api_warm_up(struct api *api)
 {
-    error_destroy(os_thread_start(prepare_timeline, api, &api->warmer));
+    error_destroy(os_thread_start(warm_up, api, &api->warmer));
 }
 
 struct error *api_answer(struct api *api, const char *path, struct parameters *parameters,

@@ -22,7 +22,7 @@ struct api {
 
 struct api *api_create(const struct profile *profile, struct server_setup setup);
 void api_destroy(struct api *api);
-/* Starts to make what the first screen needs. api_destroy() waits for that. */
+/* Starts to make what the first requests need. api_destroy() waits for that. */
 void api_warm_up(struct api *api);
 
 /* `path` starts with /api/. */

@@ -70,6 +70,11 @@ static void destroy(void *value)
     free(paths);
 }
 
+void task_paths_prepare(const struct profile *profile)
+{
+    profile_derived(profile, make, destroy);
+}
+
 const struct task_paths *task_paths_for(const struct profile *profile, const struct query *query,
                                         struct report *report)
 {

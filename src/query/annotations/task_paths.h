@@ -28,3 +28,5 @@ static inline uint32_t task_paths_of(const struct task_paths *paths,
     return paths->stream ? task_path_stream_find(paths->stream, sample->task_stack)
                          : paths->by_task_stack[sample->task_stack];
 }
+/* Makes the paths ahead of the first query that needs them. */
+void task_paths_prepare(const struct profile *profile);
