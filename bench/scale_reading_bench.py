@@ -63,7 +63,8 @@ def cost_of(bench: Bench, question: str) -> Cost:
     runs = [bench.run(*command)]
     while len(runs) < 5 and sum(one.wall_s for one in runs) < 2:
         runs.append(bench.run(*command))
-    return Cost(min(one.wall_s for one in runs), float(runs[0].output.split()[-1]))
+    peak_mb = runs[0].output.rpartition("peak_mb ")[2].split()[0]  # After the report's own text.
+    return Cost(min(one.wall_s for one in runs), float(peak_mb))
 
 
 def measure(bench: Bench, size: Size) -> dict[str, Cost]:
