@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import functools
 import os
 import shutil
 import subprocess
@@ -22,6 +23,14 @@ ENVIRONMENT = {
 }
 
 
+@functools.cache
+def wine():
+    """Without a preloader, as in Debian, a random heap now and then takes a page that Wine needs."""
+    in_order = ["setarch", "--addr-no-randomize"]
+    is_allowed = subprocess.run([*in_order, "true"], stderr=subprocess.DEVNULL).returncode == 0
+    return [*in_order, "wine"] if is_allowed else ["wine"]
+
+
 def skip_unless_available():
     if BUILD.name == "build-sanitize":
         pytest.skip("the Windows build has no sanitizers, so the plain run covers it")
@@ -38,7 +47,7 @@ def running():
     with open(WINDOWS_BUILD / "wine.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         keeper = subprocess.Popen(
-            ["wine", "cmd"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+            [*wine(), "cmd"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
         )
         assert keeper.stdout.readline(), "Wine did not start"
     try:
@@ -66,7 +75,7 @@ class WindowsHotspur(Hotspur):
 
     def start(self, *arguments, env=None, **options):
         env = {**ENVIRONMENT, **(env or {})}
-        return super().start(*arguments, env=env, prefix=["wine"], **options)
+        return super().start(*arguments, env=env, prefix=wine(), **options)
 
     def other(self, executable):
         """Starts any Windows program in the same way."""
