@@ -100,7 +100,7 @@ def test_the_manuals_queries_give_the_reports_answers(result, database):
     assert all(by_line[file, line] == count for file, line, count in lines if line)
     assert [row[:2] for row in levels] == [("cave", 10), ("hill", 10)]
     assert [row[:2] for row in delays] == [("Decode", "Load")] and delays[0][2] > 0
-    assert sum(row[2] for row in waits) == approx(sum(r["wait_s"] for r in result.rows("threads")))
+    assert sum(row[2] for row in waits) == approx(sum(r["wait_s"] for r in result.rows("waits")))
     assert ("worker", "semaphore") in [row[:2] for row in waits]
 
 
