@@ -57,8 +57,9 @@ struct capture_sample {
         CAPTURE_CHAIN_ABSENT, /* No callers in user code were asked for. */
     } chain_end;
     bool has_registers, is_32_bit;
-    bool is_on_fiber; /* The system says so. On Windows a thread's own stack can be a fiber's. */
-    uint32_t flags;   /* The CPU's own, which are never 0; or 0 if they are not known. */
+    bool is_displaced; /* Taken at a system call or fault, for the user code that led there. */
+    bool is_on_fiber;  /* The system says so. On Windows a thread's own stack can be a fiber's. */
+    uint32_t flags;    /* The CPU's own, which are never 0; or 0 if they are not known. */
     uint64_t registers[CAPTURE_REGISTER_COUNT]; /* Of user code. */
     struct bytes stack;                         /* From the stack pointer up. */
 };

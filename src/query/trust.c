@@ -18,8 +18,10 @@ enum {
 };
 
 #define CHECKED_LIMIT_BYTES (16 * MIB) /* A few milliseconds. */
+#define NOTICEABLE_DISPLACED_NS (20 * NS_PER_MS)
 
 static const double noticeable_broken_percent = 1, noticeable_unsampled_percent = 5;
+static const double noticeable_displaced_percent = 2;
 
 void trust_warn_if_incomplete(const struct profile *profile, struct report *report)
 {
@@ -180,6 +182,18 @@ static bool blame_pauses(const struct selection *selection, struct report *repor
     return true;
 }
 
+static void warn_of_displaced_time(const struct selection *selection, struct report *report)
+{
+    uint64_t displaced_ns = profile_statistic(selection->profile, STATISTIC_DISPLACED_NS);
+    if (displaced_ns >= NOTICEABLE_DISPLACED_NS &&
+        report_percent(displaced_ns, selection->time_ns) >= noticeable_displaced_percent)
+        report_warn(report,
+                    "In the whole recording, %.3f s shows at system calls or page faults but was "
+                    "spent in the code around them, where ptrace is too slow to stop; to see that "
+                    "code, use the perf collector.",
+                    units_seconds(displaced_ns));
+}
+
 void trust_warn_of_selection(const struct selection *selection, struct report *report)
 {
     const struct query *query = selection->query;
@@ -192,6 +206,8 @@ void trust_warn_of_selection(const struct selection *selection, struct report *r
              query->filters.count == 0 && query->under.count == 0)
         blame_pauses(selection, report);
     warn_of_lost_samples(selection->profile, report);
+    if (measure_time(query) != QUERY_TIME_WAIT)
+        warn_of_displaced_time(selection, report);
     const struct doubts *doubts = &selection->doubts;
     double broken_percent = report_percent(doubts->broken_count, selection->sample_count);
     if (broken_percent >= noticeable_broken_percent)

@@ -76,6 +76,8 @@ static void add_sample(struct transcriber *transcriber, const struct capture_eve
         return;
     sampled_events_add_sample(&transcriber->events, event->sample, row);
     transcriber->sample_count++;
+    if (event->sample->is_displaced)
+        transcriber->displaced_ns += row.weight;
     if (transcriber->bursts && !event->sample->event)
         bursts_see_sample(transcriber->bursts, thread, event, &transcriber->walker.walk);
 }
@@ -289,6 +291,7 @@ void transcriber_mark_progress(struct transcriber *transcriber, uint64_t time_ns
     set_unless_zero(transcriber->batch, STATISTIC_LOST_SAMPLES, transcriber->ledger.lost_count);
     set_unless_zero(transcriber->batch, STATISTIC_LOST_RECORDS, transcriber->lost_record_count);
     set_unless_zero(transcriber->batch, STATISTIC_THROTTLES, transcriber->throttle_count);
+    set_unless_zero(transcriber->batch, STATISTIC_DISPLACED_NS, transcriber->displaced_ns);
     set_unless_zero(transcriber->batch, STATISTIC_PAUSED_NS,
                     pauses_total_ns(&transcriber->pauses, time_ns));
     annotations_mark_progress(transcriber->annotations);

@@ -24,7 +24,7 @@ struct transcriber {
     struct bursts *bursts; /* Optional, and owned. */
     uint64_t latest_ns;
     uint64_t horizon_ns; /* Later events are ignored, but for the counters' totals. 0 for none. */
-    uint64_t sample_count, lost_record_count, throttle_count;
+    uint64_t sample_count, lost_record_count, throttle_count, displaced_ns;
 };
 
 /* `period_ns` is that of the collector's own clock, or 0 for a stream that declares every event. */

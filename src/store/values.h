@@ -47,7 +47,8 @@
     X(USABLE_CPU_COUNT, "usable_cpu_count") /* Those that the target was allowed to run on. */     \
     X(LOST_ANNOTATIONS, "lost_annotations") /* Dropped by a full ring, or malformed. */            \
     X(EARLIER_NS, "earlier_ns")             /* The time before START_NS, which --last left out. */ \
-    X(CUT_TASKS, "cut_tasks")               /* Rows with TASK_BEGUN_EARLIER. */
+    X(DISPLACED_NS, "displaced_ns") /* User time that ptrace found at a call or a fault. */        \
+    X(CUT_TASKS, "cut_tasks")       /* Rows with TASK_BEGUN_EARLIER. */
 
 #define AS_PROPERTY(id, name) PROPERTY_##id,
 #define AS_STATISTIC(id, name) STATISTIC_##id,

@@ -44,8 +44,13 @@ def tracers_of(pid):
     return {int(re.search(r"TracerPid:\s*(\d+)", status)[1]) for status in statuses}
 
 
+def displaced_s(result):
+    admitted = re.search(r"([\d.]+) s shows at system calls", result.warnings("hotspots"))
+    return float(admitted[1]) if admitted else 0
+
+
 def assert_agreement(hotspur, program, *arguments):
-    """Both collectors watch one run, so that they can differ by sampling alone."""
+    """Both collectors watch one run, so they can differ only by sampling and what ptrace admits."""
     inner = ["record", "-q", "--collector", "ptrace", "-F", "1000"]
     command = [hotspur.executable, *inner, "--no-sources", "-o", "inner.hsp", program, *arguments]
     outer = hotspur.record(*command, options=["--collector", "perf", "--no-agent", "--no-sources"])
@@ -56,12 +61,13 @@ def assert_agreement(hotspur, program, *arguments):
     )
     perf_s, ptrace_s = (sum(row["self_s"] for row in rows.values()) for rows in (perf, ptrace))
     assert ptrace_s == pytest.approx(perf_s, rel=0.05, abs=0.03)
+    displaced = displaced_s(hotspur.open("inner.hsp")) / perf_s
     for name in (perf.keys() | ptrace.keys()) - {"[kernel]", "[unsampled]"}:
         for column in ["self_s", "total_s"]:
             one, other = (rows.get(name, {}).get(column, 0) / perf_s for rows in (perf, ptrace))
             share = min(max((one + other) / 2, 0.05), 0.9)
             # The error of a difference is that of half as many samples.
-            assert one == pytest.approx(other, abs=margin(share, perf_s * 1000 / 2)), name
+            assert one == pytest.approx(other, abs=margin(share, perf_s * 500) + displaced), name
 
 
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda source: source.stem)
@@ -74,6 +80,16 @@ def test_both_collectors_leave_page_faults_to_the_kernel(hotspur, workloads):
     assert_agreement(
         hotspur, workloads.build("waiting.c", "-D_GNU_SOURCE", "-pthread"), "fresh_pages"
     )
+
+
+@pytest.mark.parametrize("step_count", [4000, 500000], ids=["often", "seldom"])
+def test_time_that_moves_to_system_calls_is_admitted(ptrace, workloads, step_count):
+    program = workloads.build("waiting.c", "-D_GNU_SOURCE", "-pthread")
+    result = ptrace.record(program, "between_calls", step_count, options=["-F", "1000"])
+    times = result.times()
+    in_calls_s = times.get("getppid", 0) + times.get("clock_gettime", 0)
+    assert in_calls_s == pytest.approx(displaced_s(result), abs=0.03)
+    assert step_count == 4000 or times["between_calls"] > 0.4
 
 
 def test_it_stands_in_by_itself_and_says_so_in_one_line(hotspur, refusing, plain):

@@ -1,5 +1,5 @@
 /* waiting.c: system calls, signals and privileges that a tracer could disturb.
- * Usage: waiting SCENARIO */
+ * Usage: waiting SCENARIO [STEPS] */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -318,8 +318,20 @@ static void fresh_pages(void)
     work(0.3);
 }
 
+KEEP static void between_calls(unsigned long step_count)
+{
+    for (double until = thread_seconds() + 0.5; thread_seconds() < until;) {
+        for (int i = 0; i < 50; i++) {
+            SPIN(step_count);
+            getppid();
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 2 && strcmp(argv[1], "between_calls") == 0)
+        between_calls(strtoul(argv[2], NULL, 10));
     SCENARIO(brief_waits);
     SCENARIO(waits_among_ignored_signals);
     SCENARIO(one_ignored_signal);

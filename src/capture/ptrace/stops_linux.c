@@ -29,14 +29,20 @@ static size_t stack_bytes(const struct traced_thread *thread,
     return size_bytes;
 }
 
+static bool is_leaving_kernel(const struct traced_thread *thread,
+                              const struct stopped_thread *stopped)
+{
+    return tracee_is_in_call(&stopped->registers) ||
+           (thread->is_faulting && stopped->registers.eflags & RESUME_FLAG);
+}
+
 /* False if the thread counts as having been in user code. */
 static bool tell_kernel_time(struct family *family, struct traced_thread *thread,
                              const struct stopped_thread *stopped)
 {
     const struct thread_times *times = &thread->reading.times;
     bool is_in_call = tracee_is_in_call(&stopped->registers);
-    bool is_in_fault = thread->is_faulting && stopped->registers.eflags & RESUME_FLAG;
-    if (!(is_in_call || is_in_fault) ||
+    if (!is_leaving_kernel(thread, stopped) ||
         sample_scale_doubts_kernel(&thread->scale, stopped->now_ns, times, is_in_call))
         return false;
     struct capture_event event = family_event(thread, CAPTURE_MISSED_TICK);
@@ -64,6 +70,7 @@ static void tell_sample(struct family *family, struct traced_thread *thread,
         return;
     sample->cpu = thread->reading.cpu;
     sample->weight_ns = weight_ns;
+    sample->is_displaced = is_leaving_kernel(thread, stopped);
     tracee_fill_sample(registers, sample);
     sample->stack.size_bytes = tracee_read(thread->tid, registers->rsp, (void *)sample->stack.data,
                                            sample->stack.size_bytes);

@@ -127,7 +127,7 @@ static bool counts_events(enum statistic statistic)
 {
     return statistic == STATISTIC_THROTTLES || statistic == STATISTIC_LOST_ANNOTATIONS ||
            statistic == STATISTIC_STRAY_ENDS || statistic == STATISTIC_UNENDED_TASKS ||
-           statistic == STATISTIC_NULL_HANDLES;
+           statistic == STATISTIC_NULL_HANDLES || statistic == STATISTIC_DISPLACED_NS;
 }
 
 static struct error *write_lasting(const struct history *history, struct store_writer *writer)
