@@ -18,6 +18,8 @@ struct task_paths {
     struct profile_scan scan;        /* Holds the damage. */
 };
 
+/* Makes the paths ahead of the first query that needs them. */
+void task_paths_prepare(const struct profile *profile);
 /* Warns of damage. A view of annotations has no samples, and gets path 0 alone. */
 const struct task_paths *task_paths_for(const struct profile *profile, const struct query *query,
                                         struct report *report);
@@ -28,5 +30,3 @@ static inline uint32_t task_paths_of(const struct task_paths *paths,
     return paths->stream ? task_path_stream_find(paths->stream, sample->task_stack)
                          : paths->by_task_stack[sample->task_stack];
 }
-/* Makes the paths ahead of the first query that needs them. */
-void task_paths_prepare(const struct profile *profile);
