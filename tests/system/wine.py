@@ -25,7 +25,7 @@ ENVIRONMENT = {
 
 @functools.cache
 def wine():
-    """Without a preloader, as in Debian, a random heap now and then takes a page that Wine needs."""
+    """Without a preloader, as in Debian, a random heap can take a page that Wine needs."""
     in_order = ["setarch", "--addr-no-randomize"]
     is_allowed = subprocess.run([*in_order, "true"], stderr=subprocess.DEVNULL).returncode == 0
     return [*in_order, "wine"] if is_allowed else ["wine"]
