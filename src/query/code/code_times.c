@@ -6,10 +6,7 @@
 struct code_place code_times_place(struct code_times *times, const struct frame *frame)
 {
     uint64_t offset = frame->offset - (frame->kind == ADDRESS_RETURN);
-    struct listing *listing = frame->module ? listings_at(&times->listings, frame, offset) : NULL;
-    if (!listing)
-        return (struct code_place){0};
-    return (struct code_place){listing, flow_graph_instruction_around(&listing->graph, offset)};
+    return frame->module ? listings_at(&times->listings, frame, offset) : (struct code_place){0};
 }
 
 static bool is_covered(const struct code_times *times, const struct frame *frame)

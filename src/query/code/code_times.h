@@ -5,11 +5,6 @@
 #include "query/code/subject.h"
 #include "query/trees/call_tree.h"
 
-struct code_place {
-    struct listing *listing; /* NULL for code that is not embedded. */
-    uint32_t instruction;
-};
-
 struct code_times {
     const struct subject *subject;
     struct listings listings; /* With their `times` filled. */

@@ -174,16 +174,18 @@ static struct listing *announced(struct listings *listings, uint32_t address)
                : NULL;
 }
 
-struct listing *listings_at(struct listings *listings, const struct frame *frame, uint64_t offset)
+struct code_place listings_at(struct listings *listings, const struct frame *frame, uint64_t offset)
 {
     const struct module_row *modules = profile_rows(listings->profile, TABLE_MODULES);
     struct listing *listing = modules[frame->module].kind == MODULE_ANONYMOUS
                                   ? announced(listings, frame->address)
                                   : nearest(listings, frame->module, offset);
     if (!listing)
-        return NULL;
+        return (struct code_place){0};
     decode(listing);
-    return flow_graph_instruction_around(&listing->graph, offset) == FLOW_NONE ? NULL : listing;
+    uint32_t instruction = flow_graph_instruction_around(&listing->graph, offset);
+    return instruction == FLOW_NONE ? (struct code_place){0}
+                                    : (struct code_place){listing, instruction};
 }
 
 const char *listing_instruction_text(const struct listing *listing, uint32_t instruction,

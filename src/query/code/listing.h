@@ -24,6 +24,11 @@ struct listing {
     bool is_sampled;
 };
 
+struct code_place {
+    struct listing *listing; /* NULL for code that is not embedded. */
+    uint32_t instruction;
+};
+
 struct listings {
     const struct profile *profile;
     struct code_index index;
@@ -36,8 +41,9 @@ struct listings {
 /* `out` must be zeroed, and must not move. */
 void listings_open(const struct profile *profile, struct listings *out);
 void listings_release(struct listings *listings);
-/* The decoded function that holds the offset in the frame's code, or NULL. */
-struct listing *listings_at(struct listings *listings, const struct frame *frame, uint64_t offset);
+/* The decoded function and the instruction that hold the offset in the frame's code. */
+struct code_place listings_at(struct listings *listings, const struct frame *frame,
+                              uint64_t offset);
 
 /* With the name or the block that it leads to. The text lives in the arena. */
 const char *listing_instruction_text(const struct listing *listing, uint32_t instruction,

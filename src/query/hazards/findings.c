@@ -49,25 +49,20 @@ const char *finding_kind_name(enum hazard_kind kind)
     return names[kind];
 }
 
-/* The listing that holds the instruction, or NULL, and its block there. */
-static const struct listing *listing_of(struct evidence *evidence,
-                                        const struct met_instruction *instruction,
-                                        uint32_t *block_out)
+static struct code_place place_of(struct evidence *evidence,
+                                  const struct met_instruction *instruction)
 {
     struct frame frame =
         frame_at(evidence->profile, (struct site){.address = instruction->address}, false);
-    const struct listing *listing = listings_at(&evidence->listings, &frame, frame.offset);
-    if (listing)
-        *block_out =
-            listing->graph.block_of[flow_graph_instruction_around(&listing->graph, frame.offset)];
-    return listing;
+    return listings_at(&evidence->listings, &frame, frame.offset);
 }
 
 static bool may_be_in_loop(struct evidence *evidence, const struct met_instruction *instruction)
 {
-    uint32_t block = 0;
-    const struct listing *listing = listing_of(evidence, instruction, &block);
-    return !listing || listing->forest.loop_of[block] != FLOW_NONE;
+    struct code_place place = place_of(evidence, instruction);
+    const struct listing *listing = place.listing;
+    return !listing ||
+           listing->forest.loop_of[listing->graph.block_of[place.instruction]] != FLOW_NONE;
 }
 
 static bool has_run(struct evidence *evidence, uint32_t position)
@@ -75,11 +70,12 @@ static bool has_run(struct evidence *evidence, uint32_t position)
     const struct met_instruction *instruction = &evidence->instructions.items[position];
     if (instruction->has_run || !instruction->address)
         return true;
-    uint32_t block_index = 0;
-    const struct listing *listing = listing_of(evidence, instruction, &block_index);
+    struct code_place place = place_of(evidence, instruction);
+    const struct listing *listing = place.listing;
     if (!listing)
         return false;
-    const struct flow_block *block = &listing->graph.blocks.items[block_index];
+    const struct flow_block *block =
+        &listing->graph.blocks.items[listing->graph.block_of[place.instruction]];
     for (uint32_t i = block->first; i <= block->last; i++) {
         const struct met_instruction *neighbour = evidence_in_listing(evidence, listing, i);
         if (neighbour && neighbour->has_run)

@@ -100,11 +100,9 @@ static const char *instruction_text(struct sheet *sheet, const struct frame *fra
 {
     enum instruction_syntax syntax = sheet->subject.query.is_att_syntax ? SYNTAX_ATT : SYNTAX_INTEL;
     struct arena *arena = &sheet->report->arena;
-    const struct listing *listing =
-        listings_at(&sheet->findings.evidence.listings, frame, frame->offset);
-    if (listing)
-        return listing_instruction_text(
-            listing, flow_graph_instruction_around(&listing->graph, frame->offset), syntax, arena);
+    struct code_place place = listings_at(&sheet->findings.evidence.listings, frame, frame->offset);
+    if (place.listing)
+        return listing_instruction_text(place.listing, place.instruction, syntax, arena);
     CLEANUP(vec_release) struct instruction_list instructions = {0};
     CLEANUP(text_release) struct text text = {0};
     instruction_decode_all(code, frame->offset, false, &instructions);
