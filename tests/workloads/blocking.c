@@ -23,6 +23,7 @@
 #include <ittnotify.h>
 #endif
 
+#include "one_cpu.h"
 #include "workload.h"
 
 enum {
@@ -281,14 +282,6 @@ static void brief(void)
         exit(3);
     RUN_ALL(alternate);
     printf("short_a %.6f\nshort_b %.6f\n", short_seconds[0], short_seconds[1]);
-}
-
-static void keep_to_one_cpu(void)
-{
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(sched_getcpu(), &one);
-    sched_setaffinity(0, sizeof one, &one);
 }
 
 KEEP static void prepare_alone(void)

@@ -5,12 +5,12 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "one_cpu.h"
 #include "workload.h"
 
 static char **arguments;
@@ -213,9 +213,7 @@ static void lockstep(void)
 /* The same, in time slices that start and end on the kernel's ticks. */
 static void lockstep_in_turns(void)
 {
-    cpu_set_t one = {0};
-    CPU_SET(sched_getcpu(), &one);
-    sched_setaffinity(0, sizeof one, &one);
+    keep_to_one_cpu();
     if (fork() == 0) {
         child_work(1);
         _exit(0);
